@@ -8,8 +8,8 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest
 from django.urls import reverse
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.refusals import Conflict
 
 logger = logging.getLogger(__name__)
 

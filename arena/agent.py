@@ -8,13 +8,13 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.text import Truncator
 
-from accounts.http import Conflict
 from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Profile, Proposal, Step
 from arena.prompts import tagged
+from common.refusals import Conflict
+from common.text import storable
 from notes.search import find_passages
 from notes.store import create_note
 from providers.prompts import Message, Tool, ToolCall
-from streams.transcript import storable
 
 MAX_STEPS = 6
 MAX_CALLS_IN_A_STEP = 5

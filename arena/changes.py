@@ -7,8 +7,8 @@ from uuid import UUID
 from django.db import IntegrityError, transaction
 from django.db.models import Max
 
-from accounts.http import Conflict
 from arena.models import Chat, PromptSet
+from common.refusals import Conflict
 from streams import commands, messaging
 from streams.models import Reply, Room, Run
 

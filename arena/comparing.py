@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from accounts.http import Conflict
 from arena.changes import changing, lock_runs, next_number, start_run
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
+from common.refusals import Conflict
 from streams import commands
 from streams.models import Reply, Run
 

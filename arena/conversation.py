@@ -7,12 +7,12 @@ from uuid import UUID
 
 from django.db import transaction
 
-from accounts.http import Conflict
 from accounts.models import User
 from arena import comparing
 from arena.changes import changing, next_number, start_run
 from arena.models import Attachment, Chat, Exchange, Profile, Question
 from arena.titles import title_from
+from common.refusals import Conflict
 from notes.search import find_passages
 from providers.catalogue import Choice, suggested_pair
 from streams import commands

@@ -15,7 +15,7 @@ from django.utils.html import format_html
 
 from accounts.http import UserRequest
 from accounts.models import User
-from accounts.read_only import ReadOnlyAdmin
+from common.admin import ReadOnlyAdmin
 from feed import moderation
 from feed.forms import ReasonForm
 from feed.models import Account, Decision, PublishedFight, Report

@@ -2,10 +2,10 @@ from typing import Any
 
 from django import forms
 
+from common.fields import LongTextField
 from feed.listing import LAST_PAGE, PERIODS, TABS
 from feed.models import Report
 from fights.modes import MODES
-from providers.fields import LongTextField
 
 LONGEST_NOTE = 1000
 

@@ -6,8 +6,8 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.refusals import Conflict
 from feed.models import Decision, Report
 from feed.moderators import GROUP
 from fights import sharing

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
+from common.http import posted, render_form
 from feed.forms import FeedForm, ReportForm
 from feed.listing import PERIODS, TABS, Listing
 from feed.models import Report

@@ -3,7 +3,7 @@
 from django.db.models import Sum
 from django.urls import reverse
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from fights import keywords
 from fights.failures import failures_of
 from fights.forms import UNPRICED, correction_url

@@ -8,7 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
+from common.http import posted, render_form
 from fights import actions
 from fights.access import owned_fight
 from fights.estimate import estimate

@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.refusals import Conflict
 from fights import keywords
 from fights.forms import FightForm
 from fights.models import Fight, Fighter, Referee

@@ -7,12 +7,13 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
+from common.fields import LenientDecimalField, LongTextField
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
 from fights.modes.base import Progress
 from providers.catalogue import Choice
 from providers.facts import to_nanos
-from providers.fields import LenientDecimalField, LongTextField, ModelField, PicksModels
+from providers.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS
 from streams.limits import MAX_BUDGET_USD, MAX_SECONDS
 

@@ -13,7 +13,9 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.http import RateLimited, UserRequest, next_url
+from accounts.http import UserRequest
+from common.http import next_url
+from common.refusals import RateLimited
 from fights import preview, sharing, votes
 from fights.access import owned_fight, visible_fight
 from streams.http import command_done

@@ -8,12 +8,12 @@ from typing import Any
 
 import jsonschema
 
+from common.text import storable
 from fights.models import Fighter
 from fights.prompts import stances
 from fights.speeches import OWNER, Speech, cautious_tokens, clip, fit, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
-from streams.transcript import storable
 
 TOP_SCORE = 10
 TRIES = 2

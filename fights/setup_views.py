@@ -5,7 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
+from common.http import posted, render_form
 from fights import drafts, topics
 from fights.access import owned_fight
 from fights.models import Fight

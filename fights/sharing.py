@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from fights import keywords
 from fights.models import Fight
 from streams import messaging

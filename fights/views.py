@@ -11,6 +11,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from accounts.http import UserRequest
+from common.downloads import MARKDOWN, download_response
 from fights.access import owned_fight, visible_fight
 from fights.exports import fight_export
 from fights.limits import MAX_ROUNDS
@@ -18,7 +19,7 @@ from fights.markdown_export import fight_markdown
 from fights.models import Fight, Fighter
 from fights.page import page_context
 from fights.setup import whole_number
-from streams.exports import MARKDOWN, download_response, export_response
+from streams.exports import export_response
 from streams.prompt_store import load_prompt
 
 PAGE_SIZE = 20

@@ -8,8 +8,8 @@ from uuid import UUID
 
 from django.db.models import Count, F
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.refusals import Conflict
 from fights.models import Fight, Fighter, Vote
 from fights.sharing import changing
 from streams.models import Run

@@ -9,7 +9,7 @@ from django.urls import is_valid_path, reverse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
 
-from accounts.http import Conflict, RateLimited
+from common.refusals import Conflict, RateLimited
 from vault.errors import StoreUnavailable, VaultLocked
 
 STATUSES = {RateLimited: 429, Conflict: 409, BadRequest: 400, StoreUnavailable: 503}

@@ -11,7 +11,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from accounts.forms import ConfirmPasswordForm
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
+from common.http import posted, render_form
 from home import departure
 from home.download import write_zip
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from notes import frontmatter
 from notes.limits import MAX_TEXT, MAX_TITLE
 from notes.models import Note

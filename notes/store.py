@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.refusals import Conflict
 from notes import frontmatter, links, sections
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section

@@ -8,14 +8,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
+from common.downloads import MARKDOWN, download_response
+from common.http import posted, render_form
 from notes import downloads, frontmatter, links, sections
 from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing
 from notes.models import Import, Note
 from notes.store import storable
-from streams.exports import MARKDOWN, download_response
 
 NOTES_A_PAGE = 30
 CHARACTERS_A_PAGE = 100_000

@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 
+from common.fields import LenientDecimalField
 from providers.facts import ModelFacts
-from providers.fields import LenientDecimalField
 from providers.listings import MAX_TOKENS
 from providers.models import Connection
 

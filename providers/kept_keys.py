@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from accounts.http import UserRequest, posted
+from accounts.http import UserRequest
+from common.http import posted
 from providers.forms import ConnectionForm
 from vault import kept
 

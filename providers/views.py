@@ -12,7 +12,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.http import Conflict, UserRequest, next_url, posted, render_form
+from accounts.http import UserRequest
+from common.http import next_url, posted, render_form
+from common.refusals import Conflict
 from providers import catalogue, connections, knowledge, proof, search
 from providers.corrections import CorrectionForm
 from providers.errors import ProviderError

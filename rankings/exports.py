@@ -3,8 +3,8 @@ from collections.abc import Callable
 
 from django.http import HttpResponse
 
+from common.downloads import CSV, download_response, inert_cell
 from rankings.standings import Row, Standings
-from streams.exports import CSV, download_response, inert_cell
 from streams.figures import exact_dollars
 
 Columns = dict[str, Callable[[Row], object]]

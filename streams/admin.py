@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from accounts.read_only import ReadOnlyAdmin
+from common.admin import ReadOnlyAdmin
 from streams import credits
 from streams.credit_models import Balance, Grant, Pool, SiteDay
 from streams.figures import dollars

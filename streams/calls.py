@@ -8,6 +8,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
+from common.text import storable
 from providers import client, retries
 from providers.catalogue import Choice
 from providers.connections import open_endpoint
@@ -20,7 +21,6 @@ from providers.truncation import truncation_warning
 from streams.database import in_database
 from streams.meter import MAX_COUNT, Meter
 from streams.models import Charge, Reply
-from streams.transcript import storable
 from vault.errors import UnreadableKey, VaultLocked
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from providers.catalogue import Choice
 from providers.models import Connection, UsesModel
 from streams import drivers, endings, messaging, quotas

@@ -19,8 +19,8 @@ from uuid import UUID
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import QueryDict
 
+from common.database import DATABASE_AWAY, run_and_release
 from streams import messaging, pacing, visitors
-from streams.database import DATABASE_AWAY, run_and_release
 from streams.outbox import Outbox
 
 logger = logging.getLogger(__name__)

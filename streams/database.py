@@ -8,13 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from django.db import InterfaceError, InternalError, OperationalError, connection
+from common.database import DATABASE_AWAY, run_and_release
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# InternalError is PostgreSQL ending a transaction that stood idle.
-DATABASE_AWAY = (OperationalError, InterfaceError, InternalError)
 PATIENCE_SECONDS = 60
 RETRY_SECONDS = 0.5
 
@@ -34,12 +32,3 @@ async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwarg
             if time.monotonic() > deadline:
                 raise
             await asyncio.sleep(RETRY_SECONDS)
-
-
-def run_and_release(job: Callable[[], T]) -> T:
-    try:
-        return job()
-    finally:
-        # A pooled connection goes back to its pool. SQLite's is kept, since opening one is slower.
-        if connection.vendor != "sqlite":
-            connection.close()

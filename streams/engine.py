@@ -6,10 +6,11 @@ import time
 from contextlib import suppress
 from uuid import UUID
 
+from common.database import DATABASE_AWAY
 from streams import calls, drivers, results, steps
 from streams.admission import Admission, Deferred
 from streams.calls import Call
-from streams.database import DATABASE_AWAY, in_database
+from streams.database import in_database
 from streams.drivers import Outcome, driver_for
 from streams.frames import Publisher
 from streams.leases import Lease, LeaseLost

@@ -1,15 +1,11 @@
-import unicodedata
 from typing import Any
 
-from django.http import HttpResponse, JsonResponse
-from django.utils.http import content_disposition_header
+from django.http import JsonResponse
 
 from streams.figures import exact_dollars
 from streams.models import Reply
 
 FORMAT = 1
-CSV = "text/csv; charset=utf-8"
-MARKDOWN = "text/markdown; charset=utf-8"
 WITHHELD_ERROR = "This reply did not complete."
 
 
@@ -31,14 +27,3 @@ def reply_export(reply: Reply, *, for_owner: bool) -> dict[str, Any]:
 
 def export_response(content: dict[str, Any]) -> JsonResponse:
     return JsonResponse({"format": FORMAT, **content}, json_dumps_params={"ensure_ascii": False, "indent": 1})
-
-
-def download_response(name: str, content_type: str, content: str = "") -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(content, content_type=content_type, headers=headers)
-
-
-def inert_cell(text: str) -> str:
-    """A spreadsheet would run text that looks like a formula."""
-    start = unicodedata.normalize("NFKC", text).lstrip(' \t\r\n"')
-    return f"'{text}" if start.startswith(("=", "+", "-", "@")) else text

@@ -5,8 +5,8 @@ from django import forms
 from django.db.models import QuerySet
 
 from accounts.models import User
+from common.fields import LenientDecimalField
 from providers.facts import to_nanos, to_usd
-from providers.fields import LenientDecimalField
 from streams import credits
 from streams.credit_models import Grant, Pool
 from streams.figures import dollars

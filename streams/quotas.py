@@ -7,8 +7,8 @@ from django.conf import settings
 from django.core.cache import cache
 from django.urls import reverse
 
-from accounts.http import Conflict, RateLimited
 from accounts.models import User
+from common.refusals import Conflict, RateLimited
 from streams.models import Run
 
 HOUR = 3600

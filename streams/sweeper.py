@@ -11,8 +11,8 @@ from datetime import timedelta
 from django.db import connection
 from django.db.models.functions import Now
 
+from common.database import DATABASE_AWAY
 from streams import charges, messaging
-from streams.database import DATABASE_AWAY
 from streams.models import Run, WorkerBeat
 from vault import lease
 

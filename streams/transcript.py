@@ -1,5 +1,7 @@
 """Text from a model, made safe to store: databases take neither NUL nor half a surrogate pair."""
 
+from common.text import storable
+
 LONGEST_TOKEN_ON_AVERAGE = 6  # Characters. Real text stays under it.
 LONGEST_BLANK_TOKEN = 128  # Indentation is cheap.
 
@@ -36,7 +38,3 @@ class Transcript:
 
     def __str__(self) -> str:
         return "".join(self.pieces)
-
-
-def storable(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")

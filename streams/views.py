@@ -11,8 +11,9 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
 from accounts.models import User
+from common.http import posted, render_form
 from providers import pool
 from streams import credits, spend_chart, statement
 from streams.credit_models import Balance

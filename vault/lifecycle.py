@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from vault import crypto, keys, lease
 from vault.errors import ServerKeyMismatch, TooManyAttempts, WrongPassword
 from vault.models import Vault

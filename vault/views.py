@@ -13,7 +13,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from accounts.forms import ConfirmPasswordForm
-from accounts.http import Conflict, UserRequest, next_url, posted, render_form
+from accounts.http import UserRequest
+from common.http import next_url, posted, render_form
+from common.refusals import Conflict
 from vault import crypto, lease, lifecycle
 from vault.errors import ServerKeyMismatch, StoreUnavailable, TooManyAttempts, WrongPassword
 from vault.forms import ChangePasswordForm, CreateForm, StretchingForm, UnlockForm

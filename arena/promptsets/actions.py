@@ -7,11 +7,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.http import Conflict
 from arena.changes import launch, lock_runs
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
+from common.refusals import Conflict
 from providers.catalogue import Choice
 from streams import commands
 from streams.models import Reply, Room, Run

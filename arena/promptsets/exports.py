@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from arena.models import Answer
 from arena.promptsets.lines import Line
-from streams.exports import inert_cell
+from common.downloads import inert_cell
 from streams.figures import exact_dollars
 
 HIDDEN = "(hidden until judged)"

@@ -12,10 +12,11 @@ from arena.promptsets import actions, parsing
 from arena.promptsets.actions import MAX_FIRST_MODELS, MIN_MODELS
 from arena.promptsets.estimate import NO_PRICE
 from arena.titles import title_from
+from common.fields import LenientDecimalField
 from notes.decoding import NotText, decode
 from providers.catalogue import Choice
 from providers.facts import to_nanos
-from providers.fields import LenientDecimalField, ModelField, ModelPicker, PicksModels
+from providers.fields import ModelField, ModelPicker, PicksModels
 from streams.limits import MAX_BUDGET_USD
 
 DEFAULT_BUDGET_USD = Decimal(2)

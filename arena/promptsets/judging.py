@@ -10,13 +10,14 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from accounts.http import Conflict, UserRequest
+from accounts.http import UserRequest
 from arena.models import PromptSet
 from arena.promptsets import actions
 from arena.promptsets.exports import result_of
 from arena.promptsets.forms import VerdictForm
 from arena.promptsets.lines import Line, lines_of
 from arena.promptsets.views import owned_set
+from common.refusals import Conflict
 
 
 @require_safe

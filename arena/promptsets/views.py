@@ -11,15 +11,16 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
 from arena.changes import delete_with_room
 from arena.models import PromptSet
 from arena.promptsets import actions, exports, page
 from arena.promptsets.forms import AddModelForm, PromptSetForm, StartForm
 from arena.promptsets.lines import lines_of
+from common.downloads import CSV, download_response
+from common.http import posted, render_form
 from notes.store import create_note
 from providers.catalogue import suggested_pair
-from streams.exports import CSV, download_response
 from streams.models import Run
 
 SETS_A_PAGE = 30

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.http import Conflict, UserRequest, next_url, posted, render_form
+from accounts.http import UserRequest
 from accounts.models import User
 from arena import conversation
 from arena.changes import delete_with_room
@@ -23,7 +23,10 @@ from arena.page import page_context
 from arena.search import chats_matching
 from arena.views.lookups import owned_chat
 from arena.views.sheets import render_sheet
-from streams.exports import MARKDOWN, download_response, export_response
+from common.downloads import MARKDOWN, download_response
+from common.http import next_url, posted, render_form
+from common.refusals import Conflict
+from streams.exports import export_response
 from streams.http import command_done
 from vault.errors import VaultLocked
 

@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.http import Conflict, UserRequest, next_url, posted
+from accounts.http import UserRequest
 from accounts.models import User
 from arena import comparing, conversation
 from arena.board import Board
@@ -22,6 +22,8 @@ from arena.models import Chat, Comparison
 from arena.titles import title_from
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
+from common.http import next_url, posted
+from common.refusals import Conflict
 from notes.store import create_note
 from providers import catalogue
 from streams.http import command_done

@@ -6,9 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from accounts.http import UserRequest, posted, render_form
+from accounts.http import UserRequest
 from arena.forms import DefaultsForm, MemoryForm
 from arena.models import Profile
+from common.http import posted, render_form
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -9,13 +9,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from accounts.http import Conflict, UserRequest, posted, render_form
+from accounts.http import UserRequest
 from arena import agent, conversation
 from arena.forms import EditForm, SendForm, SwitchesForm
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
 from arena.views.sheets import render_sheet
+from common.http import posted, render_form
+from common.refusals import Conflict
 from notes.search import titles_matching
 from streams import commands
 from streams.http import command_done

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from accounts.http import UserRequest, render_form
+from accounts.http import UserRequest
+from common.http import render_form
 
 
 def render_sheet(request: UserRequest, template: str, context: dict[str, Any]) -> HttpResponse:

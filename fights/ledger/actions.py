@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, Sum
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from fights.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
 from fights.ledger.driver import LedgerDriver, reach_of

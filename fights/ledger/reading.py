@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from common.text import storable
 from fights.ledger.fates import Kind, Thread
 from fights.ledger.quotes import LONGEST_QUOTE, Passage, Quote
 from fights.referee import SECOND_TRY
 from fights.speeches import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
-from streams.transcript import storable
 
 GIST_CHARACTERS = 90
 TOPIC_TOKENS = 300

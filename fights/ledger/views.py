@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts.http import Conflict, UserRequest, render_form
+from accounts.http import UserRequest
+from common.http import render_form
+from common.refusals import Conflict
 from fights.access import owned_fight, visible_fight
 from fights.forms import UNPRICED, LedgerForm
 from fights.ledger import actions

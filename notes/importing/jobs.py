@@ -8,15 +8,15 @@ from django.db import IntegrityError
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from accounts.http import Conflict
 from accounts.models import User
+from common.database import DATABASE_AWAY
+from common.refusals import Conflict
 from notes import limits
 from notes.importing.merging import merge
 from notes.importing.reading import Unreadable, is_pdf
 from notes.importing.receiving import Upload
 from notes.importing.unpacking import Unpacker, clean_path
 from notes.models import Import, ImportedFile, Note
-from streams.database import DATABASE_AWAY
 
 logger = logging.getLogger(__name__)
 Result = ImportedFile.Result

@@ -13,7 +13,9 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
-from accounts.http import Conflict, UserRequest, render_form
+from accounts.http import UserRequest
+from common.http import render_form
+from common.refusals import Conflict
 from notes import limits
 from notes.importing import jobs
 from notes.importing.reading import SUFFIXES

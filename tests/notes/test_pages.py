@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from notes import store
 from notes.search import find_passages
 from notes.store import create_note

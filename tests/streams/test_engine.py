@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from accounts.http import Conflict
+from common.refusals import Conflict
 from streams import calls, commands, leases, results, steps, sweeper, worker
 from streams.admission import Admission
 from streams.drivers import driver_for

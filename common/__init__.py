@@ -1,0 +1,1 @@
+"""What every app shares. It knows nothing of fights, chats or users."""
