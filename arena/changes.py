@@ -9,7 +9,8 @@ from django.db.models import Max
 
 from arena.models import Chat, PromptSet
 from common.refusals import Conflict
-from streams import commands, messaging
+from streams import commands
+from streams.live import messaging
 from streams.models import Reply, Room, Run
 
 

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from arena.models import Chat
 from arena.page import page_context
-from streams.consumers import Audience, RoomConsumer, Update
+from streams.live.consumers import Audience, RoomConsumer, Update
 
 
 class ChatConsumer(RoomConsumer):

@@ -58,7 +58,7 @@ def read(debate: Debate, model: str) -> dict[str, Any]:
     from accounts.models import User
     from fights.ledger import actions, store
     from providers import catalogue
-    from streams import worker
+    from streams.engine import worker
     from tests.support.transcripts import finished_fight
 
     owner, _ = User.objects.get_or_create(username="bench")

@@ -10,7 +10,7 @@ from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
 
 from config.urls import websocket_urlpatterns  # noqa: E402
-from streams.origins import SameOriginValidator  # noqa: E402
+from streams.live.origins import SameOriginValidator  # noqa: E402
 
 application = ProtocolTypeRouter(
     {

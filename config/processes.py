@@ -9,7 +9,7 @@ from typing import NoReturn
 from django.conf import settings
 
 from config.celery import app
-from streams import sweeper, worker
+from streams.engine import sweeper, worker
 
 
 def start_worker() -> threading.Thread:

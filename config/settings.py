@@ -67,7 +67,7 @@ if SERVICE:
     }
     CHANNEL_LAYERS = {
         "default": {
-            "BACKEND": "streams.redis_layer.BatchingChannelLayer",
+            "BACKEND": "streams.live.redis_layer.BatchingChannelLayer",
             "CONFIG": {"hosts": [REDIS_URL]},
         }
     }
@@ -89,7 +89,7 @@ else:
             },
         }
     }
-    CHANNEL_LAYERS = {"default": {"BACKEND": "streams.memory_layer.InProcessChannelLayer"}}
+    CHANNEL_LAYERS = {"default": {"BACKEND": "streams.live.memory_layer.InProcessChannelLayer"}}
     CACHES = {
         "default": {
             "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
@@ -290,7 +290,7 @@ DEFAULT_EXCEPTION_REPORTER_FILTER = "config.reporting.SecretsFilter"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"run": {"()": "streams.logs.RunFilter"}},
+    "filters": {"run": {"()": "streams.engine.logs.RunFilter"}},
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(run)s %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["run"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},

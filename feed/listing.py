@@ -13,7 +13,7 @@ from django.utils.text import Truncator
 
 from fights import keywords, votes
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
-from streams.markdown import plain
+from streams.markdown.rendering import plain
 from streams.models import Run
 
 TABS = {"live": "Live", "new": "New", "top": "Top"}

@@ -12,7 +12,8 @@ from feed.models import Decision, Report
 from feed.moderators import GROUP
 from fights import sharing
 from fights.models import Fight
-from streams import commands, messaging
+from streams import commands
+from streams.live import messaging
 from streams.models import Run
 
 Action = Decision.Action

@@ -5,7 +5,7 @@ from django.template.loader import render_to_string
 
 from fights.models import Fight
 from fights.page import page_context
-from streams.consumers import Audience, RoomConsumer, Update
+from streams.live.consumers import Audience, RoomConsumer, Update
 
 
 class FightConsumer(RoomConsumer):

@@ -9,7 +9,7 @@ from django.utils import timezone
 from common.refusals import Conflict
 from fights import keywords
 from fights.models import Fight
-from streams import messaging
+from streams.live import messaging
 
 
 def publish(fight: Fight) -> None:

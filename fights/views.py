@@ -19,8 +19,8 @@ from fights.markdown_export import fight_markdown
 from fights.models import Fight, Fighter
 from fights.page import page_context
 from fights.setup import whole_number
+from streams.engine.prompt_store import load_prompt
 from streams.exports import export_response
-from streams.prompt_store import load_prompt
 
 PAGE_SIZE = 20
 MAX_SEARCH_LENGTH = 200

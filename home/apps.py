@@ -6,6 +6,6 @@ class HomeConfig(AppConfig):
 
     def ready(self) -> None:
         from home import departure
-        from streams import sweeper
+        from streams.engine import sweeper
 
         sweeper.every(3600, departure.forget_expired)

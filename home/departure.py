@@ -7,7 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import CacheEntry, User
-from streams import drivers, endings, messaging
+from streams import drivers
+from streams.engine import endings
+from streams.live import messaging
 from streams.models import Room, Run
 from vault import kept, lease
 

@@ -6,7 +6,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 
-from streams import sweeper
+from streams.engine import sweeper
 
 
 @never_cache

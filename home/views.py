@@ -9,8 +9,8 @@ from fights import topics
 from fights.modes import MODES
 from providers import pool
 from providers.builtin import offer
-from streams import credits
 from streams.models import Run
+from streams.money import credits
 from vault import lease
 
 RECENT = 5

@@ -6,7 +6,7 @@ class NotesConfig(AppConfig):
 
     def ready(self) -> None:
         from notes.importing import jobs
-        from streams import sweeper
+        from streams.engine import sweeper
 
         sweeper.every(1, jobs.read_waiting_imports)
         sweeper.every(3600, jobs.forget_old_imports)

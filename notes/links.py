@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from notes.limits import MAX_TITLE
 from notes.models import Note
 from notes.terms import fold
-from streams import markdown
+from streams.markdown import rendering
 
 MAX_NAMES = 50
 LINK = re.compile(
@@ -50,12 +50,12 @@ def linking_to(note: Note) -> QuerySet[Note]:
 
 def render(note: Note, text: str) -> SafeString:
     """Links are found after parsing, so that those inside code stay as they were typed."""
-    tokens = markdown.parse(text)
+    tokens = rendering.parse(text)
     known = _known_names(note) if LINK.search(text) else {}
     for block in tokens:
         if block.children:
             block.children = [linked for token in block.children for linked in _with_links(token, known)]
-    return markdown.render_tokens(tokens)
+    return rendering.render_tokens(tokens)
 
 
 def _known_names(note: Note) -> dict[str, UUID]:

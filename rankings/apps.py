@@ -6,6 +6,6 @@ class RankingsConfig(AppConfig):
 
     def ready(self) -> None:
         from rankings import changes, refits  # noqa: F401 (changes connects its receivers)
-        from streams import sweeper
+        from streams.engine import sweeper
 
         sweeper.every(refits.LOOK_SECONDS, refits.refit_stale)

@@ -10,10 +10,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from common.admin import ReadOnlyAdmin
-from streams import credits
-from streams.credit_models import Balance, Grant, Pool, SiteDay
 from streams.figures import dollars
-from streams.forms import GrantForm, PoolForm
+from streams.models import Balance, Grant, Pool, SiteDay
+from streams.money import credits
+from streams.money.forms import GrantForm, PoolForm
 
 
 class RecordAdmin(ReadOnlyAdmin):

@@ -13,7 +13,8 @@ class StreamsConfig(AppConfig):
 
     def ready(self) -> None:
         from providers import connections, proof, recent
-        from streams import charges, credits, tasks  # noqa: F401 (tasks registers the Celery task)
+        from streams import tasks  # noqa: F401 (tasks registers the Celery task)
+        from streams.money import charges, credits
 
         recent.register(latest_calls)
         connections.changing.connect(charges.lock_runs)
@@ -29,7 +30,7 @@ def latest_calls(user: Any) -> Any:
 
 
 def close_sockets(request: Any, user: Any, **kwargs: Any) -> None:
-    from streams import messaging
+    from streams.live import messaging
 
     if user is not None:
         request.session.flush()  # Django does so only after this signal, too late for the sockets to see.

@@ -9,7 +9,9 @@ from django.db.models import QuerySet
 from common.refusals import Conflict
 from providers.catalogue import Choice
 from providers.models import Connection, UsesModel
-from streams import drivers, endings, messaging, quotas
+from streams import drivers, quotas
+from streams.engine import endings
+from streams.live import messaging
 from streams.models import Reply, Room, Run
 from vault import lease
 

@@ -2,8 +2,8 @@ from uuid import UUID
 
 from celery import shared_task
 
-from streams import worker
-from streams.messaging import DRIVE_TASK
+from streams.engine import worker
+from streams.live.messaging import DRIVE_TASK
 
 
 @shared_task(name=DRIVE_TASK)

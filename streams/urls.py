@@ -1,6 +1,6 @@
 from django.urls import path
 
-from streams import views
+from streams.money import views
 
 app_name = "streams"
 urlpatterns = [

@@ -20,9 +20,9 @@ from common.http import posted, render_form
 from common.refusals import Conflict
 from notes.search import titles_matching
 from streams import commands
+from streams.engine.prompt_store import load_prompt
 from streams.http import command_done
 from streams.models import Reply
-from streams.prompt_store import load_prompt
 from vault.errors import VaultLocked
 
 MENTIONS = 8

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fights.ledger.lanes import Entry, Lane
 from fights.models import Attempt
-from streams.markdown import plain
+from streams.markdown.rendering import plain
 
 
 @dataclass

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
-from streams.markdown import plain
+from streams.markdown.rendering import plain
 
 FORGIVEN = frozenset("\"'`*_~#>\\$“”‘’„‚«»‹›「」『』ʼ")
 LOOSE_ENDS = ".,;:!?-。、"

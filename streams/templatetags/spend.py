@@ -2,7 +2,7 @@ from typing import Any
 
 from django import template
 
-from streams import views
+from streams.money import views
 
 register = template.Library()
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from arena.consumers import ChatConsumer
 from arena.models import Chat
-from streams.consumers import Audience
+from streams.live.consumers import Audience
 from tests.support.provider import Raw
 from tests.support.runs import drive_all
 from tests.support.waiting import wait_until

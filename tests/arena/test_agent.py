@@ -3,7 +3,7 @@ import pytest
 from arena import agent
 from arena.models import Profile, Proposal
 from notes.store import create_note
-from streams import steps
+from streams.engine import steps
 from streams.models import Charge, Reply, Run
 from tests.arena.support import calls, turns
 from tests.support.provider import Says

@@ -4,7 +4,8 @@ import weakref
 
 from django.conf import settings
 
-from streams import calls, messaging, worker
+from streams.engine import calls, worker
+from streams.live import messaging
 from streams.models import Charge
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import driving

@@ -3,9 +3,9 @@ from django.db.models import Sum
 from providers import catalogue, pool_keys
 from providers.pool_models import OfferedModel, PooledConnection
 from providers.prompts import Message, Prompt
-from streams import commands, credits, drivers
-from streams.credit_models import Grant, Pool, SiteDay
-from streams.models import PAID, Charge, Room, Run
+from streams import commands, drivers
+from streams.models import PAID, Charge, Grant, Pool, Room, Run, SiteDay
+from streams.money import credits
 from tests.support.forms import fight_form
 from vault.secret import Secret
 

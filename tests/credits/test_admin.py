@@ -4,8 +4,7 @@ from providers import catalogue, pool_keys
 from providers.facts import Price
 from providers.models import Connection
 from providers.pool_models import OfferedModel, PooledConnection
-from streams.credit_models import Grant, Pool
-from streams.models import Reply
+from streams.models import Grant, Pool, Reply
 from tests.credits.support import CENT, OPERATOR_KEY, cents_left, give, start_run
 from tests.support.provider import refuses
 from tests.support.runs import drive_all

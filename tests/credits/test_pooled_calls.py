@@ -5,8 +5,7 @@ from django.utils import timezone
 
 from providers import catalogue
 from providers.pool_models import OfferedModel
-from streams.credit_models import Pool, SiteDay
-from streams.models import Charge, Reply
+from streams.models import Charge, Pool, Reply, SiteDay
 from tests.credits.support import (
     CENT,
     OPERATOR_KEY,

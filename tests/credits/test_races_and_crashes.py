@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from accounts.models import User
 from home.departure import delete_account
-from streams import charges, credits, leases
-from streams.admission import WAITING_FOR_OTHERS, Admission
-from streams.credit_models import Balance, Grant, SiteDay
-from streams.models import Charge, Reply, Run
+from streams.engine import leases
+from streams.engine.admission import WAITING_FOR_OTHERS, Admission
+from streams.models import Balance, Charge, Grant, Reply, Run, SiteDay
+from streams.money import charges, credits
 from tests.credits.support import (
     CENT,
     TenTokens,

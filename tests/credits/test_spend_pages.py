@@ -4,10 +4,10 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from streams import charges, commands, spend_chart, statement
-from streams.credit_models import Balance
-from streams.models import Charge, Reply
-from streams.spend import Month
+from streams import commands
+from streams.models import Balance, Charge, Reply
+from streams.money import charges, spend_chart, statement
+from streams.money.spend import Month
 from tests.credits.support import CENT, cents_left, give, start_fight, start_run
 from tests.support.runs import drive_all
 

@@ -16,8 +16,9 @@ from fights.failures import failures_of
 from fights.models import SPOKEN, Attempt
 from fights.modes import MODES
 from fights.ring import progress_of
-from streams import charges, engine
+from streams.engine import supervisor
 from streams.models import Charge, Reply, Run
+from streams.money import charges
 from tests.fights.ring import card, stage
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
@@ -61,7 +62,7 @@ def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, prov
         return charge
 
     monkeypatch.setattr(charges, "hold", watched_hold)
-    monkeypatch.setattr(engine, "WISH_SECONDS", 0.05)
+    monkeypatch.setattr(supervisor, "WISH_SECONDS", 0.05)
 
     # Threads make a failure too changeable to shrink.
     @settings(

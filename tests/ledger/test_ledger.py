@@ -5,8 +5,8 @@ import pytest
 
 from fights import sharing
 from fights.models import Ledger
-from streams import messaging
 from streams.limits import MAX_BUDGET_NANOS
+from streams.live import messaging
 from streams.models import Reply, Run
 from tests.ledger.debate import ANSWERS, TURNS, says
 from tests.support.provider import Says, hangs, refuses

@@ -12,7 +12,8 @@ from providers.errors import Failure
 from providers.events import Waiting
 from providers.prompts import Message, Prompt
 from providers.truncation import truncation_warning
-from streams import calls, commands
+from streams import commands
+from streams.engine import calls
 from streams.models import Charge
 from tests.providers.reading import HELLO, delta, sse
 from tests.streams.conftest import OnceDriver

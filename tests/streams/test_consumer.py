@@ -12,8 +12,8 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import OperationalError
 
 from config.asgi import application
-from streams import consumers, messaging, visitors
-from streams.consumers import Audience, RoomConsumer, Update
+from streams.live import consumers, messaging, visitors
+from streams.live.consumers import Audience, RoomConsumer, Update
 
 WITH_REPLY = '<div id="tone"></div>'
 

@@ -6,12 +6,13 @@ import pytest
 from django.utils import timezone
 
 from common.refusals import Conflict
-from streams import calls, commands, leases, results, steps, sweeper, worker
-from streams.admission import Admission
+from streams import commands
 from streams.drivers import driver_for
+from streams.engine import calls, leases, results, steps, sweeper, worker
+from streams.engine.admission import Admission
+from streams.engine.prompt_store import load_prompt
+from streams.engine.slots import WAITING_FOR_SLOT
 from streams.models import Run
-from streams.prompt_store import load_prompt
-from streams.slots import WAITING_FOR_SLOT
 from tests.streams.conftest import OnceDriver
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving, fresh
@@ -261,7 +262,7 @@ def test_the_sweeper_wakes_only_runs_that_nobody_holds(start, monkeypatch):
     leases.claim(lapsed.pk)
     lapse(lapsed)
     woken = []
-    monkeypatch.setattr("streams.messaging.wake_worker", woken.append)
+    monkeypatch.setattr("streams.live.messaging.wake_worker", woken.append)
 
     sweeper.wake_unheld_runs()
 

@@ -3,7 +3,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 from uuid import uuid4
 
-from streams import frames, messaging
+from streams.live import frames, messaging
 
 
 def test_a_publisher_ends_even_if_a_send_swallows_its_cancellation(monkeypatch):

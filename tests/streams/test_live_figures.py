@@ -1,9 +1,9 @@
 from types import SimpleNamespace
 
 from providers.facts import ModelFacts
-from streams.live_replies import FIGURES_SECONDS, LiveReply
-from streams.meter import Meter
+from streams.live.swaps import FIGURES_SECONDS, LiveReply
 from streams.models import Reply
+from streams.money.meter import Meter
 
 
 def test_a_stream_that_falls_silent_still_shows_its_figures_and_a_newcomer_gets_them():

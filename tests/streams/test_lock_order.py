@@ -4,8 +4,8 @@ import pytest
 from django.db import connection
 
 from providers import connections
-from streams import leases
-from streams.slots import Slots
+from streams.engine import leases
+from streams.engine.slots import Slots
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no row locks")

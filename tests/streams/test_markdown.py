@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streams import markdown, maths
-from streams.live_markdown import HUGE_BLOCK, Blocks, LiveMarkdown
+from streams.markdown import maths, rendering
+from streams.markdown.streaming import HUGE_BLOCK, Blocks, LiveMarkdown
 
 DOCUMENT = """# Title
 
@@ -89,9 +89,9 @@ def streamed(text, size, step=1):
 
 @given(soup)
 def test_nothing_a_model_writes_can_do_more_than_be_read(text):
-    page = Page(markdown.render(text))
+    page = Page(rendering.render(text))
 
-    assert page.tags <= {*markdown.HTML_TAGS.split(), *maths.TAGS}
+    assert page.tags <= {*rendering.HTML_TAGS.split(), *maths.TAGS}
     assert not [name for name, _ in page.attributes if re.match("on|hx-|data-|id$|style$|src$", name)]
     assert all(value.startswith(("http", "mailto:")) for name, value in page.attributes if name == "href")
 
@@ -121,7 +121,7 @@ def test_nothing_a_model_writes_can_do_more_than_be_read(text):
     ],
 )
 def test_markdown_is_rendered(text, expected):
-    assert expected in markdown.render(text)
+    assert expected in rendering.render(text)
 
 
 @pytest.mark.parametrize("size", [1, 3, 7, 50])
@@ -129,7 +129,7 @@ def test_markdown_is_rendered(text, expected):
 def test_a_streamed_document_has_the_same_blocks_as_the_whole(size, line_end):
     _, blocks, _ = streamed(DOCUMENT.replace("\n", line_end), size)
 
-    assert blocks == Page(markdown.render(DOCUMENT)).blocks
+    assert blocks == Page(rendering.render(DOCUMENT)).blocks
 
 
 @given(soup, st.integers(1, 9), st.sampled_from([0.05, 1]))
@@ -161,11 +161,11 @@ def slow_processor(monkeypatch):
 def test_text_that_takes_too_long_to_parse_is_shown_as_it_was_written(slow_processor, unit):
     text = "<b>" + unit * 1000
 
-    assert Page(markdown.render(text)).blocks == [f"<p>{text}"]
+    assert Page(rendering.render(text)).blocks == [f"<p>{text}"]
 
 
 def test_colours_and_formulas_give_way_when_they_take_too_long(slow_processor):
-    html = markdown.render("```python\n" + "x = 1\n" * 200 + "```\n\n$y^2$")
+    html = rendering.render("```python\n" + "x = 1\n" * 200 + "```\n\n$y^2$")
 
     assert "x = 1\n" * 200 in html
     assert "<code>y^2</code>" in html
@@ -174,7 +174,7 @@ def test_colours_and_formulas_give_way_when_they_take_too_long(slow_processor):
 def test_a_long_link_used_many_times_does_not_multiply():
     text = "[a]: https://a.example/" + "x" * 4000 + "\n\n" + "[a] " * 500
 
-    assert len(markdown.render(text)) < 2 * len(text)
+    assert len(rendering.render(text)) < 2 * len(text)
 
 
 def test_a_huge_first_piece_is_not_parsed_while_others_stream():

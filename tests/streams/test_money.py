@@ -6,12 +6,12 @@ from django.db import IntegrityError
 
 from providers.events import Usage
 from providers.facts import ModelFacts, Price
-from streams import charges, commands
-from streams.credit_models import Balance
+from streams import commands
 from streams.figures import dollars
-from streams.meter import Meter
-from streams.models import Charge, Run
-from streams.transcript import Transcript
+from streams.models import Balance, Charge, Run
+from streams.money import charges
+from streams.money.meter import Meter
+from streams.money.streamed_text import Transcript
 from tests.providers.reading import delta, sse
 from tests.support.provider import Raw, Says, hangs, refuses
 from tests.support.runs import drive_all, driving, fresh

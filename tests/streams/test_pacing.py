@@ -1,7 +1,7 @@
 import asyncio
 from uuid import uuid4
 
-from streams import messaging, pacing
+from streams.live import messaging, pacing
 
 
 def test_frames_are_fewer_under_load_but_never_stop():

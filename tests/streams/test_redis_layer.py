@@ -4,7 +4,7 @@ import pytest
 from redis import RedisError
 from redis.asyncio.client import Pipeline
 
-from streams.redis_layer import BatchingChannelLayer
+from streams.live.redis_layer import BatchingChannelLayer
 from tests.support.services import free_port
 
 pytestmark = pytest.mark.slow

@@ -5,8 +5,8 @@ import threading
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from streams import outbox
-from streams.origins import is_allowed
+from streams.live import outbox
+from streams.live.origins import is_allowed
 from tests.support.provider import Says, hangs
 from tests.support.site import Script
 

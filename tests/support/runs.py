@@ -3,7 +3,7 @@
 import threading
 from contextlib import contextmanager
 
-from streams import worker
+from streams.engine import worker
 from streams.models import Run
 
 

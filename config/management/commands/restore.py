@@ -8,8 +8,9 @@ from django.db import DatabaseError, connection
 
 from accounts.models import User
 from config import backups, database
-from streams import commands, endings
+from streams import commands
 from streams.drivers import Outcome
+from streams.engine import endings
 from streams.models import Run
 from vault import rotation
 

@@ -6,13 +6,14 @@ from typing import Any
 from providers.catalogue import Choice, ModelUnavailable, choice_for
 from providers.prompts import Prompt
 from providers.tokens import likely_prompt_tokens, most_prompt_tokens
-from streams import charges, endings
-from streams.calls import Call
 from streams.drivers import VAULT_LOCKED, Driver, Outcome, Unsendable
-from streams.leases import Lease
+from streams.engine import endings
+from streams.engine.calls import Call
+from streams.engine.leases import Lease
+from streams.engine.prompt_store import PromptStore
+from streams.engine.slots import WAITING_FOR_SLOT, Slots
 from streams.models import Reply, Run
-from streams.prompt_store import PromptStore
-from streams.slots import WAITING_FOR_SLOT, Slots
+from streams.money import charges
 from vault import lease as vault_lease
 
 CONNECTION_GONE = "This model's connection was removed or pointed elsewhere while it waited. Pick it again."

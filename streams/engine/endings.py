@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from providers.tokens import likely_tokens
-from streams import charges, messaging
 from streams.drivers import Outcome, driver_for
+from streams.live import messaging
 from streams.models import Reply, Run
+from streams.money import charges
 
 
 def recover(run: Run, in_flight: Collection[UUID] = ()) -> None:

@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from accounts.models import User
 from common.fields import LenientDecimalField
 from providers.facts import to_nanos, to_usd
-from streams import credits
-from streams.credit_models import Grant, Pool
 from streams.figures import dollars
+from streams.models import Grant, Pool
+from streams.money import credits
 
 MAX_USD = 1_000_000
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from streams.spend import Month
+from streams.money.spend import Month
 
 HUES = [1, 6, 2, 4, 5]  # Of the fighters' hues, those that differ most.
 OTHER_HUE = 11

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from streams.effort import Effort
+from streams.markdown.allowance import Effort
 
 MAX_FORMULA_LENGTH = 4000
 # The converter expands macros, and one that doubles its argument never ends.

@@ -15,11 +15,11 @@ from accounts.http import UserRequest
 from accounts.models import User
 from common.http import posted, render_form
 from providers import pool
-from streams import credits, spend_chart, statement
-from streams.credit_models import Balance
 from streams.figures import dollars
-from streams.forms import MonthlyCapForm
-from streams.spend import Month
+from streams.models import Balance
+from streams.money import credits, spend_chart, statement
+from streams.money.forms import MonthlyCapForm
+from streams.money.spend import Month
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -12,8 +12,9 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from common.database import DATABASE_AWAY
-from streams import charges, messaging
+from streams.live import messaging
 from streams.models import Run, WorkerBeat
+from streams.money import charges
 from vault import lease
 
 logger = logging.getLogger(__name__)

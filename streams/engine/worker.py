@@ -9,9 +9,10 @@ from uuid import UUID
 from django.conf import settings
 
 from providers import outbound
-from streams import leases, logs, markdown
-from streams.database import in_database
-from streams.engine import Engine
+from streams.engine import leases, logs
+from streams.engine.database import in_database
+from streams.engine.supervisor import Engine
+from streams.markdown import rendering
 
 SHUTDOWN_SECONDS = 2
 
@@ -58,7 +59,7 @@ async def _drive(run_id: UUID) -> None:
 def warm_up() -> None:
     """Do at start what would otherwise delay the first token."""
     outbound.warm_up()
-    markdown.render("# A\n\n```python\npass\n```")
+    rendering.render("# A\n\n```python\npass\n```")
     event_loop()
 
 

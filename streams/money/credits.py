@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import F
 
 from accounts.models import User
-from streams.credit_models import Balance, Grant, Pool, SiteDay
-from streams.models import Charge
+from streams.models import Balance, Charge, Grant, Pool, SiteDay
 
 
 class Overdrawn(Exception):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from providers.events import Usage
 from providers.facts import ModelFacts, to_nanos
 from providers.tokens import likely_tokens
-from streams.transcript import Transcript
+from streams.money.streamed_text import Transcript
 
 HIDDEN_TOKENS_PER_SECOND = 200  # On the high side, since it guards a budget.
 MAX_COUNT = 2**31 - 1  # What the database holds, whatever a provider claims.

@@ -10,10 +10,10 @@ from uuid import UUID
 
 from channels.layers import get_channel_layer
 
-from streams import messaging
-from streams.calls import Call
-from streams.live_replies import LiveReply
-from streams.pacing import Pace
+from streams.engine.calls import Call
+from streams.live import messaging
+from streams.live.pacing import Pace
+from streams.live.swaps import LiveReply
 
 logger = logging.getLogger(__name__)
 

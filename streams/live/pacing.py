@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from uuid import UUID
 
-from streams import messaging
+from streams.live import messaging
 
 QUICKEST_SECONDS = 0.05
 STREAMS_PER_SECOND_OF_PAUSE = 500  # A worker with 50 streams sends a frame every 100 ms.

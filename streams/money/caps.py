@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from django.db.models import Sum
 from django.utils import timezone
 
-from streams import credits
-from streams.credit_models import Balance, Pool, SiteDay
 from streams.drivers import Outcome
-from streams.models import PAID, STILL_HELD, Charge
+from streams.models import PAID, STILL_HELD, Balance, Charge, Pool, SiteDay
+from streams.money import credits
 
 NO_CREDITS = Outcome(
     "credits",

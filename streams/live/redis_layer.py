@@ -4,7 +4,7 @@ from typing import Any
 
 from channels_redis.pubsub import RedisPubSubChannelLayer, RedisSingleShardConnection
 
-from streams.messaging import LAYER_ERRORS
+from streams.live.messaging import LAYER_ERRORS
 
 # Longer than a sender waits: giving up closes the connection, which an overloaded loop is slow to reopen.
 ROUND_TRIP_SECONDS = 10

@@ -8,8 +8,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import BigIntegerField, CharField, F, Q, Sum, Value
 from django.db.models.functions import Cast, Concat
 
-from streams.credit_models import Grant
-from streams.models import PAID, Charge
+from streams.models import PAID, Charge, Grant
 
 PAGE_SIZE = 50
 

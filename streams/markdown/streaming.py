@@ -8,7 +8,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from streams import markdown
+from streams.markdown import rendering
 
 RENDER_SECONDS = 0.25
 SMALL_BLOCK = 2048  # Characters. A larger open block is parsed less often, in proportion.
@@ -96,9 +96,9 @@ class LiveMarkdown:
         is_first, self._parsed_at = self._parsed_at is None, now
         lines = self._open_text.split("\n")
         if len(self._open_text) < HUGE_BLOCK:
-            tokens = markdown.parse(self._open_text, STEP_SECONDS)
+            tokens = rendering.parse(self._open_text, STEP_SECONDS)
         else:  # It all came in the first piece.
-            tokens = markdown.unformatted(self._open_text.rstrip())
+            tokens = rendering.unformatted(self._open_text.rstrip())
         starts = [
             (index, token.map[0]) for index, token in enumerate(tokens) if token.level == 0 and token.map
         ]
@@ -107,7 +107,7 @@ class LiveMarkdown:
         keep, closed_html = self._closed_blocks, ""
         if len(starts) > 1:
             index, line = starts[-1]
-            closed_html = markdown.render_tokens(tokens[:index], seconds=STEP_SECONDS)
+            closed_html = rendering.render_tokens(tokens[:index], seconds=STEP_SECONDS)
             tokens = tokens[index:]
             self._closed_html.append(closed_html)
             self._closed_blocks += len(starts) - 1
@@ -118,7 +118,7 @@ class LiveMarkdown:
             and len(self._typed) * 3 < len(self._open_text)
         ):
             return None  # Sending a large block again is worth it only once it has grown by half.
-        self._open_html = markdown.render_tokens(tokens, highlighted=False, seconds=STEP_SECONDS)
+        self._open_html = rendering.render_tokens(tokens, highlighted=False, seconds=STEP_SECONDS)
         self._has_markup = any(token.type in PADDED_BLOCKS for token in tokens)
         self._typed = self._open_text[len(self._open_text.rstrip()) :]
         return Blocks(keep, closed_html + self._open_html, self._typed)

@@ -9,10 +9,11 @@ from django.db import transaction
 from providers import pool
 from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
-from streams import charges, markdown
-from streams.calls import COMPLETE, Call, Ending
-from streams.leases import Lease
+from streams.engine.calls import COMPLETE, Call, Ending
+from streams.engine.leases import Lease
+from streams.markdown import rendering
 from streams.models import Reply
+from streams.money import charges
 
 RENEW_SECONDS = 1
 NO_TEXT = {
@@ -69,7 +70,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
     first_token_at = meter.first_token_at
     return asdict(ending) | {
         "text": text,
-        "html": markdown.render(text),
+        "html": rendering.render(text),
         "reasoning": reasoning,
         "tool_calls": [asdict(tool_call) for tool_call in call.tool_calls],
         "finish": call.finish,

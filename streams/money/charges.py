@@ -9,12 +9,11 @@ from django.utils import timezone
 
 from accounts.models import User
 from providers.catalogue import Choice
-from streams import caps, credits
-from streams.credit_models import Pool
 from streams.drivers import OVER_BUDGET, Outcome
 from streams.limits import MAX_BUDGET_NANOS
-from streams.meter import MAX_COST_NANOS
-from streams.models import Charge, Reply, Run
+from streams.models import Charge, Pool, Reply, Run
+from streams.money import caps, credits
+from streams.money.meter import MAX_COST_NANOS
 
 
 class NoFunds(Exception):

@@ -20,8 +20,8 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import QueryDict
 
 from common.database import DATABASE_AWAY, run_and_release
-from streams import messaging, pacing, visitors
-from streams.outbox import Outbox
+from streams.live import messaging, pacing, visitors
+from streams.live.outbox import Outbox
 
 logger = logging.getLogger(__name__)
 

@@ -18,9 +18,9 @@ from providers.parameters import PARAMETERS, as_called
 from providers.prompts import Prompt, ToolCall
 from providers.tokens import likely_prompt_tokens
 from providers.truncation import truncation_warning
-from streams.database import in_database
-from streams.meter import MAX_COUNT, Meter
+from streams.engine.database import in_database
 from streams.models import Charge, Reply
+from streams.money.meter import MAX_COUNT, Meter
 from vault.errors import UnreadableKey, VaultLocked
 
 logger = logging.getLogger(__name__)

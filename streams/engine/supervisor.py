@@ -7,13 +7,14 @@ from contextlib import suppress
 from uuid import UUID
 
 from common.database import DATABASE_AWAY
-from streams import calls, drivers, results, steps
-from streams.admission import Admission, Deferred
-from streams.calls import Call
-from streams.database import in_database
+from streams import drivers
 from streams.drivers import Outcome, driver_for
-from streams.frames import Publisher
-from streams.leases import Lease, LeaseLost
+from streams.engine import calls, results, steps
+from streams.engine.admission import Admission, Deferred
+from streams.engine.calls import Call
+from streams.engine.database import in_database
+from streams.engine.leases import Lease, LeaseLost
+from streams.live.frames import Publisher
 
 logger = logging.getLogger(__name__)
 

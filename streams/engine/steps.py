@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from streams import drivers, endings
+from streams import drivers
 from streams.drivers import Driver, Outcome
-from streams.leases import Lease, LeaseLost
+from streams.engine import endings
+from streams.engine.leases import Lease, LeaseLost
 from streams.models import Reply, Run
 from vault import lease as vault_lease
 

@@ -7,9 +7,9 @@ import time
 from html import escape
 
 from providers.events import Waiting
-from streams.calls import Call
+from streams.engine.calls import Call
 from streams.figures import reply_figures
-from streams.live_markdown import Blocks, LiveMarkdown, Typed
+from streams.markdown.streaming import Blocks, LiveMarkdown, Typed
 
 FIGURES_SECONDS = 1
 

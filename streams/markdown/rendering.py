@@ -20,8 +20,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from streams import maths
-from streams.effort import Effort, TooCostly
+from streams.markdown import maths
+from streams.markdown.allowance import Effort, TooCostly
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""From a worker to an open page: frames, the channel layers and the socket."""

@@ -1,0 +1,1 @@
+"""A model's Markdown as safe HTML, whole or while it streams."""

@@ -1,0 +1,19 @@
+from streams.models.charges import PAID, STILL_HELD, Charge
+from streams.models.credits import Balance, Grant, Pool, SiteDay
+from streams.models.replies import PromptPart, Reply
+from streams.models.runs import Room, Run, WorkerBeat
+
+__all__ = [
+    "PAID",
+    "STILL_HELD",
+    "Balance",
+    "Charge",
+    "Grant",
+    "Pool",
+    "PromptPart",
+    "Reply",
+    "Room",
+    "Run",
+    "SiteDay",
+    "WorkerBeat",
+]

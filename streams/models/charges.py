@@ -1,0 +1,55 @@
+from datetime import date, datetime, time, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q, Sum
+from django.utils import timezone
+
+from providers.models import UsesModel
+from streams.models.credits import SiteDay
+from streams.models.replies import Reply
+
+PAID = F("cost_nanos") - F("absorbed_nanos")
+STILL_HELD = Sum("held_nanos", filter=Q(settled_at=None), default=0)
+
+
+class ChargeQuerySet(models.QuerySet["Charge"]):
+    def open(self) -> "ChargeQuerySet":
+        return self.filter(settled_at=None)
+
+    def pooled(self) -> "ChargeQuerySet":
+        return self.filter(day__isnull=False)
+
+    def in_month(self, day: date) -> "ChargeQuerySet":
+        """The calendar month, in the site's time zone."""
+        start = datetime.combine(day.replace(day=1), time(), timezone.get_current_timezone())
+        return self.filter(created_at__gte=start, created_at__lt=(start + timedelta(days=31)).replace(day=1))
+
+    def held(self) -> int:
+        return self.open().aggregate(held=STILL_HELD)["held"]
+
+
+class Charge(UsesModel):
+    """The money for one reply: held before the call, and settled once after it. It outlives the reply."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="charges")
+    reply = models.OneToOneField(Reply, models.SET_NULL, null=True, related_name="charge")
+    held_nanos = models.PositiveBigIntegerField(null=True)  # Null when the price is unknown.
+    cost_nanos = models.PositiveBigIntegerField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    settled_at = models.DateTimeField(null=True)
+    # For a call paid in credits: the site's day that it counts toward, and the overrun that the site bore.
+    day = models.ForeignKey(SiteDay, models.PROTECT, null=True, related_name="charges")
+    absorbed_nanos = models.PositiveBigIntegerField(default=0)
+
+    objects = ChargeQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "created_at"], name="charges_by_day"),
+            models.Index(fields=["user"], condition=Q(settled_at=None), name="open_charges"),
+            models.Index(fields=["day"], condition=Q(settled_at=None), name="open_charges_by_day"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Charge {self.pk}"

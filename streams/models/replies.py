@@ -1,0 +1,96 @@
+import uuid
+
+from django.db import models
+from django.utils.safestring import SafeString, mark_safe
+
+from providers.models import UsesModel
+from streams.markdown import rendering
+from streams.models.runs import Room, Run
+
+
+class Reply(UsesModel):
+    """One model call."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        STREAMING = "streaming"
+        DONE = "done"
+        STOPPED = "stopped"
+        INTERRUPTED = "interrupted"
+        FAILED = "failed"
+
+    LIVE = [Status.QUEUED, Status.STREAMING]
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
+    # While true, nothing that could tell which model this is may reach a browser.
+    concealed = models.BooleanField(default=False)
+    stop_requested = models.BooleanField(default=False)
+    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
+    waiting_for = models.CharField(max_length=200, blank=True)  # Why a queued reply has not begun.
+
+    prompt = models.JSONField(null=True)  # Exactly what was asked; see prompt_store.
+    text = models.TextField(blank=True)
+    html = models.TextField(blank=True)
+    reasoning = models.TextField(blank=True)
+    tool_calls = models.JSONField(default=list)
+    finish = models.CharField(max_length=12, blank=True)
+    # These three are for the owner alone.
+    error = models.TextField(blank=True)
+    error_kind = models.CharField(max_length=20, blank=True)
+    notices = models.JSONField(default=list)
+
+    input_tokens = models.PositiveIntegerField(null=True)
+    cached_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(null=True)
+    cost_nanos = models.PositiveBigIntegerField(null=True)
+    estimated = models.BooleanField(default=False)
+    first_token_ms = models.PositiveIntegerField(null=True)
+    duration_ms = models.PositiveIntegerField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "replies"
+        indexes = [models.Index(fields=["connection", "status"], name="slots_in_use")]
+
+    def __str__(self) -> str:
+        return f"Reply {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in self.LIVE
+
+    @property
+    def met_a_cap(self) -> bool:
+        """Its error then names no model, and can be shown even while it is concealed."""
+        return self.error_kind in ("credits", "daily_cap", "monthly_cap")
+
+    @property
+    def dom_id(self) -> str:
+        """Short, because every frame repeats it."""
+        return self.id.hex[:10]
+
+    @property
+    def body(self) -> SafeString:
+        return mark_safe(self.html) if self.html else rendering.render(self.text)
+
+    @property
+    def tokens_per_second(self) -> float | None:
+        if not self.output_tokens or self.first_token_ms is None or self.duration_ms is None:
+            return None
+        writing_ms = self.duration_ms - self.first_token_ms
+        return self.output_tokens * 1000 / writing_ms if writing_ms > 0 else None
+
+
+class PromptPart(models.Model):
+    """A text or image that went into a prompt. Later prompts repeat earlier ones, so each is stored once."""
+
+    room = models.ForeignKey(Room, models.CASCADE, related_name="prompt_parts")
+    digest = models.CharField(max_length=16)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["room", "digest"], name="prompt_part_stored_once")]
+
+    def __str__(self) -> str:
+        return self.digest

@@ -1,0 +1,113 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from streams.limits import MAX_BUDGET_NANOS, MAX_SECONDS
+
+
+class Room(models.Model):
+    """What a fight or a chat streams into. It has one socket address, and its runs go one at a time."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Room {self.pk}"
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def live(self) -> "RunQuerySet":
+        return self.filter(status__in=Run.LIVE)
+
+    def unheld(self) -> "RunQuerySet":
+        # Leases go by the database's clock, which every host shares.
+        return self.filter(Q(lease_until=None) | Q(lease_until__lt=Now()))
+
+
+class Run(models.Model):
+    """What a worker holds. Commands write the wish (`wanted`), and the lease holder the fact (`status`)."""
+
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        QUEUED = "queued"
+        RUNNING = "running"
+        PAUSED = "paused"
+        FINISHED = "finished"
+
+    class Wanted(models.TextChoices):
+        RUN = "run"
+        PAUSE = "pause"
+        STOP = "stop"
+
+    LIVE = [Status.QUEUED, Status.RUNNING]
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    room = models.ForeignKey(Room, models.CASCADE, related_name="runs")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="runs")
+    kind = models.CharField(max_length=20)
+    # A user may have only one such run going at a time.
+    exclusive = models.BooleanField(default=False)
+
+    wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.RUN)
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
+    reason = models.CharField(max_length=20, blank=True)  # Why it paused or finished.
+    detail = models.TextField(blank=True)  # The same in words, for the owner alone.
+
+    fence = models.PositiveIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    claims_without_progress = models.PositiveSmallIntegerField(default=0)
+
+    max_seconds = models.PositiveIntegerField(default=MAX_SECONDS)
+    elapsed_ms = models.PositiveIntegerField(default=0)
+    budget_nanos = models.PositiveBigIntegerField(default=MAX_BUDGET_NANOS)
+    spent_nanos = models.PositiveBigIntegerField(default=0)
+    held_nanos = models.PositiveBigIntegerField(default=0)
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(budget_nanos__lte=MAX_BUDGET_NANOS), name="budget_within_cap"),
+            models.CheckConstraint(condition=Q(max_seconds__lte=MAX_SECONDS), name="time_within_cap"),
+            models.UniqueConstraint(
+                fields=["owner"],
+                condition=Q(exclusive=True, status__in=["queued", "running"]) & ~Q(wanted="stop"),
+                name="one_exclusive_run_at_a_time",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.status in self.LIVE
+
+    @property
+    def elapsed_seconds(self) -> int:
+        return min(self.elapsed_ms // 1000, self.max_seconds)
+
+    @property
+    def seconds_left(self) -> float:
+        return min(self.max_seconds, MAX_SECONDS) - self.elapsed_ms / 1000
+
+    @property
+    def uncommitted_nanos(self) -> int:
+        return min(self.budget_nanos, MAX_BUDGET_NANOS) - self.spent_nanos - self.held_nanos
+
+
+class WorkerBeat(models.Model):
+    """A worker process's sign of life."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,1 @@
+"""What calls cost: holds, caps, credits and the pages that show them."""
