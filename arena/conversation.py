@@ -14,7 +14,7 @@ from arena.models import Attachment, Chat, Exchange, Profile, Question
 from arena.titles import title_from
 from common.refusals import Conflict
 from notes.search import find_passages
-from providers.catalogue import Choice, suggested_pair
+from providers.catalogue.choices import Choice, suggested_pair
 from streams import commands
 from streams.models import Room
 from vault.errors import VaultLocked

@@ -8,7 +8,7 @@ from arena.conversation import Draft, Excerpt, excerpt
 from arena.images import MAX_IMAGES, read_image
 from arena.models import MAX_COLUMNS, MAX_MEMORY_CHARACTERS, MIN_COLUMNS, Attachment, Chat, Contender
 from common.fields import LenientDecimalField, LongTextField
-from providers.fields import ModelField, PicksModels
+from providers.catalogue.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS
 
 MAX_PROMPT_CHARACTERS = 200_000

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from providers.calling.tokens import most_prompt_tokens
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool
-from providers.tokens import most_prompt_tokens
 from streams.drivers import Unsendable
 
 OUTPUT_TOKENS = 8192

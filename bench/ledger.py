@@ -57,14 +57,14 @@ def score(debate: Debate, claims: list[dict[str, Any]]) -> Counter[tuple[str, st
 def read(debate: Debate, model: str) -> dict[str, Any]:
     from accounts.models import User
     from fights.ledger import actions, store
-    from providers import catalogue
+    from providers.catalogue import choices
     from streams.engine import worker
     from tests.support.transcripts import finished_fight
 
     owner, _ = User.objects.get_or_create(username="bench")
     fight = finished_fight(owner, debate.turns, topic=debate.topic)
     began = time.monotonic()
-    ledger = actions.begin(fight, catalogue.resolve(owner, f"built-in/{model}"))
+    ledger = actions.begin(fight, choices.resolve(owner, f"built-in/{model}"))
     worker.drive(ledger.run_id)
     ledger.run.refresh_from_db()
     if ledger.run.reason != "done":

@@ -10,7 +10,7 @@ from fights.forms import UNPRICED, correction_url
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
 from fights.ring import progress_of
-from providers.catalogue import Choice, ModelUnavailable, choice_for
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from streams import commands
 from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Run

@@ -7,7 +7,7 @@ from common.refusals import Conflict
 from fights import keywords
 from fights.forms import FightForm
 from fights.models import Fight, Fighter, Referee
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
 from providers.models import UsesModel
 from streams import commands
 from streams.models import Room, Run

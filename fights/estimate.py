@@ -11,10 +11,10 @@ from fights.prompts import WORD_LIMIT
 from fights.referee import TRIES
 from fights.ring import progress_of
 from fights.speeches import share_context
-from providers.catalogue import Choice, ModelUnavailable, choice_for
+from providers.calling.tokens import likely_tokens, most_tokens
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.events import Usage
 from providers.facts import FREE, ModelFacts
-from providers.tokens import likely_tokens, most_tokens
 
 LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
 LIKELY_REASONING_TOKENS = 800

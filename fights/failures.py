@@ -8,7 +8,7 @@ from fights.forms import correction_url
 from fights.models import Attempt, Fight, Fighter, Reading, Referee
 from fights.ring import progress_of
 from providers import errors
-from providers.catalogue import resolve_or_none
+from providers.catalogue.choices import resolve_or_none
 from streams.models import Reply
 
 

@@ -11,9 +11,9 @@ from common.fields import LenientDecimalField, LongTextField
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
 from fights.modes.base import Progress
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
+from providers.catalogue.fields import ModelField, PicksModels
 from providers.facts import to_nanos
-from providers.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS
 from streams.limits import MAX_BUDGET_USD, MAX_SECONDS
 

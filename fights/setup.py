@@ -12,8 +12,8 @@ from fights import forms
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.models import Fight
 from fights.modes import MODES, Mode
-from providers import catalogue
-from providers.catalogue import Choice
+from providers.catalogue import choices
+from providers.catalogue.choices import Choice
 from providers.facts import to_usd
 
 SMALLEST_REFEREE_CONTEXT = 8000
@@ -115,7 +115,7 @@ class Setup:
 
     def _seat(self, count: int) -> None:
         if len(self.fighters) < count:
-            models = _last_models(self.user) or catalogue.suggested_pair(self.user) or [""]
+            models = _last_models(self.user) or choices.suggested_pair(self.user) or [""]
             self.fighters += [{"model": model} for model in islice(cycle(models), len(self.fighters), count)]
 
     def _neutral_model(self) -> str:
@@ -123,12 +123,12 @@ class Setup:
         fighting = [each.get("model", "") for each in self.fighters]
         idle = [
             choice
-            for choice in catalogue.choices(self.user)
+            for choice in choices.choices(self.user)
             if str(choice) not in fighting
             and choice.facts.price
             and (choice.facts.context_length or SMALLEST_REFEREE_CONTEXT) >= SMALLEST_REFEREE_CONTEXT
         ]
-        for fighter in filter(None, (catalogue.resolve_or_none(self.user, written) for written in fighting)):
+        for fighter in filter(None, (choices.resolve_or_none(self.user, written) for written in fighting)):
             if near := [choice for choice in idle if choice.connection_id == fighter.connection_id]:
                 return str(min(near, key=lambda choice: abs(_dearness(choice) - _dearness(fighter))))
         return ""

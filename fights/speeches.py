@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from providers.calling.tokens import likely_tokens, most_tokens
 from providers.facts import ModelFacts
-from providers.tokens import likely_tokens, most_tokens
 
 OWNER = -1  # The seat of a question from the fight's owner.
 FRAME_TOKENS = 20  # The label and quoting around a speech.

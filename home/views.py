@@ -7,8 +7,8 @@ from django.shortcuts import render
 from accounts.http import UserRequest
 from fights import topics
 from fights.modes import MODES
-from providers import pool
 from providers.builtin import offer
+from providers.catalogue.sources import offered
 from streams.models import Run
 from streams.money import credits
 from vault import lease
@@ -26,7 +26,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "has_connection": user.connections.exists(),
         "has_fought": fights.exclude(run__status=Run.Status.DRAFT).exists(),
         "fights": fights[:RECENT],
-        "has_credits": credits.balance_of(user.pk).credit_nanos > 0 and pool.offered().exists(),
+        "has_credits": credits.balance_of(user.pk).credit_nanos > 0 and offered().exists(),
         "chats": user.chats.order_by("-updated_at")[:RECENT],
     }
     return render(request, "home/dashboard.html", context | progress)

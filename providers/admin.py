@@ -9,9 +9,9 @@ from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
-from providers import connections, pool_keys
-from providers.pool_forms import PooledConnectionForm
-from providers.pool_models import OfferedModel, PooledConnection
+from providers.connections import actions, pooled_keys
+from providers.models import OfferedModel, PooledConnection
+from providers.pool.forms import PooledConnectionForm
 from vault.errors import UnreadableKey
 
 
@@ -46,7 +46,7 @@ class PooledConnectionAdmin(admin.ModelAdmin):
         transaction.on_commit(lambda: self.check_with_provider(request, form.instance))
 
     def check_with_provider(self, request: Any, connection: PooledConnection) -> None:
-        if failure := connections.refresh_models(connection, request.user.pk):
+        if failure := actions.refresh_models(connection, request.user.pk):
             messages.warning(request, f"It is saved, but its models could not be listed. {failure}")
             return
         unlisted = connection.offered_models.exclude(model_id__in=connection.listed_models.values("model_id"))
@@ -60,7 +60,7 @@ class PooledConnectionAdmin(admin.ModelAdmin):
         if not connection.uses_key:
             return "None"
         try:
-            pool_keys.read_key(connection)
+            pooled_keys.read_key(connection)
         except UnreadableKey:
             return "It does not open under this server's key. Enter it again."
         return "Sealed, and never shown. Leave the API key empty to keep it."

@@ -1,4 +1,5 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from providers.vendors import Vendor
 from vault.secret import Secret
@@ -21,3 +22,10 @@ class Endpoint:
     def url(self, template: str) -> str:
         """Fill in one of the vendor's addresses. `{root}` is the base URL without its /v1."""
         return template.format(base=self.base_url, root=self.base_url.removesuffix("/v1"))
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    headers: dict[str, str] = field(repr=False)
+    json: dict[str, Any] | None = field(default=None, repr=False)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from providers import views
+from providers.connections import views
 
 app_name = "providers"
 urlpatterns = [

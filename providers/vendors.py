@@ -1,5 +1,6 @@
 """Vendors are data. The wire protocols that they speak are in dialects/."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
@@ -282,3 +283,8 @@ VENDOR_HOSTS = {
     for url in [vendor.base_url, vendor.key_check_url, *vendor.list_urls]
     if (host := urlsplit(url).hostname)
 }
+
+
+def matches(pattern: str, model_id: str) -> bool:
+    """A vendor's empty pattern matches no model."""
+    return bool(pattern and re.search(pattern, model_id, re.IGNORECASE))

@@ -12,13 +12,14 @@ class StreamsConfig(AppConfig):
     verbose_name = "Credits"  # They are all of it that the admin shows.
 
     def ready(self) -> None:
-        from providers import connections, proof, recent
+        from providers.catalogue import recent
+        from providers.connections import actions, key_check
         from streams import tasks  # noqa: F401 (tasks registers the Celery task)
         from streams.money import charges, credits
 
         recent.register(latest_calls)
-        connections.changing.connect(charges.lock_runs)
-        proof.trial_made.connect(charges.record_trial)
+        actions.changing.connect(charges.lock_runs)
+        key_check.trial_made.connect(charges.record_trial)
         user_logged_out.connect(close_sockets)
         user_signed_up.connect(credits.welcome)
         pre_delete.connect(charges.settle_before_deletion, settings.AUTH_USER_MODEL)

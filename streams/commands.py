@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from common.refusals import Conflict
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
 from providers.models import Connection, UsesModel
 from streams import drivers, quotas
 from streams.engine import endings

@@ -7,7 +7,7 @@ from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
 from accounts.models import User
-from providers import retries
+from providers.calling import retries
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.needs import skip_without
 from tests.support.provider import Provider

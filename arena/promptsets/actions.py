@@ -12,7 +12,7 @@ from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
 from common.refusals import Conflict
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
 from streams import commands
 from streams.models import Reply, Room, Run
 

@@ -6,9 +6,9 @@ from django.db.models import Avg
 
 from arena.models import Entrant, PromptSet
 from arena.promptsets.driver import gaps_in, request_for
-from providers.catalogue import ModelUnavailable, choice_for
+from providers.calling.tokens import likely_prompt_tokens, most_prompt_tokens
+from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.events import Usage
-from providers.tokens import likely_prompt_tokens, most_prompt_tokens
 from streams.models import Reply
 
 USUAL_ANSWER_TOKENS = 400

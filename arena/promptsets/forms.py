@@ -14,9 +14,9 @@ from arena.promptsets.estimate import NO_PRICE
 from arena.titles import title_from
 from common.fields import LenientDecimalField
 from notes.decoding import NotText, decode
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
+from providers.catalogue.fields import ModelField, ModelPicker, PicksModels
 from providers.facts import to_nanos
-from providers.fields import ModelField, ModelPicker, PicksModels
 from streams.limits import MAX_BUDGET_USD
 
 DEFAULT_BUDGET_USD = Decimal(2)

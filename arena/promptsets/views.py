@@ -20,7 +20,7 @@ from arena.promptsets.lines import lines_of
 from common.downloads import CSV, download_response
 from common.http import posted, render_form
 from notes.store import create_note
-from providers.catalogue import suggested_pair
+from providers.catalogue.choices import suggested_pair
 from streams.models import Run
 
 SETS_A_PAGE = 30

@@ -3,7 +3,7 @@ from django import template
 from accounts.models import User
 from arena.forms import DefaultsForm
 from arena.models import Profile
-from providers.fields import ModelPicker
+from providers.catalogue.fields import ModelPicker
 
 register = template.Library()
 

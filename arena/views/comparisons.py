@@ -25,7 +25,7 @@ from arena.views.sheets import render_sheet
 from common.http import next_url, posted
 from common.refusals import Conflict
 from notes.store import create_note
-from providers import catalogue
+from providers.catalogue import choices
 from streams.http import command_done
 
 PAGE_SIZE = 25
@@ -144,6 +144,6 @@ def _line_up(user: User, chat: Chat | None) -> dict[str, Any]:
     first = chat.model if chat else conversation.usual_model(user)
     last = Comparison.objects.filter(chat__owner=user).order_by("-created_at").first()
     columns = last.columns.filter(reply__concealed=False).exclude(reply__connection=None) if last else []
-    known = [column.reply.model for column in columns] or catalogue.suggested_pair(user)
+    known = [column.reply.model for column in columns] or choices.suggested_pair(user)
     others = [model for model in known if model != first] or known
     return {"columns": [{"model": model} for model in [first, *others][: max(2, len(known))]]}

@@ -10,9 +10,9 @@ from fights.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
 from fights.ledger.driver import LedgerDriver, reach_of
 from fights.models import Fight, Ledger, Referee
-from providers.catalogue import Choice, ModelUnavailable, choice_for
+from providers.calling.tokens import likely_tokens
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.events import Usage
-from providers.tokens import likely_tokens
 from providers.vendors import BUILTIN
 from streams import commands
 from streams.limits import MAX_BUDGET_NANOS, MAX_BUDGET_USD

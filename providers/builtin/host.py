@@ -11,7 +11,7 @@ from typing import Any
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
-from providers.builtin.catalogue import MODELS, BuiltinModel
+from providers.builtin.lineup import MODELS, BuiltinModel
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, Text, Usage, Waiting
 from providers.prompts import Prompt

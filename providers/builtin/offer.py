@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from django.conf import settings
 
-from providers.builtin.catalogue import CONTEXT_LENGTH, MODELS, BuiltinModel
+from providers.builtin.lineup import CONTEXT_LENGTH, MODELS, BuiltinModel
 from providers.facts import FREE, ModelFacts
 
 MEMORY_SHARE = 0.65  # Of the machine's memory, for the suggested pair together.

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from providers.builtin.catalogue import FILES, MODELS, BuiltinModel
+from providers.builtin.lineup import FILES, MODELS, BuiltinModel
 
 PROGRESS_SECONDS = 0.25
 

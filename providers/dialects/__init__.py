@@ -5,9 +5,8 @@ from typing import Protocol
 
 from providers.dialects import anthropic, gemini, openai
 from providers.dialects.reading import StreamReader
-from providers.endpoints import Endpoint
+from providers.endpoints import Endpoint, Request
 from providers.facts import ModelFacts
-from providers.outbound import Request
 from providers.prompts import Prompt
 
 

@@ -4,15 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from providers import failures
+from providers.dialects import failures
+from providers.dialects.loose_json import count, dig
+from providers.dialects.parameters import ANTHROPIC_MIN_THINKING, thinking_budget
 from providers.dialects.reading import StreamReader
 from providers.dialects.writing import Part, arguments_of, encoded, sign, signed, turns
-from providers.endpoints import Endpoint
+from providers.endpoints import Endpoint, Request
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
 from providers.facts import ModelFacts
-from providers.loose_json import count, dig
-from providers.outbound import Request
-from providers.parameters import ANTHROPIC_MIN_THINKING, thinking_budget
 from providers.prompts import Message, Prompt
 
 NAME = "Anthropic messages"

@@ -6,16 +6,15 @@ from collections.abc import Collection, Iterator
 from typing import Any
 from urllib.parse import quote
 
-from providers import failures
+from providers.dialects import failures
+from providers.dialects.loose_json import count, dig, listed
+from providers.dialects.parameters import thinking_budget
 from providers.dialects.reading import StreamReader
 from providers.dialects.writing import Part, arguments_of, encoded, sign, signed, turns
-from providers.endpoints import Endpoint
+from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Notice, Reasoning, Usage
 from providers.facts import ModelFacts
-from providers.loose_json import count, dig, listed
-from providers.outbound import Request
-from providers.parameters import thinking_budget
 from providers.prompts import Message, Prompt
 
 NAME = "Gemini"

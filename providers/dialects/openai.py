@@ -8,18 +8,17 @@ from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
 
-from providers import failures
+from providers.dialects import failures
+from providers.dialects.loose_json import count, dig, listed, number
+from providers.dialects.parameters import thinking_budget
 from providers.dialects.reading import StreamReader
 from providers.dialects.writing import arguments_of, encoded, sign, signed
-from providers.endpoints import Endpoint
+from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
 from providers.facts import ModelFacts
-from providers.loose_json import count, dig, listed, number
-from providers.outbound import Request
-from providers.parameters import matches, thinking_budget
 from providers.prompts import Message, Prompt
-from providers.vendors import Vendor
+from providers.vendors import Vendor, matches
 
 NAME = "OpenAI chat completions"
 VERSION_PATH = "/v1"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from providers import failures
+from providers.dialects import failures
 from providers.dialects.sse import MAX_LINE_BYTES, LineSplitter
 from providers.dialects.think_tags import ThinkTags
 from providers.errors import Failure, ProviderError

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from providers.catalogue import Choice, ModelUnavailable, choice_for
+from providers.calling.tokens import likely_prompt_tokens, most_prompt_tokens
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.prompts import Prompt
-from providers.tokens import likely_prompt_tokens, most_prompt_tokens
 from streams.drivers import VAULT_LOCKED, Driver, Outcome, Unsendable
 from streams.engine import endings
 from streams.engine.calls import Call

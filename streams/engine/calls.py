@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from common.text import storable
-from providers import client, retries
-from providers.catalogue import Choice
-from providers.connections import open_endpoint
+from providers.calling import client, retries
+from providers.calling.tokens import likely_prompt_tokens
+from providers.calling.truncation import truncation_warning
+from providers.catalogue.choices import Choice
+from providers.connections.actions import open_endpoint
+from providers.dialects.parameters import PARAMETERS, as_called
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, Notice, Reasoning, Text, Usage, Waiting
-from providers.parameters import PARAMETERS, as_called
 from providers.prompts import Prompt, ToolCall
-from providers.tokens import likely_prompt_tokens
-from providers.truncation import truncation_warning
 from streams.engine.database import in_database
 from streams.models import Charge, Reply
 from streams.money.meter import MAX_COUNT, Meter

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from providers.tokens import likely_tokens
+from providers.calling.tokens import likely_tokens
 from streams.drivers import Outcome, driver_for
 from streams.live import messaging
 from streams.models import Reply, Run

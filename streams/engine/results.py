@@ -6,9 +6,9 @@ from typing import Any
 
 from django.db import transaction
 
-from providers import pool
 from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
+from providers.pool import failures
 from streams.engine.calls import COMPLETE, Call, Ending
 from streams.engine.leases import Lease
 from streams.markdown import rendering
@@ -64,7 +64,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
         ending = Ending(Reply.Status.FAILED, NO_TEXT.get(call.finish, NO_TEXT_AT_ALL), "empty")
     if call.reply.is_pooled and ending.error_kind in set(Failure):
         kind = Failure(ending.error_kind)
-        ending = replace(ending, error=pool.divert_failure(call.choice.connection, kind, ending.error))
+        ending = replace(ending, error=failures.divert_failure(call.choice.connection, kind, ending.error))
     if call.charge.held_nanos is not None and (bill.cost_nanos or 0) > call.charge.held_nanos:
         notices.append(OVERRUN + (ABSORBED if call.reply.is_pooled else ""))
     first_token_at = meter.first_token_at

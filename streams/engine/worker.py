@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.conf import settings
 
-from providers import outbound
+from providers.calling import outbound
 from streams.engine import leases, logs
 from streams.engine.database import in_database
 from streams.engine.supervisor import Engine

@@ -8,7 +8,7 @@ from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
-from providers.catalogue import Choice
+from providers.catalogue.choices import Choice
 from streams.drivers import OVER_BUDGET, Outcome
 from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Charge, Pool, Reply, Run

@@ -4,9 +4,9 @@ import math
 import time
 from dataclasses import dataclass, replace
 
+from providers.calling.tokens import likely_tokens
 from providers.events import Usage
 from providers.facts import ModelFacts, to_nanos
-from providers.tokens import likely_tokens
 from streams.money.streamed_text import Transcript
 
 HIDDEN_TOKENS_PER_SECOND = 200  # On the high side, since it guards a budget.

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from accounts.http import UserRequest
 from accounts.models import User
 from common.http import posted, render_form
-from providers import pool
+from providers.catalogue.sources import offered
 from streams.figures import dollars
 from streams.models import Balance
 from streams.money import credits, spend_chart, statement
@@ -61,7 +61,7 @@ def credit_context(user: User) -> dict[str, Any]:
     return {
         "credit": credits.balance_of(user.pk).credit_nanos,
         "is_held": credits.held_credits(user.pk) > 0,
-        "pool_is_offered": pool.offered().exists(),
+        "pool_is_offered": offered().exists(),
     }
 
 

@@ -3,8 +3,8 @@ import pytest
 from arena import conversation
 from arena.prompts import Turn, chat_prompt, output_limit
 from notes.store import create_note
+from providers.calling.tokens import most_prompt_tokens
 from providers.facts import ModelFacts
-from providers.tokens import most_prompt_tokens
 from tests.arena.support import ChatPage, turns
 
 

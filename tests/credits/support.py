@@ -1,7 +1,8 @@
 from django.db.models import Sum
 
-from providers import catalogue, pool_keys
-from providers.pool_models import OfferedModel, PooledConnection
+from providers.catalogue import choices
+from providers.connections import pooled_keys
+from providers.models import OfferedModel, PooledConnection
 from providers.prompts import Message, Prompt
 from streams import commands, drivers
 from streams.models import PAID, Charge, Grant, Pool, Room, Run, SiteDay
@@ -27,7 +28,7 @@ drivers.register(TenTokens)
 
 def pooled_connection(provider, name="house-account"):
     connection = PooledConnection(name=name, vendor="custom", base_url=provider.url, max_parallel=100)
-    pool_keys.seal_key(connection, Secret(OPERATOR_KEY))
+    pooled_keys.seal_key(connection, Secret(OPERATOR_KEY))
     connection.save()
     return connection
 
@@ -57,7 +58,7 @@ def site_cents():
 def start_run(user, *models):
     run = Run.objects.create(room=Room.objects.create(owner=user), owner=user, kind=TenTokens.kind)
     for model in models or ["pooled/alpha"]:
-        commands.queue_reply(run, catalogue.resolve(user, model))
+        commands.queue_reply(run, choices.resolve(user, model))
     commands.start(run)
     return run
 

@@ -1,9 +1,9 @@
 import pytest
 
-from providers import catalogue, pool_keys
+from providers.catalogue import choices
+from providers.connections import pooled_keys
 from providers.facts import Price
-from providers.models import Connection
-from providers.pool_models import OfferedModel, PooledConnection
+from providers.models import Connection, OfferedModel, PooledConnection
 from streams.models import Grant, Pool, Reply
 from tests.credits.support import CENT, OPERATOR_KEY, cents_left, give, start_run
 from tests.support.provider import refuses
@@ -64,7 +64,7 @@ def test_an_edit_keeps_the_key_unless_the_address_changes(staff, pooled, provide
     moved = staff.post(address, unchanged | {"base_url": f"{provider.url}/other"})
 
     assert "Enter it again" in moved.text
-    assert pool_keys.read_key(PooledConnection.objects.get(max_parallel=5)).reveal() == OPERATOR_KEY
+    assert pooled_keys.read_key(PooledConnection.objects.get(max_parallel=5)).reveal() == OPERATOR_KEY
 
 
 def test_a_key_does_not_open_for_an_address_changed_in_the_database(user, pooled, provider):
@@ -81,12 +81,12 @@ def test_a_key_does_not_open_for_an_address_changed_in_the_database(user, pooled
 def test_keys_move_to_a_new_server_key_once(pooled, settings):
     old, new = settings.VAULT_KEY, "n" * 40
 
-    assert [pool_keys.reseal_pooled_keys(old, new) for _ in range(2)] == [1, 0]
+    assert [pooled_keys.reseal_pooled_keys(old, new) for _ in range(2)] == [1, 0]
 
     with pytest.raises(UnreadableKey):
-        pool_keys.read_key(pooled)
+        pooled_keys.read_key(pooled)
     settings.VAULT_KEY = new
-    assert pool_keys.read_key(pooled).reveal() == OPERATOR_KEY
+    assert pooled_keys.read_key(pooled).reveal() == OPERATOR_KEY
 
 
 @pytest.mark.parametrize("price", ["", "-1", "1e30", "NaN"])
@@ -172,6 +172,6 @@ def test_what_the_operator_leaves_blank_comes_from_the_providers_list_but_never_
     provider.models = [{"id": "gamma", "context_length": 8000, "pricing": {"prompt": "1", "completion": "1"}}]
     staff.post(f"{CONNECTIONS}add/", connection_form(provider))
 
-    facts = catalogue.resolve(user, "pooled/gamma").facts
+    facts = choices.resolve(user, "pooled/gamma").facts
 
     assert (facts.context_length, facts.price) == (8000, Price(0, 10_000))

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from providers import catalogue
-from providers.pool_models import OfferedModel
+from providers.catalogue import choices
+from providers.models import OfferedModel
 from streams.models import Charge, Pool, Reply, SiteDay
 from tests.credits.support import (
     CENT,
@@ -157,9 +157,9 @@ def test_the_operators_errors_and_addresses_reach_no_user(user, owner, pooled, p
 def test_only_offered_models_can_be_picked(user, pooled, written):
     OfferedModel.objects.filter(model_id="beta").update(is_offered=False)
 
-    with pytest.raises(catalogue.ModelUnavailable):
-        catalogue.resolve(user, written)
-    assert [str(choice) for choice in catalogue.choices(user) if "pooled" in str(choice)] == ["pooled/alpha"]
+    with pytest.raises(choices.ModelUnavailable):
+        choices.resolve(user, written)
+    assert [str(choice) for choice in choices.choices(user) if "pooled" in str(choice)] == ["pooled/alpha"]
 
 
 def test_a_withdrawn_model_is_not_called(user, pooled, provider):

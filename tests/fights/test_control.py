@@ -8,7 +8,7 @@ from django.db import IntegrityError
 
 from fights import actions
 from fights.models import Fight, Turn
-from providers.catalogue import resolve
+from providers.catalogue.choices import resolve
 from streams.models import Charge, Run
 from tests.fights.ring import MODELS, Staged, said_in, stage
 from tests.support.forms import VAULT_PASSWORD

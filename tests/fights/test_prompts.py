@@ -7,8 +7,8 @@ from fights.modes import MODES
 from fights.prompts import GAP, fighter_prompt
 from fights.referee import referee_prompt
 from fights.speeches import Speech
+from providers.calling.tokens import likely_prompt_tokens
 from providers.facts import ModelFacts
-from providers.tokens import likely_prompt_tokens
 from tests.fights.ring import MODELS, said_in, stage
 from tests.support.provider import Says
 

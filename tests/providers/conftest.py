@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from providers import outbound
+from providers.calling import outbound
 from tests.streams.conftest import start  # noqa: F401 (a fixture)
 from tests.support.forms import API_KEY
 

@@ -3,8 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from providers import parameters
-from providers.dialects import DIALECTS
+from providers.dialects import DIALECTS, parameters
 from providers.endpoints import Endpoint
 from providers.errors import ProviderError
 from providers.events import Finish, Notice, Reasoning, Text, Usage

@@ -5,8 +5,9 @@ import asyncio
 import httpx
 import pytest
 
-from providers import outbound
-from providers.addresses import AddressRefused, clean_base_url
+from providers.calling import outbound
+from providers.calling.addresses import AddressRefused, clean_base_url
+from providers.endpoints import Request
 from providers.errors import Failure, ProviderError
 from tests.providers.conftest import PUBLIC
 
@@ -32,7 +33,7 @@ def call(url="https://models.example/v1/models"):
     """The failure's kind, or None."""
 
     async def send():
-        async with outbound.send(outbound.Request(url, {"x-api-key": "k"}), silence_seconds=1):
+        async with outbound.send(Request(url, {"x-api-key": "k"}), silence_seconds=1):
             pass
 
     try:

@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from providers import client
 from providers.builtin import offer
+from providers.calling import client
 from providers.prompts import Message, Prompt
 from providers.vendors import BUILTIN
 from tests.providers.reading import Reading, endpoint

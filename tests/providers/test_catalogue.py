@@ -13,7 +13,7 @@ from django.utils import timezone
 from genai_prices import Usage as TheirUsage
 from genai_prices import calc_price
 
-from providers import catalogue, published_prices, table
+from providers.catalogue import choices, published_prices, table
 from providers.events import Usage
 from providers.facts import FREE, Price, PriceSource, to_nanos
 from providers.templatetags.providers import rate, thousands
@@ -46,7 +46,7 @@ def test_a_price_comes_from_the_list_then_genai_prices_then_the_table(user, conn
     in_table = next(name for name, row in table.load()["deepinfra"].items() if "price" in row)
     written = ["openai/gpt-4o", "openai/gpt-4o-mini", f"deepinfra/{in_table}", "openai/unheard-of"]
 
-    found = [catalogue.resolve(user, model).facts for model in written]
+    found = [choices.resolve(user, model).facts for model in written]
 
     sources = [PriceSource.LIST, PriceSource.GENAI_PRICES, PriceSource.TABLE, None]
     assert [facts.price_source for facts in found] == sources
@@ -76,7 +76,7 @@ def test_what_is_free_and_what_is_unknown(user, connect, internet, fields, entry
 
     connect(name="it", **fields)
 
-    assert [catalogue.resolve(user, model).facts.price for model in ["it/m", "it/M"]] == [price, price]
+    assert [choices.resolve(user, model).facts.price for model in ["it/m", "it/M"]] == [price, price]
 
 
 @pytest.mark.parametrize("hour", [2, 14])
@@ -107,7 +107,7 @@ def test_hugging_face_is_priced_at_its_dearest_host(user, connect, internet):
     listing(internet, {"id": "a/b", "providers": [*hosts, {"provider": "unpriced"}]})
     connect("huggingface")
 
-    facts = catalogue.resolve(user, "huggingface/a/b").facts
+    facts = choices.resolve(user, "huggingface/a/b").facts
 
     assert (facts.price, facts.context_length) == (Price(Decimal(2), Decimal(4)), 1000)
 
@@ -130,14 +130,14 @@ def test_a_correction_prices_the_next_call_outlives_a_refresh_and_can_be_removed
     start("local/paid")
     drive_all()
 
-    facts = catalogue.resolve(user, "local/paid").facts
+    facts = choices.resolve(user, "local/paid").facts
     assert response.url == "/fights/new/"
     assert (facts.vision, facts.tools, facts.context_length) == (True, None, 4096)
     assert Reply.objects.get().cost_nanos == 2_050_000
     assert '<option value="True" selected>' in owner.get(f"{EDIT}local/paid").text
 
     owner.post(f"{EDIT}local/paid", {"reset": "1"})
-    assert catalogue.resolve(user, "local/paid").facts.price.input == 1000
+    assert choices.resolve(user, "local/paid").facts.price.input == 1000
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,7 @@ def test_recent_models_come_first_but_never_from_a_blind_comparison(owner, user,
     Reply.objects.filter(model_id="delta").update(concealed=True)
 
     assert offered(owner)[:4] == ["local/unlisted", "local/gamma", "local/alpha", "local/beta"]
-    assert catalogue.suggested_pair(user) == ["local/unlisted", "local/gamma"]
+    assert choices.suggested_pair(user) == ["local/unlisted", "local/gamma"]
 
 
 def test_the_chosen_models_pills_and_a_way_to_enter_a_missing_price(owner, connect, internet):

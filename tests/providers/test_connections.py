@@ -3,7 +3,8 @@ import socket
 import pytest
 from django.test import Client
 
-from providers import catalogue, connections
+from providers.catalogue import choices
+from providers.connections import actions
 from providers.vendors import CONNECTABLE, VENDORS
 from streams.models import Reply
 from tests.providers.reading import delta, sse
@@ -21,7 +22,7 @@ TYPED = {"vendor": "custom", "name": "mine", "base_url": "https://models.example
 
 def key_of(connection):
     connection.refresh_from_db()
-    key = connections.open_endpoint(connection, connection.owner_id).key
+    key = actions.open_endpoint(connection, connection.owner_id).key
     return key and key.reveal()
 
 
@@ -319,7 +320,7 @@ def test_a_trial_call_is_spend_unless_it_was_rejected(user, owner, connect, inte
 
     assert [charge.cost_nanos for charge in user.charges.all()] == costs
     assert ("custom/alpha" in owner.get("/settings/spend/").text) == bool(costs)
-    assert catalogue.recent_choices(user) == []
+    assert choices.recent_choices(user) == []
 
 
 @pytest.mark.parametrize(

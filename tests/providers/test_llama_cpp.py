@@ -8,11 +8,12 @@ from contextlib import aclosing
 import jsonschema
 import pytest
 
-from providers import client
+from providers.calling import client
+from providers.calling.truncation import truncation_warning
+from providers.catalogue.discovery import list_models
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.prompts import Image, Message, Prompt, Tool, ToolCall
-from providers.truncation import truncation_warning
 from providers.vendors import VENDORS
 from tests.providers.reading import Reading
 
@@ -25,7 +26,7 @@ def ask(request):
     endpoint = Endpoint(VENDORS["custom"], request.param, URL)
 
     async def call(prompt):
-        [model, *_], got = await client.list_models(endpoint), Reading()
+        [model, *_], got = await list_models(endpoint), Reading()
         async with aclosing(client.stream(endpoint, model, prompt)) as events:
             async for event in events:
                 got.take(event)

@@ -14,7 +14,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from providers import client, outbound
+from providers.calling import outbound
+from providers.catalogue.discovery import list_models
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.vendors import VENDORS
@@ -58,7 +59,7 @@ def tls_port(provider, certificate, monkeypatch):
 
 
 def listed(url):
-    return [model.id for model in asyncio.run(client.list_models(Endpoint(VENDORS["custom"], "openai", url)))]
+    return [model.id for model in asyncio.run(list_models(Endpoint(VENDORS["custom"], "openai", url)))]
 
 
 def test_a_private_authority_is_trusted_only_once_the_operator_names_it(settings, tls_port, certificate):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from providers import failures, listings
+from providers.catalogue import listings
+from providers.dialects import failures
 from providers.errors import Failure
 from providers.facts import Price, PriceSource
 from providers.vendors import VENDORS

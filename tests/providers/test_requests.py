@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from providers import parameters
+from providers.dialects import parameters
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool, ToolCall
 from providers.vendors import CONNECTABLE

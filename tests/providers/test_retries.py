@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import pytest
 from django.db import connection
 
-from providers import client, retries
+from providers.calling import client, retries
+from providers.calling.truncation import truncation_warning
 from providers.errors import Failure
 from providers.events import Waiting
 from providers.prompts import Message, Prompt
-from providers.truncation import truncation_warning
 from streams import commands
 from streams.engine import calls
 from streams.models import Charge

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from providers import failures, listings
+from providers.catalogue import listings
+from providers.dialects import failures
 from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
 from providers.vendors import VENDORS

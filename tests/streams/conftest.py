@@ -1,6 +1,6 @@
 import pytest
 
-from providers import catalogue
+from providers.catalogue import choices
 from providers.prompts import Message, Prompt
 from streams import commands, drivers
 from streams.models import Room, Run
@@ -32,7 +32,7 @@ def start(user):
         run = Run.objects.create(
             room=room or Room.objects.create(owner=user), owner=user, kind=kind, **fields
         )
-        replies = [commands.queue_reply(run, catalogue.resolve(user, model)) for model in models]
+        replies = [commands.queue_reply(run, choices.resolve(user, model)) for model in models]
         commands.start(run)
         return run, *replies
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from providers import connections
+from providers.connections import actions
 from streams.engine import leases
 from streams.engine.slots import Slots
 from tests.support.waiting import wait_until
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite ha
 
 def rename(local):
     local.name = "renamed"
-    connections.save(local, local.owner_id, None)
+    actions.save(local, local.owner_id, None)
 
 
 def someone_waits_for_us():
@@ -22,7 +22,7 @@ def someone_waits_for_us():
         return cursor.fetchone()
 
 
-@pytest.mark.parametrize("change", [rename, connections.remove])
+@pytest.mark.parametrize("change", [rename, actions.remove])
 def test_changing_a_connection_waits_for_a_worker_instead_of_deadlocking(start, local, change):
     run, reply = start("local/paid")
 

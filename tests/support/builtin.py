@@ -1,6 +1,6 @@
 """`python -m tests.support.builtin` downloads the built-in model that the tests use."""
 
-from providers.builtin.catalogue import FILES, MODELS
+from providers.builtin.lineup import FILES, MODELS
 
 TEST_MODEL = MODELS["smollm2-135m"]
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from config import backups, database, datadir
-from providers.pool_keys import reseal_pooled_keys
+from providers.connections.pooled_keys import reseal_pooled_keys
 from vault import rotation
 
 

@@ -7,7 +7,9 @@ from asgiref.sync import async_to_sync
 from django.core.management.base import BaseCommand, CommandError
 from django.utils import timezone
 
-from providers import outbound, table
+from providers.calling import outbound
+from providers.catalogue import table
+from providers.endpoints import Request
 from providers.errors import ProviderError
 
 SOURCE = "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json"
@@ -41,7 +43,7 @@ class Command(BaseCommand):
 
 
 async def _download(url: str) -> bytes:
-    async with outbound.send(outbound.Request(url, {}), silence_seconds=60) as response:
+    async with outbound.send(Request(url, {}), silence_seconds=60) as response:
         return await outbound.read_body(response, MAX_BYTES)
 
 

@@ -6,10 +6,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from providers.dialects.loose_json import count, dig, listed, number
 from providers.facts import FREE, ModelFacts, Price, PriceSource
-from providers.loose_json import count, dig, listed, number
-from providers.parameters import matches
-from providers.vendors import Vendor
+from providers.vendors import Vendor, matches
 
 MAX_TOKENS = 1_000_000_000
 MAX_PRICE = Decimal(1_000_000_000)

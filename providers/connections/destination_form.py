@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 
-from providers import base_urls
-from providers.addresses import AddressRefused
+from providers.calling.addresses import AddressRefused
+from providers.connections import base_urls
 from providers.dialects import DIALECTS
 from providers.vendors import CONNECTABLE, CUSTOM, VENDORS, Vendor
 from vault.secret import Secret

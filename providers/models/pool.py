@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from providers.facts import ModelFacts, Price
-from providers.models import MAX_MODEL_ID_LENGTH, Connection
+from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection
 
 MAX_PRICE = 100_000  # Dollars for a million tokens.
 PRICE_RANGE = [MinValueValidator(0), MaxValueValidator(MAX_PRICE)]

@@ -7,9 +7,9 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from providers import published_prices, table
+from providers.catalogue import published_prices, sources, table
 from providers.facts import FREE, ModelFacts, PriceSource
-from providers.models import Connection, Correction, ListedModel
+from providers.models import Connection, Correction, ListedModel, OfferedModel
 
 
 def facts_of(connection: Connection, model_id: str) -> ModelFacts:
@@ -54,3 +54,12 @@ def _filled(connection: Connection, listed: ModelFacts) -> ModelFacts:
     if price := published_prices.price(vendor, listed.id):
         return replace(facts, price=price, price_source=PriceSource.GENAI_PRICES)
     return facts
+
+
+def offered() -> QuerySet[OfferedModel]:
+    return OfferedModel.objects.filter(is_offered=True).select_related("connection")
+
+
+def pooled_facts(model: OfferedModel) -> ModelFacts:
+    """The operator's word, with its gaps filled as for any other model."""
+    return replace(model.facts.over(sources.uncorrected(model.connection, model.model_id)), price_source=None)

@@ -9,7 +9,7 @@ from typing import Any
 from providers.endpoints import Endpoint
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
-from providers.vendors import CUSTOM
+from providers.vendors import CUSTOM, matches
 
 # The share of the output limit that reasoning may take, for models that want a number.
 THINKING_SHARES = {"low": 0.25, "medium": 0.5, "high": 0.75}
@@ -132,11 +132,6 @@ def _highest_temperature(endpoint: Endpoint, model: ModelFacts, prompt: Prompt) 
     if endpoint.dialect == "anthropic":
         return None if prompt.effort else 1
     return endpoint.vendor.max_temperature
-
-
-def matches(pattern: str, model_id: str) -> bool:
-    """A vendor's empty pattern matches no model."""
-    return bool(pattern and re.search(pattern, model_id, re.IGNORECASE))
 
 
 def _alternating(messages: tuple[Message, ...]) -> tuple[Message, ...]:

@@ -1,7 +1,7 @@
 """Some local servers drop what does not fit their context, and say nothing."""
 
+from providers.calling.tokens import fewest_prompt_tokens, likely_prompt_tokens
 from providers.prompts import Prompt
-from providers.tokens import fewest_prompt_tokens, likely_prompt_tokens
 
 USUAL_CONTEXTS = [2**power for power in range(11, 18)]
 SHORTEST_WORTH_CHECKING = 200

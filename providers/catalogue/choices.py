@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from accounts.models import User
-from providers import knowledge, pool, recent
-from providers.builtin import catalogue as builtin
+from providers.builtin import lineup as builtin
 from providers.builtin import offer
+from providers.catalogue import recent, sources
+from providers.catalogue.sources import offered, pooled_facts
 from providers.facts import ModelFacts
 from providers.models import MAX_MODEL_ID_LENGTH, Connection, UsesModel
 from providers.vendors import BUILTIN, POOLED, VENDORS
@@ -97,7 +98,7 @@ def choices(user: User) -> list[Choice]:
 
 def site_choices() -> list[Choice]:
     """Those that need no setting up."""
-    found = [Choice(model.connection, pool.facts_of(model)) for model in pool.offered()]
+    found = [Choice(model.connection, pooled_facts(model)) for model in offered()]
     if offer.is_offered():
         connection = _builtin_connection()
         found += [Choice(connection, offer.facts(model)) for model in builtin.MODELS.values()]
@@ -105,7 +106,7 @@ def site_choices() -> list[Choice]:
 
 
 def choices_on(connections: Iterable[Connection]) -> list[Choice]:
-    return [Choice(connection, facts) for connection, facts in knowledge.all_facts(list(connections))]
+    return [Choice(connection, facts) for connection, facts in sources.all_facts(list(connections))]
 
 
 def recent_choices(user: User) -> list[Choice]:
@@ -119,7 +120,7 @@ def recent_choices(user: User) -> list[Choice]:
 
 def suggested_pair(user: User) -> list[str]:
     """Two models for someone who has not picked any yet. Fewer if there are none."""
-    if offer.is_offered() and not user.connections.exists() and not pool.offered().exists():
+    if offer.is_offered() and not user.connections.exists() and not offered().exists():
         return [f"{BUILTIN}/{model.id}" for model in offer.suggested_pair()]
     ranked = [*recent_choices(user), *sorted(choices(user), key=_reluctance)]
     return (list(dict.fromkeys(map(str, ranked)))[:2] * 2)[:2]
@@ -138,17 +139,20 @@ def _choice(connection: Connection, model_id: str) -> Choice:
         if model_id not in builtin.MODELS:
             raise ModelUnavailable(f"The built-in models are {', '.join(builtin.MODELS)}.")
         return Choice(connection, offer.facts(builtin.MODELS[model_id]))
-    return Choice(connection, knowledge.facts_of(connection, model_id))
+    return Choice(connection, sources.facts_of(connection, model_id))
 
 
 def _pooled(model_id: str) -> Choice:
-    model = pool.offered().filter(model_id=model_id).first()
+    model = offered().filter(model_id=model_id).first()
     if model is None:
-        raise ModelUnavailable(pool.NOT_OFFERED)
-    return Choice(model.connection, pool.facts_of(model))
+        raise ModelUnavailable(NOT_OFFERED)
+    return Choice(model.connection, pooled_facts(model))
 
 
 def _builtin_connection() -> Connection:
     vendor = VENDORS[BUILTIN]
     defaults = {"vendor": vendor.slug, "dialect": vendor.dialect, "max_parallel": vendor.max_parallel}
     return Connection.objects.get_or_create(owner=None, name=BUILTIN, defaults=defaults)[0]
+
+
+NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."

@@ -4,7 +4,7 @@ from typing import Any
 
 from accounts.http import UserRequest
 from common.http import posted
-from providers.forms import ConnectionForm
+from providers.connections.forms import ConnectionForm
 from vault import kept
 
 ENTER_AGAIN = "The key that you typed is kept only for a while, and for one address. Enter it again."

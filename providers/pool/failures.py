@@ -1,20 +1,14 @@
 """The offered models, and what their users may learn when one fails."""
 
 import logging
-from dataclasses import replace
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from providers import knowledge
 from providers.errors import PLAIN_WORDS, Failure
-from providers.facts import ModelFacts
-from providers.models import Connection
-from providers.pool_models import OfferedModel, PooledConnection
+from providers.models import Connection, PooledConnection
 
 logger = logging.getLogger(__name__)
 
-NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
 BUSY = "This pooled model is busy. Try again in a moment, or pick another model."
 OUT_OF_ORDER = (
     "This pooled model is out of order, which the site's staff can see. Pick another model for now."
@@ -29,17 +23,6 @@ FOR_USERS: dict[str, str] = {
 }
 # The provider's words for these may quote the user's prompt, which is not for staff to read.
 ABOUT_THE_PROMPT = [Failure.BAD_REQUEST, Failure.TOO_LONG]
-
-
-def offered() -> QuerySet[OfferedModel]:
-    return OfferedModel.objects.filter(is_offered=True).select_related("connection")
-
-
-def facts_of(model: OfferedModel) -> ModelFacts:
-    """The operator's word, with its gaps filled as for any other model."""
-    return replace(
-        model.facts.over(knowledge.uncorrected(model.connection, model.model_id)), price_source=None
-    )
 
 
 def divert_failure(connection: Connection, kind: Failure, error: str) -> str:

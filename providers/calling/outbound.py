@@ -6,29 +6,21 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Any
 
 import httpx
 from django.conf import settings
 
-from providers import failures
-from providers.addresses import Address, AddressRefused, check_destination, is_local
+from providers.calling.addresses import Address, AddressRefused, check_destination, is_local
+from providers.dialects import failures
+from providers.endpoints import Request
 from providers.errors import Failure, ProviderError
 from providers.vendors import VENDOR_HOSTS
 
 CONNECT_SECONDS = 10
 MAX_ADDRESSES = 4
 MAX_ERROR_BYTES = 64 * 1024
-
-
-@dataclass(frozen=True)
-class Request:
-    url: str
-    headers: dict[str, str] = field(repr=False)
-    json: dict[str, Any] | None = field(default=None, repr=False)
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import Any
 from django import forms
 
 from common.fields import LenientDecimalField
+from providers.catalogue.listings import MAX_TOKENS
 from providers.facts import ModelFacts
-from providers.listings import MAX_TOKENS
 from providers.models import Connection
 
 MAX_PRICE = 1_000_000

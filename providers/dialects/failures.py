@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from providers.dialects.loose_json import count, dig, listed, number
 from providers.errors import Failure, ProviderError
-from providers.loose_json import count, dig, listed, number
 from vault.secret import Secret
 
 BY_STATUS = {

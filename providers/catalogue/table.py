@@ -8,8 +8,8 @@ from typing import Any
 
 from django.conf import settings
 
+from providers.dialects.loose_json import count, dig, number
 from providers.facts import ModelFacts, Price, PriceSource
-from providers.loose_json import count, dig, number
 from providers.vendors import VENDORS, Vendor
 
 BUNDLED = Path(__file__).parent / "data" / "models.json"

@@ -2,8 +2,7 @@
 
 from django.db import transaction
 
-from providers.models import Connection
-from providers.pool_models import PooledConnection
+from providers.models import Connection, PooledConnection
 from vault import crypto
 from vault.errors import UnreadableKey
 from vault.secret import Secret

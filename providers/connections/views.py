@@ -15,11 +15,12 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.http import UserRequest
 from common.http import next_url, posted, render_form
 from common.refusals import Conflict
-from providers import catalogue, connections, knowledge, proof, search
-from providers.corrections import CorrectionForm
+from providers.catalogue import choices, search, sources
+from providers.catalogue.forms import CorrectionForm
+from providers.connections import actions, key_check
+from providers.connections.forms import ConnectionForm
+from providers.connections.kept_keys import KeptKey
 from providers.errors import ProviderError
-from providers.forms import ConnectionForm
-from providers.kept_keys import KeptKey
 from providers.models import Connection
 from providers.vendors import BUILTIN, CONNECTABLE, POOLED
 from vault.errors import VaultLocked
@@ -29,7 +30,7 @@ from vault.errors import VaultLocked
 @login_required
 def index(request: UserRequest) -> HttpResponse:
     own = request.user.connections.select_related("credential").annotate(model_count=Count("listed_models"))
-    offered = catalogue.site_choices()
+    offered = choices.site_choices()
     context = {
         "connections": own.order_by("name"),
         "vendors": CONNECTABLE,
@@ -61,7 +62,7 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
     if form.is_valid():
         connection, key = form.connection(), form.cleaned_data["api_key"]
         try:
-            connections.save(connection, request.user.pk, key)
+            actions.save(connection, request.user.pk, key)
         except VaultLocked:
             kept_key.keep(form)
             raise VaultLocked(back=f"{request.path}?kept={kept_key.token}") from None
@@ -72,7 +73,7 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
             if (
                 key or not connection.uses_key
             ):  # Otherwise it leads where it did, and the vault can stay shut.
-                connections.refresh_models(connection, request.user.pk)
+                actions.refresh_models(connection, request.user.pk)
             return redirect(connection)
     kept_key.keep(form)
     context = {"form": form, "connection": saved, "kept": kept_key.token, "key_is_kept": kept_key.is_held}
@@ -84,7 +85,7 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
 def detail(request: UserRequest, connection_id: UUID) -> HttpResponse:
     connection = get_object_or_404(request.user.connections, pk=connection_id)
     tested = request.session.pop(f"tested:{connection.pk}", None)
-    context = {"connection": connection, "choices": catalogue.choices_on([connection]), "tested": tested}
+    context = {"connection": connection, "choices": choices.choices_on([connection]), "tested": tested}
     return render(request, "providers/detail.html", context)
 
 
@@ -92,20 +93,20 @@ def detail(request: UserRequest, connection_id: UUID) -> HttpResponse:
 @login_required
 def test(request: UserRequest, connection_id: UUID) -> HttpResponse:
     connection = get_object_or_404(request.user.connections, pk=connection_id)
-    if connections.refresh_models(connection, request.user.pk) is None:
-        endpoint = connections.open_endpoint(connection, request.user.pk)
-        models = [choice.facts for choice in catalogue.choices_on([connection])]
+    if actions.refresh_models(connection, request.user.pk) is None:
+        endpoint = actions.open_endpoint(connection, request.user.pk)
+        models = [choice.facts for choice in choices.choices_on([connection])]
         # A call is the surest test, and on the user's own server it costs nothing.
         is_free = connection.is_own_server and any(model.price and model.price.is_free for model in models)
         by_calling = "call" in request.POST or (connection.uses_key and is_free)
-        trials: list[proof.Trial] = []
+        trials: list[key_check.Trial] = []
         try:
-            result = async_to_sync(proof.prove)(endpoint, models, trials, by_calling=by_calling)
+            result = async_to_sync(key_check.prove)(endpoint, models, trials, by_calling=by_calling)
         except ProviderError as error:
-            result = proof.Proof(str(error), passed=False)
+            result = key_check.Proof(str(error), passed=False)
         for trial in trials:
-            choice = catalogue.Choice(connection, trial.model)
-            proof.trial_made.send(Connection, choice=choice, cost_nanos=trial.cost_nanos)
+            choice = choices.Choice(connection, trial.model)
+            key_check.trial_made.send(Connection, choice=choice, cost_nanos=trial.cost_nanos)
         request.session[f"tested:{connection.pk}"] = vars(result)
     return redirect(connection)
 
@@ -114,7 +115,7 @@ def test(request: UserRequest, connection_id: UUID) -> HttpResponse:
 @login_required
 def refresh(request: UserRequest, connection_id: UUID) -> HttpResponse:
     connection = get_object_or_404(request.user.connections, pk=connection_id)
-    if connections.refresh_models(connection, request.user.pk) is None:
+    if actions.refresh_models(connection, request.user.pk) is None:
         messages.success(request, "The list of models is up to date.")
     return redirect(connection)
 
@@ -122,7 +123,7 @@ def refresh(request: UserRequest, connection_id: UUID) -> HttpResponse:
 @require_POST
 @login_required
 def remove(request: UserRequest, connection_id: UUID) -> HttpResponse:
-    connections.remove(get_object_or_404(request.user.connections, pk=connection_id))
+    actions.remove(get_object_or_404(request.user.connections, pk=connection_id))
     messages.success(request, "The connection and its key are removed. Its transcripts are kept.")
     return redirect("providers:index")
 
@@ -132,7 +133,7 @@ def edit_model(request: UserRequest) -> HttpResponse:
     written = request.GET.get("model", "")
     if name := request.GET.get("on"):  # From the form that adds a model which is not listed.
         written = f"{name}/{written.strip()}"
-    choice = catalogue.resolve_or_none(request.user, written)
+    choice = choices.resolve_or_none(request.user, written)
     if choice is None:
         raise Http404
     if not choice.is_correctable:
@@ -141,7 +142,7 @@ def edit_model(request: UserRequest) -> HttpResponse:
             link=reverse("providers:index"),
             link_text="See your providers",
         )
-    known = knowledge.uncorrected(choice.connection, choice.model_id)
+    known = sources.uncorrected(choice.connection, choice.model_id)
     form = CorrectionForm(posted(request), choice.connection, known)
     back = next_url(request, choice.connection.get_absolute_url())
     if "reset" in request.POST:
@@ -166,5 +167,5 @@ def picker(request: UserRequest) -> HttpResponse:
 @require_safe
 @login_required
 def chosen(request: UserRequest) -> HttpResponse:
-    choice = catalogue.resolve_or_none(request.user, request.GET.get("model", ""))
+    choice = choices.resolve_or_none(request.user, request.GET.get("model", ""))
     return render(request, "providers/picker.html#chosen", {"choice": choice})

@@ -9,7 +9,9 @@ from django.apps import apps
 from django.db import transaction
 from django.dispatch import Signal
 
-from providers import base_urls, client, outbound, pool_keys, proof
+from providers.calling import client, outbound
+from providers.catalogue.discovery import list_models
+from providers.connections import base_urls, key_check, pooled_keys
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.facts import ModelFacts
@@ -64,7 +66,7 @@ def open_endpoint(connection: Connection, user_id: UUID) -> Endpoint:
     """Raises VaultLocked or UnreadableKey when there is a key and it cannot be had."""
     key = None
     if connection.uses_key and connection.is_pooled:
-        key = pool_keys.read_key(connection)
+        key = pooled_keys.read_key(connection)
     elif connection.uses_key:
         if connection.credential_id is None:
             raise UnreadableKey
@@ -81,7 +83,7 @@ def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | Unr
     found, failure = None, None
     try:
         endpoint, found = async_to_sync(_discover)(connection, open_endpoint(connection, user_id))
-        async_to_sync(proof.check_account)(endpoint)
+        async_to_sync(key_check.check_account)(endpoint)
     except (ProviderError, UnreadableKey) as error:
         failure = error
     connection.list_error = str(failure or "")
@@ -108,7 +110,7 @@ async def _discover(connection: Connection, endpoint: Endpoint) -> tuple[Endpoin
         with suppress(ProviderError):
             connection.is_private = await outbound.is_private(connection.base_url)
     try:
-        return endpoint, await client.list_models(endpoint)
+        return endpoint, await list_models(endpoint)
     except ProviderError as error:
         if error.kind not in client.NOTHING_THERE:
             raise
@@ -116,7 +118,7 @@ async def _discover(connection: Connection, endpoint: Endpoint) -> tuple[Endpoin
     if connection.base_url:
         other = replace(endpoint, base_url=_candidates(connection)[1])
         try:
-            found = await client.list_models(other)
+            found = await list_models(other)
         except ProviderError as error:
             if error.kind not in client.NOTHING_THERE:
                 raise

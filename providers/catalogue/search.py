@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from accounts.models import User
-from providers import catalogue
-from providers.catalogue import Choice
+from providers.catalogue import choices
+from providers.catalogue.choices import Choice
 
 MAX_OPTIONS = 50
 MAX_WORDS = 10
@@ -20,15 +20,15 @@ class Options:
 
 def options(user: User, query: str) -> Options:
     words = query.lower().split()[:MAX_WORDS]
-    recent = [choice for choice in catalogue.recent_choices(user) if _matches(choice, words)]
+    recent = [choice for choice in choices.recent_choices(user) if _matches(choice, words)]
     shown = set(map(str, recent))
     others = [
-        choice for choice in catalogue.choices(user) if _matches(choice, words) and str(choice) not in shown
+        choice for choice in choices.choices(user) if _matches(choice, words) and str(choice) not in shown
     ]
     if words:
         # The shorter of two names that match is the nearer: gpt-4o before gpt-4o-2024-05-13.
         others.sort(key=lambda choice: len(choice.model_id))
-    unlisted = None if recent or others else catalogue.resolve_or_none(user, query)
+    unlisted = None if recent or others else choices.resolve_or_none(user, query)
     return Options(recent, others[:MAX_OPTIONS], max(len(others) - MAX_OPTIONS, 0), unlisted)
 
 

@@ -1,9 +1,8 @@
 from django import forms
 
-from providers import pool_keys
-from providers.destination_form import DestinationForm
-from providers.models import Connection
-from providers.pool_models import PooledConnection
+from providers.connections import pooled_keys
+from providers.connections.destination_form import DestinationForm
+from providers.models import Connection, PooledConnection
 from providers.vendors import BUILTIN, VENDORS
 
 
@@ -34,5 +33,5 @@ class PooledConnectionForm(forms.ModelForm, DestinationForm):
 
     def save(self, commit: bool = True) -> PooledConnection:
         if key := self.cleaned_data["api_key"]:
-            pool_keys.seal_key(self.instance, key)
+            pooled_keys.seal_key(self.instance, key)
         return super().save(commit)

@@ -7,12 +7,10 @@ from collections.abc import AsyncGenerator, Collection, Iterator
 from contextlib import aclosing, contextmanager
 from typing import Any
 
-import httpx
-
-from providers import failures, listings, outbound, parameters, table
 from providers.builtin import host
-from providers.dialects import DIALECTS
-from providers.endpoints import Endpoint
+from providers.calling import outbound
+from providers.dialects import DIALECTS, failures, parameters
+from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Notice, Usage
 from providers.facts import ModelFacts
@@ -20,8 +18,6 @@ from providers.prompts import Prompt
 
 MAX_STREAM_BYTES = 128 * 1024 * 1024
 MAX_LIST_BYTES = 8 * 1024 * 1024
-MAX_LIST_PAGES = 10
-MAX_LISTED_MODELS = 5000
 LIST_SECONDS = 15
 # A reasoning model that is silent for longer than this before it fails may have been billing all along.
 HIDDEN_WORK_SECONDS = 10
@@ -54,7 +50,7 @@ async def _remote(
     request, reader = dialect.chat_request(endpoint, model, prompt, without), dialect.reader(endpoint)
     worked, accepted_at = False, None
     try:
-        with _safe_errors(endpoint):
+        with safe_errors(endpoint):
             # Keep-alives reset the silence deadline, so there is a total one too.
             async with (
                 asyncio.timeout(endpoint.total_seconds),
@@ -86,41 +82,9 @@ def _is_work(event: Event) -> bool:
     return not isinstance(event, Usage) or event.output_tokens > 1 or bool(event.cost_usd)
 
 
-async def list_models(endpoint: Endpoint) -> list[ModelFacts]:
-    """Its chat models, with what the list itself says of them."""
-    vendor = endpoint.vendor
-    if vendor.lists_from_table:
-        return [ModelFacts(model_id) for model_id in table.model_ids(vendor)]
-    for template in vendor.list_urls:
-        try:
-            found = await _all_pages(endpoint, endpoint.url(template))
-        except ProviderError as error:
-            if error.kind not in NOTHING_THERE or template == vendor.list_urls[-1]:
-                raise
-        else:
-            return listings.chat_models(vendor, found[:MAX_LISTED_MODELS])
-    return []
-
-
-async def _all_pages(endpoint: Endpoint, url: str) -> list[Any]:
-    found: list[Any] = []
-    query = DIALECTS[endpoint.dialect].LIST_QUERY
-    with _safe_errors(endpoint):
-        async with asyncio.timeout(LIST_SECONDS):
-            for _ in range(MAX_LIST_PAGES):
-                body = await get_json(endpoint, str(httpx.URL(url).copy_merge_params(query)))
-                if (page := listings.entries(body)) is None:
-                    raise ProviderError(Failure.GARBLED)
-                found += page
-                if len(found) >= MAX_LISTED_MODELS or not (following := listings.next_page(body)):
-                    break
-                query = query | following
-    return found
-
-
 async def get_json(endpoint: Endpoint, url: str) -> Any:
-    request = outbound.Request(url, DIALECTS[endpoint.dialect].headers(endpoint))
-    with _safe_errors(endpoint):
+    request = Request(url, DIALECTS[endpoint.dialect].headers(endpoint))
+    with safe_errors(endpoint):
         async with (
             asyncio.timeout(LIST_SECONDS),
             outbound.send(request, silence_seconds=LIST_SECONDS) as response,
@@ -133,7 +97,7 @@ async def get_json(endpoint: Endpoint, url: str) -> Any:
 
 
 @contextmanager
-def _safe_errors(endpoint: Endpoint) -> Iterator[None]:
+def safe_errors(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except TimeoutError:

@@ -4,7 +4,7 @@ import re
 
 import httpx
 
-from providers.addresses import clean_base_url
+from providers.calling.addresses import clean_base_url
 from providers.dialects import DIALECTS
 from providers.vendors import Vendor
 

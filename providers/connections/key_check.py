@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 
 from django.dispatch import Signal
 
-from providers import client
+from providers.calling import client
+from providers.calling.tokens import likely_prompt_tokens
+from providers.catalogue.discovery import list_models
+from providers.dialects.loose_json import dig, number
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.events import Usage
 from providers.facts import ModelFacts, to_nanos
-from providers.loose_json import dig, number
 from providers.prompts import Message, Prompt
-from providers.tokens import likely_prompt_tokens
 
 TRIAL = Prompt((Message("user", "Say OK."),), max_tokens=16)
 TRIAL_SECONDS = 30
@@ -96,7 +97,7 @@ async def prove(
 async def _list_refused(endpoint: Endpoint) -> bool:
     """Whether the list that came with the key is refused without it."""
     try:
-        await client.list_models(replace(endpoint, key=None))
+        await list_models(replace(endpoint, key=None))
     except ProviderError as error:
         return error.kind in REFUSED
     return False

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import User
-from providers.destination_form import DestinationForm
+from providers.connections.destination_form import DestinationForm
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
 from providers.models import Connection
 from providers.vendors import BUILTIN, POOLED, VENDORS

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import User
-from providers import catalogue
+from providers.catalogue import choices
 
 
 class ModelPicker(forms.TextInput):
@@ -17,7 +17,7 @@ class ModelPicker(forms.TextInput):
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         context = super().get_context(name, value, attrs)
         if self.user and value:
-            context["choice"] = catalogue.resolve_or_none(self.user, str(value))
+            context["choice"] = choices.resolve_or_none(self.user, str(value))
         return context
 
 
@@ -27,12 +27,12 @@ class ModelField(forms.Field):
     widget = ModelPicker
     user: User
 
-    def to_python(self, value: Any) -> catalogue.Choice | None:
+    def to_python(self, value: Any) -> choices.Choice | None:
         if not (value or "").strip():
             return None
         try:
-            return catalogue.resolve(self.user, value)
-        except catalogue.ModelUnavailable as error:
+            return choices.resolve(self.user, value)
+        except choices.ModelUnavailable as error:
             raise forms.ValidationError(str(error)) from None
 
 

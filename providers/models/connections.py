@@ -1,17 +1,15 @@
 import uuid
-from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
-from providers.facts import ModelFacts, Price, PriceSource
 from providers.vendors import BUILTIN, POOLED, VENDORS, Vendor
 
 if TYPE_CHECKING:
-    from providers.catalogue import Choice
+    from providers.catalogue.choices import Choice
 
 MAX_MODEL_ID_LENGTH = 200
 
@@ -76,92 +74,6 @@ class Connection(models.Model):
         return [self.vendor, self.dialect, self.base_url]
 
 
-def _price_field() -> "models.DecimalField[Decimal | None, Decimal | None]":
-    return models.DecimalField(max_digits=18, decimal_places=9, null=True)  # Dollars for a million tokens.
-
-
-class StatedFacts(models.Model):
-    """What someone says of one model on one connection. Null leaves it to the next source."""
-
-    model_id = models.CharField(max_length=MAX_MODEL_ID_LENGTH)
-    context_length = models.PositiveIntegerField(null=True)
-    max_output = models.PositiveIntegerField(null=True)
-    vision = models.BooleanField(null=True)
-    tools = models.BooleanField(null=True)
-    reasoning = models.BooleanField(null=True)
-    schema = models.BooleanField(null=True)
-    input_price = _price_field()
-    output_price = _price_field()
-    cached_price = _price_field()
-    cache_write_price = _price_field()
-
-    FACTS = ["context_length", "max_output", "vision", "tools", "reasoning", "schema"]
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return self.model_id
-
-    @property
-    def price(self) -> Price | None:
-        if self.input_price is None or self.output_price is None:
-            return None
-        return Price(self.input_price, self.output_price, self.cached_price, self.cache_write_price)
-
-    def _facts(self, source: PriceSource, **more: Any) -> ModelFacts:
-        stated = {name: getattr(self, name) for name in self.FACTS}
-        if price := self.price:
-            stated |= {"price": price, "price_source": source}
-        return ModelFacts(self.model_id, **stated | more)
-
-
-class ListedModel(StatedFacts):
-    """A model as its connection last listed it."""
-
-    connection = models.ForeignKey(Connection, models.CASCADE, related_name="listed_models")
-    adaptive_thinking = models.BooleanField(null=True)
-    price_varies = models.BooleanField(default=False)  # It lists one that is no price, such as -1.
-
-    class Meta:
-        ordering = ["model_id"]
-        constraints = [models.UniqueConstraint(fields=["connection", "model_id"], name="model_listed_once")]
-
-    @classmethod
-    def of(cls, connection: Connection, facts: ModelFacts) -> "ListedModel":
-        row = cls(
-            connection=connection,
-            model_id=facts.id,
-            adaptive_thinking=facts.adaptive_thinking,
-            price_varies=facts.price_source == PriceSource.VARIES,
-            **{name: getattr(facts, name) for name in cls.FACTS},
-        )
-        if price := facts.price:
-            row.input_price, row.output_price = price.input, price.output
-            row.cached_price, row.cache_write_price = price.cached, price.cache_write
-        return row
-
-    @property
-    def facts(self) -> ModelFacts:
-        varies = {"price_source": PriceSource.VARIES} if self.price_varies else {}
-        return self._facts(PriceSource.LIST, adaptive_thinking=self.adaptive_thinking, **varies)
-
-
-class Correction(StatedFacts):
-    """What the user says of a model. It also puts one that is not listed into the picker."""
-
-    connection = models.ForeignKey(Connection, models.CASCADE, related_name="corrections")
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["connection", "model_id"], name="model_corrected_once")
-        ]
-
-    @property
-    def facts(self) -> ModelFacts:
-        return self._facts(PriceSource.USER)
-
-
 class UsesModel(models.Model):
     """A row that names a model. The names are copied so that it outlives the connection."""
 
@@ -193,6 +105,3 @@ class UsesModel(models.Model):
         self.connection_name = source.connection_name
         self.vendor = source.vendor
         self.model_id = source.model_id
-
-
-from providers import pool_models  # noqa: E402, F401 (they build on Connection, and Django must find them)

@@ -1,0 +1,1 @@
+"""Which models a user can call, and what is known about each."""

@@ -1,0 +1,13 @@
+from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection, UsesModel
+from providers.models.pool import OfferedModel, PooledConnection
+from providers.models.stated_facts import Correction, ListedModel
+
+__all__ = [
+    "MAX_MODEL_ID_LENGTH",
+    "Connection",
+    "Correction",
+    "ListedModel",
+    "OfferedModel",
+    "PooledConnection",
+    "UsesModel",
+]

@@ -1,0 +1,1 @@
+"""The models that the operator offers on the site's own keys."""
