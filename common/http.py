@@ -20,3 +20,10 @@ def posted(request: HttpRequest) -> Any:
 def next_url(request: HttpRequest, default: str) -> str:
     url = request.POST.get("next") or request.GET.get("next", "")
     return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else default
+
+
+def whole_number(typed: Any, most: int) -> int | None:
+    try:
+        return max(0, min(int(typed), most))
+    except (TypeError, ValueError):
+        return None

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 
 from arena.consumers import ChatConsumer
-from fights.consumers import FightConsumer
+from fights.views.consumers import FightConsumer
 
 # Staff sign in through the site's own page, which is rate limited.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]

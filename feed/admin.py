@@ -19,7 +19,7 @@ from common.admin import ReadOnlyAdmin
 from feed import moderation
 from feed.forms import ReasonForm
 from feed.models import Account, Decision, PublishedFight, Report
-from fights.rounds import attempts_of
+from fights.record.queries import attempts_of
 
 SHOWN_FOR_CONFIRMING = 30
 

@@ -11,8 +11,8 @@ from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from fights import keywords, votes
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
+from fights.public import keywords, votes
 from streams.markdown.rendering import plain
 from streams.models import Run
 

@@ -10,8 +10,8 @@ from accounts.models import User
 from common.refusals import Conflict
 from feed.models import Decision, Report
 from feed.moderators import GROUP
-from fights import sharing
 from fights.models import Fight
+from fights.public import publishing
 from streams import commands
 from streams.live import messaging
 from streams.models import Run
@@ -21,14 +21,14 @@ Action = Decision.Action
 
 @transaction.atomic
 def hide(fight: Fight, by: User, reason: str) -> bool:
-    changed = sharing.hide(fight, reason)
+    changed = publishing.hide(fight, reason)
     _close_reports(fight)
     return changed and _log(Action.HIDE, by, reason, fight.owner, fight)
 
 
 @transaction.atomic
 def restore(fight: Fight, by: User, reason: str) -> bool:
-    return sharing.restore(fight) and _log(Action.RESTORE, by, reason, fight.owner, fight)
+    return publishing.restore(fight) and _log(Action.RESTORE, by, reason, fight.owner, fight)
 
 
 @transaction.atomic

@@ -7,9 +7,9 @@ class FightsConfig(AppConfig):
     name = "fights"
 
     def ready(self) -> None:
-        from fights.driver import FightDriver
+        from fights.debate.driver import FightDriver
         from fights.ledger.driver import LedgerDriver
-        from fights.votes import forget_voter
+        from fights.public.votes import forget_voter
         from streams import drivers
 
         drivers.register(FightDriver)

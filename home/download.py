@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from accounts.models import User
 from arena.exports import chat_markdown
 from arena.models import Attachment
-from fights.markdown_export import fight_markdown
+from fights.display.markdown_export import fight_markdown
 from home import records
 from notes import downloads
 

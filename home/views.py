@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.http import UserRequest
-from fights import topics
 from fights.modes import MODES
+from fights.setup import topics
 from providers.builtin import offer
 from providers.catalogue.sources import offered
 from streams.models import Run

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from django.db.models import F, Sum
 
 from common.refusals import Conflict
-from fights.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
 from fights.ledger.driver import LedgerDriver, reach_of
 from fights.models import Fight, Ledger, Referee
+from fights.setup.estimate import LIKELY_REASONING_TOKENS
 from providers.calling.tokens import likely_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.events import Usage

@@ -8,7 +8,7 @@ from fights.ledger.quotes import Passage
 from fights.models import Attempt, Fighter, Ledger, Perusal
 from fights.modes.base import Progress
 from fights.modes.hot_seat import HOT_SEAT, HotSeat
-from fights.ring import progress_of
+from fights.record.progress import progress_of
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from providers.vendors import BUILTIN

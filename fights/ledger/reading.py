@@ -8,8 +8,8 @@ from typing import Any
 from common.text import storable
 from fights.ledger.fates import Kind, Thread
 from fights.ledger.quotes import LONGEST_QUOTE, Passage, Quote
-from fights.referee import SECOND_TRY
-from fights.speeches import cautious_tokens, clip, quote, share_context
+from fights.verdicts.referee import SECOND_TRY
+from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 

@@ -8,7 +8,7 @@ from fights.ledger.fates import Kind, Step, Thread
 from fights.ledger.quotes import Quote
 from fights.ledger.reading import Findings
 from fights.models import SPOKEN, Attempt, Claim, Fight, Ledger, Move
-from fights.rounds import attempts_of
+from fights.record.queries import attempts_of
 
 
 def spoken_turns(fight: Fight) -> QuerySet[Attempt]:

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 
 from fights.ledger import actions
-from fights.ledger.views import ledger_context
+from fights.ledger.page import ledger_context
 from fights.models import Fight
 
 register = template.Library()

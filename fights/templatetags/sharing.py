@@ -1,6 +1,6 @@
 from django import template
 
-from fights import votes
+from fights.public import votes
 
 register = template.Library()
 register.simple_tag(votes.tally, name="tally_of")

@@ -3,7 +3,7 @@ from django.contrib.auth.models import Group
 from django.test import Client
 
 from accounts.models import User
-from fights import sharing
+from fights.public import publishing
 from tests.support.transcripts import finished_fight
 
 
@@ -11,7 +11,7 @@ from tests.support.transcripts import finished_fight
 def published(user):
     def make(*args, owner=user, **fields):
         fight = finished_fight(owner, *args, **fields)
-        sharing.publish(fight)
+        publishing.publish(fight)
         return fight
 
     return make

@@ -7,8 +7,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from feed import listing
-from fights import sharing, votes
 from fights.models import Fight
+from fights.public import publishing, votes
 from streams.models import Run
 from tests.support.forms import fight_form
 from tests.support.transcripts import finished_fight
@@ -24,7 +24,7 @@ def test_the_feed_holds_public_fights_only_newest_first(published, user, client)
     published(topic="Older")
     published(topic="Newer")
     finished_fight(user, topic="Unshared")
-    sharing.hide(published(topic="Banished"), "No.")
+    publishing.hide(published(topic="Banished"), "No.")
 
     assert topics(client) == topics(client, tab="top") == ["Newer", "Older"]
     assert topics(client, q="banished") == []

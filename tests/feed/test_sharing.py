@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from fights import sharing
+from fights.public import publishing
 from streams.models import Reply, Run
 from tests.support.transcripts import finished_fight
 
@@ -46,7 +46,7 @@ def test_publishing_twice_does_not_move_a_fight_up_the_feed(fight, owner):
 
 def test_a_hidden_fight_is_gone_for_all_but_its_owner_who_reads_why(fight, owner, stranger, client):
     address = fight.get_absolute_url()
-    sharing.hide(fight, "It names a real person.")
+    publishing.hide(fight, "It names a real person.")
 
     assert statuses(client, fight) == statuses(stranger, fight) == {404}
     assert stranger.post(f"{address}vote/", {"fighter": "Red"}).status_code == 404

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 from django.db import IntegrityError
 
-from fights import actions
+from fights.debate import controls
 from fights.models import Fight, Turn
 from providers.catalogue.choices import resolve
 from streams.models import Charge, Run
@@ -339,6 +339,6 @@ def test_a_change_of_model_can_be_found_though_another_tab_published_meanwhile(f
     stale = failed.row
     failed.post("publish")
 
-    actions.substitute(stale, stale.fighters.get(seat=1), resolve(user, "local/delta"), None)
+    controls.substitute(stale, stale.fighters.get(seat=1), resolve(user, "local/delta"), None)
 
     assert failed.url in failed.client.get("/feed/", {"model": "delta"}).text

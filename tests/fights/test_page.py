@@ -7,7 +7,7 @@ from tests.support.transcripts import finished_fight
 
 @pytest.fixture
 def long_fight(user, monkeypatch):
-    monkeypatch.setattr("fights.page.TURNS_A_PAGE", 3)
+    monkeypatch.setattr("fights.display.page.TURNS_A_PAGE", 3)
     return finished_fight(user, [f"Speech {number}." for number in range(1, 11)]).get_absolute_url()
 
 

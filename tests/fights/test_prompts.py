@@ -2,11 +2,11 @@ from itertools import pairwise
 
 import pytest
 
+from fights.debate.prompts import GAP, fighter_prompt
 from fights.models import Fighter
 from fights.modes import MODES
-from fights.prompts import GAP, fighter_prompt
-from fights.referee import referee_prompt
-from fights.speeches import Speech
+from fights.record.speeches import Speech
+from fights.verdicts.referee import referee_prompt
 from providers.calling.tokens import likely_prompt_tokens
 from providers.facts import ModelFacts
 from tests.fights.ring import MODELS, said_in, stage

@@ -12,10 +12,10 @@ from django.db.models import F, Sum
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from fights.failures import failures_of
+from fights.debate.failures import failures_of
 from fights.models import SPOKEN, Attempt
 from fights.modes import MODES
-from fights.ring import progress_of
+from fights.record.progress import progress_of
 from streams.engine import supervisor
 from streams.models import Charge, Reply, Run
 from streams.money import charges

@@ -1,6 +1,6 @@
 import pytest
 
-from fights.referee import read_marks
+from fights.verdicts.referee import read_marks
 from tests.fights.ring import card, judging, said_in, stage
 from tests.support.provider import Says, refuses
 

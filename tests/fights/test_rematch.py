@@ -1,8 +1,8 @@
 import pytest
 from django.utils import timezone
 
+from fights.display.rematches import pair_of
 from fights.models import Fight, Referee
-from fights.rematches import pair_of
 from tests.fights.ring import MODELS, Staged, judging, stage
 
 pytestmark = pytest.mark.usefixtures("local")

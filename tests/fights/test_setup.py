@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from fights.estimate import estimate
 from fights.models import Fight
+from fights.setup.estimate import estimate
 from providers.builtin import offer
 from tests.fights.ring import MODELS, stage
 from tests.support.forms import fight_form
@@ -149,7 +149,7 @@ def test_a_draft_says_what_will_be_downloaded(owner, monkeypatch):
 
 
 def test_my_fights_has_search_and_pages(owner, stranger, monkeypatch):
-    monkeypatch.setattr("fights.views.PAGE_SIZE", 2)
+    monkeypatch.setattr("fights.views.reading.PAGE_SIZE", 2)
     for topic in ["100% tea", "Green tea", "Cats"]:
         stage(owner, topic=topic)
 

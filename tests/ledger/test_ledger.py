@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from fights import sharing
 from fights.models import Ledger
+from fights.public import publishing
 from streams.limits import MAX_BUDGET_NANOS
 from streams.live import messaging
 from streams.models import Reply, Run
@@ -76,7 +76,7 @@ def test_a_model_that_invents_quotes_gets_none_of_them_to_a_reader(
     monkeypatch.setattr(
         messaging, "send", lambda group, message: sent.append(message) or send(group, message)
     )
-    sharing.publish(fight)
+    publishing.publish(fight)
     real = ("Exhaust harms children", "Exhaust gives children asthma")
     provider.script(
         "gamma",
@@ -153,7 +153,7 @@ def test_prompts_do_not_grow_with_the_fight(user, owner, local, provider):
 
 
 def test_a_failure_pauses_it_and_reading_on_pays_for_no_turn_twice(fight, owner, client, provider):
-    sharing.publish(fight)
+    publishing.publish(fight)
     provider.script("gamma", *ANSWERS[:2], refuses(402, "Out of credit"), *ANSWERS[2:])
     page = f"{fight.get_absolute_url()}ledger/"
 
@@ -231,7 +231,7 @@ def test_it_is_public_with_its_fight_and_commanded_only_by_the_owner(fight, owne
     page = f"{fight.get_absolute_url()}ledger/"
     assert {client.get(page + each).status_code for each in ["", "progress/"]} == {404}
 
-    sharing.publish(fight)
+    publishing.publish(fight)
 
     assert client.get(page).status_code == 200
     assert {stranger.post(page + each).status_code for each in ["", "stop/", "resume/"]} == {404}

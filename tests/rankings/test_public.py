@@ -10,8 +10,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from feed import moderation
-from fights import sharing
 from fights.models import Turn
+from fights.public import publishing
 from rankings import public, refits
 from rankings.models import Board
 from streams import commands
@@ -172,7 +172,10 @@ def test_a_vote_posted_changed_and_withdrawn_shows_each_time(user, stranger):
 
 @pytest.mark.parametrize(
     ("remove", "restore"),
-    [(sharing.unpublish, sharing.publish), (partial(sharing.hide, reason="Spam."), sharing.restore)],
+    [
+        (publishing.unpublish, publishing.publish),
+        (partial(publishing.hide, reason="Spam."), publishing.restore),
+    ],
 )
 def test_a_private_or_hidden_fight_is_not_rated(user, remove, restore):
     fight = public_fight(user, votes=[0])

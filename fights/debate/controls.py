@@ -1,0 +1,130 @@
+"""What an owner can do to a fight, beyond pausing and stopping its run."""
+
+from django.db.models import Sum
+from django.urls import reverse
+
+from common.refusals import Conflict
+from fights.debate.failures import failures_of
+from fights.limits import MAX_ROUNDS
+from fights.models import SPOKEN, Fight, Fighter, Referee
+from fights.public import keywords
+from fights.record.progress import progress_of
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.fields import UNPRICED, correction_url
+from streams import commands
+from streams.limits import MAX_BUDGET_NANOS
+from streams.models import Run
+
+MAX_QUESTIONS_A_ROUND = 3
+UNQUESTIONABLE = [Run.Status.DRAFT, Run.Status.FINISHED]
+
+
+def start(fight: Fight) -> None:
+    with commands.locked(fight.run):
+        if fight.run.status == Run.Status.DRAFT:
+            _require_prices(fight)
+            commands.require_vault(fight.room, fight.cast())
+        commands.start(fight.run)
+
+
+def resume(fight: Fight) -> None:
+    with commands.locked(fight.run):
+        if fight.run.status == Run.Status.PAUSED:
+            commands.require_vault(fight.room, fight.cast())
+        commands.resume(fight.run)
+
+
+def ask(fight: Fight, text: str) -> None:
+    """Put a question at the head of the next round."""
+    with commands.locked(fight.run):
+        if fight.run.status in UNQUESTIONABLE:
+            raise Conflict("Only the fighters of a running or paused fight can be questioned.")
+        fight.refresh_from_db(fields=["max_rounds"])
+        number = fight.latest_round() + 1
+        if number > fight.rules.total_rounds(progress_of(fight, list(fight.fighters.all()))):
+            raise Conflict("This is the last round, so nobody is left to answer.")
+        waiting = fight.questions.filter(round=number)
+        if not waiting.filter(text=text).exists():
+            if waiting.count() >= MAX_QUESTIONS_A_ROUND:
+                raise Conflict(f"A round takes {MAX_QUESTIONS_A_ROUND} questions. Ask this one in the next.")
+            fight.questions.create(round=number, text=text)
+
+
+def can_have_more_rounds(fight: Fight) -> bool:
+    run = fight.run
+    return run.status == Run.Status.FINISHED and run.reason == "max_rounds" and fight.max_rounds < MAX_ROUNDS
+
+
+def require_more_rounds(fight: Fight) -> None:
+    if not can_have_more_rounds(fight):
+        raise Conflict(f"Only a fight that ran out of rounds can be given more, up to {MAX_ROUNDS} in all.")
+
+
+def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
+    """The clock and the money go on from where they stood."""
+    run = fight.run
+    with commands.locked(run):
+        fight.refresh_from_db(fields=["max_rounds"])
+        require_more_rounds(fight)
+        others = fight.room.runs.exclude(pk=run.pk)
+        if others.exclude(status=Run.Status.FINISHED).exists():
+            raise Conflict("A model is still reading this fight. Let it finish, or stop it, first.")
+        fight.max_rounds, fight.winner = min(fight.max_rounds + rounds, MAX_ROUNDS), None
+        fight.save(update_fields=["max_rounds", "winner"])
+        # The hard cap is the fight's, whichever of its runs did the spending.
+        spent_by_others = others.aggregate(spent=Sum("spent_nanos"))["spent"] or 0
+        run.budget_nanos = max(0, min(run.budget_nanos, MAX_BUDGET_NANOS - spent_by_others))
+        run.status, run.finished_at = Run.Status.PAUSED, None
+        run.save()
+        if question:
+            ask(fight, question)
+        resume(fight)
+
+
+def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_tokens: int | None) -> None:
+    with commands.locked(fight.run):
+        require_paused(fight)
+        member.refresh_from_db()
+        if member not in fight.cast():
+            raise Conflict(f"{member} has left the fight, so its model cannot be changed.")
+        if isinstance(member, Fighter):
+            has_spoken = member.turns.filter(attempts__reply__status__in=SPOKEN).exists()
+            member.substituted |= has_spoken and member.model != str(model)
+            member.max_tokens = max_tokens or model.facts.default_max_tokens
+        member.use_model(model)
+        member.save()
+        keywords.index(fight)
+        resume(fight)
+
+
+def go_on_without(fight: Fight, member: Fighter | Referee) -> None:
+    with commands.locked(fight.run):
+        member.refresh_from_db()
+        if member not in fight.cast():
+            return
+        require_paused(fight)
+        if member not in [failure.member for failure in failures_of(fight)]:
+            raise Conflict(f"{member} has not failed, so it stays in the fight.")
+        if isinstance(member, Fighter):
+            member.left_in_round = fight.latest_round()
+        else:
+            member.dismissed = True
+        member.save()
+        resume(fight)
+
+
+def require_paused(fight: Fight) -> None:
+    if fight.run.status != Run.Status.PAUSED:
+        raise Conflict("The line-up can change only while the fight is paused.")
+
+
+def _require_prices(fight: Fight) -> None:
+    for member in fight.cast():
+        try:
+            choice = choice_for(member, fight.owner_id)
+        except ModelUnavailable as error:
+            edit = reverse("fights:edit", args=[fight.pk])
+            raise Conflict(f"{member}: {error}", link=edit, link_text="Edit the fight") from None
+        if choice.facts.price is None:
+            link = correction_url(choice, fight.get_absolute_url())
+            raise Conflict(f"{member}: {UNPRICED}", link=link, link_text="Enter its price")

@@ -1,0 +1,135 @@
+"""The round loop."""
+
+from functools import cached_property
+
+from django.db.models import F
+
+from fights.debate.prompts import fighter_prompt
+from fights.limits import MAX_ROUNDS
+from fights.models import SPOKEN, Attempt, Card, Fight, Fighter, Question, Reading, Turn
+from fights.modes.base import Progress
+from fights.record.progress import final_card, note_verdicts, progress_of
+from fights.record.speeches import Record
+from fights.verdicts import scoring
+from fights.verdicts.referee import referee_prompt
+from providers.facts import ModelFacts
+from providers.prompts import Prompt
+from streams.commands import queue_reply
+from streams.drivers import Driver, Outcome
+from streams.models import Reply, Run
+
+DESERTED = Outcome("failed", "Too few fighters were left to go on.")
+
+
+class FightDriver(Driver):
+    """A fight's settings change only while no worker holds it, so one claim reads them once."""
+
+    kind = "fight"
+    pausable = True
+    needs_price = True
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.asked: list[Reply] = []  # By this claim. A failure before it has been seen by the owner.
+
+    @cached_property
+    def fight(self) -> Fight:
+        return Fight.objects.get(run=self.run)
+
+    @cached_property
+    def fighters(self) -> list[Fighter]:
+        return list(self.fight.fighters.all())
+
+    @cached_property
+    def progress(self) -> Progress:
+        return progress_of(self.fight, self.fighters)
+
+    @cached_property
+    def record(self) -> Record:
+        return Record(self.fight)
+
+    def advance(self) -> Outcome | None:
+        if failure := self._failure():
+            return Outcome("failed", failure.error, resumable=True)
+        mode = self.fight.rules
+        for number in range(
+            self.fight.latest_round() or 1, min(mode.total_rounds(self.progress), MAX_ROUNDS) + 1
+        ):
+            if not mode.can_go_on(self.progress, number):
+                return DESERTED
+            self.asked = self._ask_speakers(number) or self._ask_referee(number)
+            if self.asked:
+                return None
+        seat = mode.winner(self.progress)
+        Fight.objects.filter(pk=self.fight.pk).update(winner=None if seat is None else self.fighters[seat])
+        return Outcome(mode.end_reason)
+
+    def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
+        attempt = Attempt.objects.select_related("turn__fighter").filter(reply=reply).first()
+        row = attempt or Reading.objects.select_related("card__first", "card__second").get(reply=reply)
+        if isinstance(row, Attempt):
+            prompt, row.shortened = self._fighter_prompt(row.turn, model)
+        else:
+            prompt, row.shortened = self._referee_prompt(row, model)
+        if row.shortened:
+            type(row).objects.filter(pk=row.pk).update(shortened=True)
+        return prompt
+
+    def on_halt(self) -> None:
+        # Calls that never began leave no trace; a resume asks for them afresh.
+        self.run.replies.filter(status=Reply.Status.QUEUED).delete()
+        Turn.objects.filter(fight=self.fight, attempts=None).delete()
+        Card.objects.filter(fight=self.fight, settled=False, readings=None).delete()
+        next_round = self.fight.latest_round() + 1
+        Question.objects.filter(fight=self.fight, round=next_round + 1).update(round=F("round") - 1)
+        # Further rounds that ended before anyone spoke leave the earlier verdict standing.
+        if self.run.status == Run.Status.FINISHED and (card := final_card(self.fight)) and card.winner_id:
+            Fight.objects.filter(pk=self.fight.pk).update(winner=card.winner_id)
+
+    def _failure(self) -> Reply | None:
+        failed = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked], status=Reply.Status.FAILED)
+        return failed.exclude(reading__isnull=False, error_kind="empty").first()
+
+    def _ask_speakers(self, number: int) -> list[Reply]:
+        spoken = self.fight.turns.filter(round=number, attempts__reply__status__in=SPOKEN)
+        done = set(spoken.values_list("fighter__seat", flat=True))
+        replies = []
+        for seat in self.fight.rules.speakers(self.progress, number):
+            if seat not in done:
+                turn, _ = Turn.objects.get_or_create(
+                    fight=self.fight, round=number, fighter=self.fighters[seat]
+                )
+                replies.append(queue_reply(self.run, self.fighters[seat]))
+                Attempt.objects.create(turn=turn, reply=replies[-1])
+        return replies
+
+    def _ask_referee(self, number: int) -> list[Reply]:
+        replies = []
+        for owed in self.fight.rules.scorings(self.progress, number):
+            card, _ = Card.objects.get_or_create(
+                fight=self.fight,
+                round=number,
+                first=self.fighters[owed.first],
+                defaults={"second": self.fighters[owed.second], "deciding": owed.deciding},
+            )
+            if not card.settled:
+                replies += scoring.advance_card(card, self.fight.referee, self.run)
+            if card.settled and card.deciding:
+                note_verdicts(self.progress, self.fighters, [card])
+        return replies
+
+    def _fighter_prompt(self, turn: Turn, model: ModelFacts) -> tuple[Prompt, bool]:
+        mode, number = self.fight.rules, turn.round
+        scene = mode.scene(self.progress, number, turn.fighter.seat)
+        speeches = self.record.through(number - 1, scene) + self.record.questions(number, number)
+        company = [self.fighters[seat] for seat in scene.seats]
+        return fighter_prompt(self.fight.topic, mode, company, turn.fighter, speeches, model)
+
+    def _referee_prompt(self, reading: Reading, model: ModelFacts) -> tuple[Prompt, bool]:
+        card = reading.card
+        speeches = self.record.through(
+            card.round, self.fight.rules.scene(self.progress, card.round, card.first.seat)
+        )
+        pair = [card.second, card.first] if reading.swapped else [card.first, card.second]
+        again = scoring.wasted_tries(list(card.readings.select_related("reply")), reading.swapped) > 0
+        return referee_prompt(self.fight.topic, pair, speeches, model, again=again)

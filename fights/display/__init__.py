@@ -1,0 +1,1 @@
+"""A fight as a page, a poster or an export."""

@@ -1,0 +1,97 @@
+"""What the fight page shows. The view and the socket both render from this."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from fights.debate import controls
+from fights.debate.failures import failures_of
+from fights.debate.forms import QuestionForm
+from fights.display import charts
+from fights.display.rematches import pair_of
+from fights.display.rounds import rounds_of
+from fights.models import Fight, Fighter, Referee
+from fights.modes.tournament import Tournament, bracket
+from fights.record.progress import final_card, progress_of
+from fights.setup.estimate import estimate
+from streams.models import Run
+from vault import lease
+
+INDEXED_FROM_ROUNDS = 7
+TURNS_A_PAGE = 240
+ENDINGS = {
+    "max_rounds": "The last round is over",
+    "budget": "The budget ended it",
+    "time": "Time is up",
+    "stopped": "Stopped by its owner",
+    "decided": "The bracket is decided",
+    "failed": "Too few fighters were left",
+}
+
+
+def page_context(
+    fight: Fight, *, is_owner: bool, from_round: int = 0, page_of_round: int | None = None
+) -> dict[str, Any]:
+    """With `page_of_round`, a long fight shows only the rounds near that one, and its latest."""
+    # Read before the turns, so that a round which begins in between is sent again rather than never.
+    latest_round = fight.latest_round()
+    run, mode, fighters = fight.run, fight.rules, list(fight.fighters.all())
+    progress = progress_of(fight, fighters)
+    total_rounds = mode.total_rounds(progress)
+    # One round more than there are: it holds questions that wait, and clears a round that a pause took back.
+    numbers = range(max(min(from_round, latest_round), 1), latest_round + 2)
+    page_size = TURNS_A_PAGE * mode.lap(len(fighters)) // len(fighters)
+    page = None if page_of_round is None else max(min(page_of_round, latest_round) - 1, 0) // page_size
+    shown = [each for each in numbers if page in (None, (each - 1) // page_size) or each >= latest_round - 1]
+    context = {
+        "fight": fight,
+        "run": run,
+        "mode": mode,
+        "is_owner": is_owner,
+        "fighters": fighters,
+        "referee": fight.referee if mode.has_referee else None,
+        "latest_round": latest_round,
+        "total_rounds": total_rounds,
+        "can_ask": is_owner and run.status not in controls.UNQUESTIONABLE and latest_round < total_rounds,
+        "has_index": total_rounds >= INDEXED_FROM_ROUNDS,
+        "rounds": rounds_of(fight, fighters, progress, numbers, shown),
+        "rounds_a_page": page_size,
+        "ending": ENDINGS.get(run.reason, "") if run.status == Run.Status.FINISHED else "",
+        "pair": None if run.is_live else pair_of(fight, is_owner=is_owner),
+    }
+    if isinstance(mode, Tournament):
+        context["bracket"] = charts.bracket_chart(bracket(progress), fighters)
+    elif mode.has_referee:
+        context["score_chart"] = charts.score_chart(fight, fighters)
+    if mode.has_referee and run.status == Run.Status.FINISHED:
+        context["last_card"] = final_card(fight)
+    return context | (_owner_context(fight, fighters) if is_owner else {})
+
+
+def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
+    status = fight.run.status
+    context: dict[str, Any] = {
+        "question_form": QuestionForm(),
+        "can_have_more": controls.can_have_more_rounds(fight),
+    }
+    if status == Run.Status.PAUSED:
+        context["failures"] = failures_of(fight)
+    elif status == Run.Status.DRAFT:
+        context["estimate"] = expected = estimate(fight, fight.max_rounds)
+        context["turns"] = list(
+            zip(fighters, fight.rules.turn_counts(len(fighters), fight.max_rounds), strict=True)
+        )
+        judges = [member.model_id for member in expected.choices if isinstance(member, Referee)]
+        context["also_fighting"] = [each for each in fighters if each.model_id in judges]
+        vault = lease.vault_of(fight.owner_id)
+        if (
+            vault
+            and vault.locks_at
+            and any(choice.connection.needs_vault for choice in expected.choices.values())
+        ):
+            time_left = vault.locks_at - timezone.now()
+            context["vault_locks_at"] = (
+                vault.locks_at if timedelta(0) < time_left < timedelta(hours=1) else None
+            )
+    return context

@@ -1,0 +1,83 @@
+"""A fight and its side-swapped rematch, read together."""
+
+from dataclasses import dataclass
+
+from fights.models import Fight, Fighter
+from fights.public.votes import tally
+from fights.record.progress import final_card
+from streams.models import Run
+
+
+@dataclass(frozen=True)
+class Leg:
+    fight: Fight
+    fighters: list[Fighter]
+    by_referee: Fighter | None
+    by_votes: Fighter | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    judge: str
+    kind: str  # One of model, position and unclear.
+    winner: Fighter | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    legs: tuple[Leg, Leg]
+
+    @property
+    def is_over(self) -> bool:
+        return all(leg.fight.run.status == Run.Status.FINISHED for leg in self.legs)
+
+    @property
+    def is_like_for_like(self) -> bool:
+        """False if an edit, more rounds or a change of model left more than the sides different."""
+        first, second = self.legs
+        models = [each.public_model for each in first.fighters]
+        return (
+            _terms(first) == _terms(second)
+            and [each.public_model for each in second.fighters] == models[1:] + models[:1]
+            and not any(each.substituted for each in first.fighters + second.fighters)
+        )
+
+    @property
+    def findings(self) -> list[Finding]:
+        first, second = self.legs
+        by_votes = self._finding("The votes", first.by_votes, second.by_votes)
+        if not first.fight.rules.has_referee:
+            return [by_votes]
+        return [self._finding("The referee", first.by_referee, second.by_referee), by_votes]
+
+    def _finding(self, judge: str, first: Fighter | None, second: Fighter | None) -> Finding:
+        if first and second:
+            same_position = first.seat == second.seat
+            # Where every fighter is one model, its winning twice says nothing.
+            models = {each.public_model for each in self.legs[0].fighters}
+            same_model = first.public_model == second.public_model and len(models) > 1
+            if same_position != same_model:
+                return Finding(judge, "position" if same_position else "model", first)
+        return Finding(judge, "unclear")
+
+
+def pair_of(fight: Fight, *, is_owner: bool) -> Pair | None:
+    """With its newest rematch, or else with the fight that it is a rematch of."""
+    fights = (Fight.objects.all() if is_owner else Fight.objects.public()).select_related("run")
+    if rematch := fights.filter(rematch_of=fight).order_by("-created_at").first():
+        return Pair((_leg(fight), _leg(rematch)))
+    original = fights.filter(pk=fight.rematch_of_id).first() if fight.rematch_of_id else None
+    return Pair((_leg(original), _leg(fight))) if original else None
+
+
+def _leg(fight: Fight) -> Leg:
+    most, next_most, *_ = sorted(tally(fight).options, key=lambda option: -option.votes)
+    by_votes = most.fighter if most.votes > next_most.votes else None
+    card = final_card(fight)  # Not the fight's winner, which a tie-break or a walkover may have made.
+    return Leg(fight, list(fight.fighters.all()), card.winner if card else None, by_votes)
+
+
+def _terms(leg: Leg) -> list[object]:
+    parts = [(each.position, each.persona) for each in leg.fighters]
+    referee = leg.fight.referee.public_model if leg.fight.rules.has_referee else None
+    return [leg.fight.topic, leg.fight.mode, leg.fight.max_rounds, parts, referee]

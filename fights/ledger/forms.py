@@ -1,0 +1,7 @@
+from django import forms
+
+from providers.catalogue.fields import PicksModels, PricedModelField
+
+
+class LedgerForm(PicksModels, forms.Form):
+    model = PricedModelField(label="The model that reads it")

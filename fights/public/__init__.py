@@ -1,0 +1,1 @@
+"""Publishing a fight, finding it and voting on it."""

@@ -1,0 +1,95 @@
+"""Casting and counting votes."""
+
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, F
+
+from accounts.models import User
+from common.refusals import Conflict
+from fights.models import Fight, Fighter, Vote
+from fights.public.publishing import changing
+from streams.models import Run
+
+DRAW = "draw"
+
+
+@dataclass(frozen=True)
+class Option:
+    fighter: Fighter | None  # None is a draw.
+    votes: int
+    offset: float  # Its place and share in the bar, in per cent.
+    share: float
+    is_mine: bool
+
+    @property
+    def name(self) -> str:
+        return self.fighter.name if self.fighter else DRAW
+
+
+@dataclass(frozen=True)
+class Tally:
+    options: list[Option]
+
+    @property
+    def total(self) -> int:
+        return sum(option.votes for option in self.options)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {option.name: option.votes for option in self.options}
+
+
+def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:
+    if fight.run.status == Run.Status.DRAFT:
+        raise Conflict("This fight has not started, so there is nothing to vote on yet.")
+    with changing(fight, keeps_access=True):
+        Vote.objects.update_or_create(fight=fight, voter=voter, defaults={"fighter": fighter})
+        _recount(fight)
+
+
+def withdraw(fight: Fight, voter: User) -> None:
+    with changing(fight, keeps_access=True):
+        fight.votes.filter(voter=voter).delete()
+        _recount(fight)
+
+
+def forget_voter(instance: User, **kwargs: Any) -> None:
+    """An account's votes go with it, by a cascade that would leave the counts as they were."""
+    Fight.objects.filter(votes__voter=instance, vote_count__gt=0).update(vote_count=F("vote_count") - 1)
+
+
+def tally(fight: Fight, reader: Any = None) -> Tally:
+    return tallies([fight], reader)[fight.pk]
+
+
+def tallies(fights: Sequence[Fight], reader: Any = None) -> dict[UUID, Tally]:
+    """Two queries at most, provided that the fighters have been prefetched."""
+    votes = Vote.objects.filter(fight__in=[fight.pk for fight in fights])
+    counts: dict[UUID, dict[int | None, int]] = defaultdict(dict)
+    for fight_id, fighter_id, count in votes.values_list("fight", "fighter").annotate(Count("pk")):
+        counts[fight_id][fighter_id] = count
+    is_signed_in = reader is not None and reader.is_authenticated
+    mine = set(votes.filter(voter=reader).values_list("fight", "fighter")) if is_signed_in else set()
+    return {fight.pk: _tally(fight, counts[fight.pk], mine) for fight in fights}
+
+
+def _tally(fight: Fight, counts: dict[int | None, int], mine: Container[object]) -> Tally:
+    fighters: list[Fighter | None] = list(fight.fighters.all())
+    fighters.insert(1 if len(fighters) == 2 else len(fighters), None)  # A draw lies between two corners.
+    total, offset, options = sum(counts.values()), 0.0, []
+    for fighter in fighters:
+        key = fighter.pk if fighter else None
+        count = counts.get(key, 0)
+        share = 100 * count / total if total else 0
+        options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine))
+        offset += share
+    return Tally(options)
+
+
+def _recount(fight: Fight) -> None:
+    fight.vote_count = fight.votes.count()
+    fight.save(update_fields=["vote_count"])

@@ -1,0 +1,57 @@
+"""What has been said in a fight."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fights.models import SPOKEN, Attempt, Fight
+from fights.modes.base import Scene
+from providers.calling.context import cautious_tokens, quote
+
+OWNER = -1  # The seat of a question from the fight's owner.
+FRAME_TOKENS = 20  # The label and quoting around a speech.
+
+
+@dataclass(frozen=True)
+class Speech:
+    round: int
+    seat: int
+    text: str
+
+    @cached_property
+    def quoted(self) -> str:
+        return quote(self.text)
+
+    @cached_property
+    def tokens(self) -> int:
+        return cautious_tokens(self.quoted) + FRAME_TOKENS
+
+
+class Record:
+    """Everything said so far. A round that is over never changes, so each is read from the database once."""
+
+    def __init__(self, fight: Fight) -> None:
+        self.fight = fight
+        self.speeches: list[Speech] = []
+        self.last_round = 0
+
+    def through(self, number: int, scene: Scene) -> list[Speech]:
+        """What was said in the scene up to the end of this round, which must be over."""
+        if number > self.last_round:
+            rounds = (self.last_round + 1, number)
+            attempts = Attempt.objects.filter(
+                turn__fight=self.fight, turn__round__range=rounds, reply__status__in=SPOKEN
+            )
+            rows = attempts.values_list("turn__round", "turn__fighter__seat", "reply__text")
+            new = [Speech(*row) for row in rows if row[2].strip()] + self.questions(*rounds)
+            self.speeches += sorted(new, key=lambda speech: (speech.round, speech.seat))
+            self.last_round = number
+        audible = {OWNER, *scene.seats}
+        return [
+            each
+            for each in self.speeches
+            if scene.first_round <= each.round <= number and each.seat in audible
+        ]
+
+    def questions(self, first_round: int, last_round: int) -> list[Speech]:
+        asked = self.fight.questions.filter(round__range=(first_round, last_round))
+        return [Speech(question.round, OWNER, question.text) for question in asked]

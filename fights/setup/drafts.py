@@ -1,0 +1,81 @@
+"""Making and changing a fight that has not started."""
+
+from django.db import transaction
+
+from accounts.models import User
+from common.refusals import Conflict
+from fights.models import Fight, Fighter, Referee
+from fights.public import keywords
+from fights.setup.forms import FightForm
+from providers.catalogue.choices import Choice
+from providers.models import UsesModel
+from streams import commands
+from streams.models import Room, Run
+
+
+@transaction.atomic
+def create_draft(owner: User, form: FightForm) -> Fight:
+    return _fill(_blank_fight(owner), form)
+
+
+def edit_draft(fight: Fight, form: FightForm) -> Fight:
+    with commands.locked(fight.run):
+        require_draft(fight)
+        fight.fighters.all().delete()
+        Referee.objects.filter(fight=fight).delete()
+        keywords.index(_fill(fight, form))
+        return fight
+
+
+def require_draft(fight: Fight) -> None:
+    if fight.run.status != Run.Status.DRAFT:
+        raise Conflict("This fight has started, so it cannot be edited. Copy it into a new one instead.")
+
+
+def create_rematch(fight: Fight) -> Fight:
+    """Each name keeps its part and gets the next fighter's model, with the tuning that suits that model."""
+    with commands.locked(fight.run):
+        if waiting := fight.rematches.filter(run__status=Run.Status.DRAFT).first():
+            return waiting
+        rematch = _blank_fight(fight.owner)
+        rematch.topic, rematch.mode, rematch.max_rounds = fight.topic, fight.mode, fight.max_rounds
+        rematch.rematch_of = fight
+        _save(rematch, fight.run.budget_nanos, fight.run.max_seconds)
+        fighters = list(fight.fighters.all())
+        for part, player in zip(fighters, fighters[1:] + fighters[:1], strict=True):
+            fields = {name: getattr(part, name) for name in ["seat", "name", "position", "persona"]}
+            fields |= {name: getattr(player, name) for name in ["temperature", "effort", "max_tokens"]}
+            _cast(Fighter(fight=rematch, **fields), player)
+        if fight.rules.has_referee:
+            _cast(Referee(fight=rematch), fight.referee)
+        return rematch
+
+
+def _blank_fight(owner: User) -> Fight:
+    room = Room.objects.create(owner=owner)
+    return Fight(owner=owner, room=room, run=Run.objects.create(room=room, owner=owner, kind="fight"))
+
+
+def _fill(fight: Fight, form: FightForm) -> Fight:
+    entered = form.cleaned_data
+    fight.topic, fight.mode, fight.max_rounds = entered["topic"], entered["mode"], entered["max_rounds"]
+    _save(fight, form.budget_nanos, form.max_seconds)
+    lineup = [each.cleaned_data for each in form.fighters.filled]
+    for seat, fields in enumerate(map(dict, lineup)):
+        model = fields.pop("model")
+        fields["max_tokens"] = fields["max_tokens"] or model.facts.default_max_tokens
+        _cast(Fighter(fight=fight, seat=seat, **fields), model)
+    if fight.rules.has_referee:
+        _cast(Referee(fight=fight), entered["referee_model"] or lineup[0]["model"])
+    return fight
+
+
+def _save(fight: Fight, budget_nanos: int, max_seconds: int) -> None:
+    fight.run.budget_nanos, fight.run.max_seconds = budget_nanos, max_seconds
+    fight.run.save(update_fields=["budget_nanos", "max_seconds"])
+    fight.save(update_fields=None if fight._state.adding else ["topic", "mode", "max_rounds"])
+
+
+def _cast(row: Fighter | Referee, model: Choice | UsesModel) -> None:
+    row.use_model(model)
+    row.save()

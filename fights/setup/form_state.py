@@ -1,0 +1,137 @@
+"""The set-up form between submissions: its first values, and how it changes shape as it is filled in."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import cycle, islice
+from typing import Any
+
+from django.http import QueryDict
+
+from accounts.models import User
+from common.http import whole_number
+from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
+from fights.models import Fight
+from fights.modes import MODES, Mode
+from fights.setup import forms
+from fights.setup.suggestions import SMALLEST_REFEREE_CONTEXT, _dearness, last_models
+from providers.catalogue import choices
+from providers.facts import to_usd
+
+
+@dataclass
+class Setup:
+    """The form's values as they would be typed. Nothing here has been validated."""
+
+    user: User
+    values: dict[str, Any] = field(default_factory=dict)
+    fighters: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    def posted(cls, user: User, data: QueryDict) -> "Setup":
+        count = whole_number(data.get("fighters-TOTAL_FORMS"), MAX_FIGHTERS) or 0
+        fighters = [
+            {name: data.get(f"fighters-{seat}-{name}", "") for name in forms.FighterForm.base_fields}
+            for seat in range(count)
+        ]
+        names = [*forms.FightForm.base_fields, "proposed_referee"]
+        return cls(user, {name: data[name] for name in names if name in data}, fighters)
+
+    @classmethod
+    def of(cls, fight: Fight) -> "Setup":
+        values = {
+            "topic": fight.topic,
+            "mode": fight.mode,
+            "max_rounds": fight.max_rounds,
+            "budget_usd": f"{to_usd(fight.run.budget_nanos):f}",
+            "max_minutes": f"{Decimal(fight.run.max_seconds * 100 // 60) / 100:f}",
+        }
+        if fight.rules.has_referee:
+            values["referee_model"] = fight.referee.model
+        names = forms.FighterForm.base_fields
+        return cls(
+            fight.owner,
+            values,
+            [{name: getattr(each, name) for name in names} for each in fight.fighters.all()],
+        )
+
+    @property
+    def mode(self) -> Mode:
+        return MODES.get(self.values.get("mode", "")) or forms.default_mode(len(self.fighters))
+
+    @property
+    def rounds(self) -> int:
+        typed = whole_number(self.values.get("max_rounds"), MAX_ROUNDS)
+        return typed or self.mode.fair_rounds(len(self.fighters))
+
+    def reshape(self, action: str) -> None:
+        """`action` is what the form's own buttons send: `add`, `remove-<seat>` or `mode`."""
+        counts, wanted = self.mode.fighter_counts, len(self.fighters)
+        if action == "add":
+            wanted = min(wanted + 1, MAX_FIGHTERS)
+        elif action.startswith("remove-"):
+            self.fighters = [each for seat, each in enumerate(self.fighters) if action != f"remove-{seat}"]
+            wanted = len(self.fighters)
+        elif action == "mode":
+            wanted = max(wanted, self.mode.usual_count)
+            while len(self.fighters) > counts[-1] and not _has_words(self.fighters[-1]):
+                self.fighters.pop()
+                wanted = len(self.fighters)
+        self._seat(max(wanted, counts[0]))
+        if self.mode.has_referee and self.values.get("referee_model", "") == self.values.get(
+            "proposed_referee", ""
+        ):
+            self.values["referee_model"] = self.values["proposed_referee"] = self._neutral_model()
+
+    def context(self, data: QueryDict | None = None) -> dict[str, Any]:
+        """The forms, bound if there is `data`, and what the page says around them."""
+        mode, count = self.mode, len(self.fighters)
+        initial = self.values | {"mode": mode.slug}
+        fighters = forms.FighterFormSet(
+            data, initial=self.fighters if data is None else None, form_kwargs={"user": self.user}
+        )
+        form = forms.FightForm(
+            data, initial=initial if data is None else None, user=self.user, fighters=fighters
+        )
+        form.fields["max_rounds"].label = mode.rounds_label
+        form.fields["max_rounds"].widget.attrs["placeholder"] = mode.fair_rounds(count)
+        for seat, each in enumerate(fighters):
+            each.fields["name"].widget.attrs["placeholder"] = forms.NAMES[seat]
+            position = forms.POSITIONS[seat % 2] if count == 2 else mode.open_position
+            each.fields["position"].widget.attrs["placeholder"] = position
+        problem = forms.count_problem(mode, count) or forms.rounds_problem(mode, count, self.rounds)
+        names = [each.get("name") or name for each, name in zip(self.fighters, forms.NAMES, strict=False)]
+        return {
+            "form": form,
+            "fighters": fighters,
+            "modes": MODES.values(),
+            "mode": mode,
+            "proposed_referee": self.values.get("proposed_referee", ""),
+            "can_add": count < mode.fighter_counts[-1],
+            "can_remove": count > mode.fighter_counts[0],
+            "problem": problem,
+            "turns": [] if problem else list(zip(names, mode.turn_counts(count, self.rounds), strict=True)),
+        }
+
+    def _seat(self, count: int) -> None:
+        if len(self.fighters) < count:
+            models = last_models(self.user) or choices.suggested_pair(self.user) or [""]
+            self.fighters += [{"model": model} for model in islice(cycle(models), len(self.fighters), count)]
+
+    def _neutral_model(self) -> str:
+        """A model on a fighter's connection that is not fighting, and is nearest to that fighter in price."""
+        fighting = [each.get("model", "") for each in self.fighters]
+        idle = [
+            choice
+            for choice in choices.choices(self.user)
+            if str(choice) not in fighting
+            and choice.facts.price
+            and (choice.facts.context_length or SMALLEST_REFEREE_CONTEXT) >= SMALLEST_REFEREE_CONTEXT
+        ]
+        for fighter in filter(None, (choices.resolve_or_none(self.user, written) for written in fighting)):
+            if near := [choice for choice in idle if choice.connection_id == fighter.connection_id]:
+                return str(min(near, key=lambda choice: abs(_dearness(choice) - _dearness(fighter))))
+        return ""
+
+
+def _has_words(fighter: dict[str, Any]) -> bool:
+    return any(value for name, value in fighter.items() if name != "model")

@@ -1,0 +1,1 @@
+"""What a referee is asked, and how its answers become cards."""

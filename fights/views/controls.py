@@ -1,0 +1,121 @@
+"""What an owner does to a fight once it is set up."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from accounts.http import UserRequest
+from common.http import posted, render_form, whole_number
+from fights.debate import controls
+from fights.debate.forms import MoreRoundsForm, QuestionForm, SubstituteForm
+from fights.limits import MAX_ROUNDS
+from fights.models import Fight, Fighter, Referee
+from fights.setup.estimate import estimate
+from fights.views.access import owned_fight
+from streams import commands
+from streams.http import command_done
+
+
+@require_POST
+@login_required
+def start(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    controls.start(fight)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def pause(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    commands.pause(fight.run)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def resume(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    controls.resume(fight)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    commands.stop(fight.run)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def ask(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight, form = owned_fight(request, fight_id), QuestionForm(request.POST)
+    if not form.is_valid():
+        template = "fights/ask.html#form" if request.htmx else "fights/ask.html"
+        return render_form(request, template, {"fight": fight, "question_form": form})
+    controls.ask(fight, form.cleaned_data["question"])
+    if request.htmx:
+        return render(request, "fights/ask.html#form", {"fight": fight, "question_form": QuestionForm()})
+    return redirect(fight)
+
+
+@login_required
+def more_rounds(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    controls.require_more_rounds(fight)
+    rounds_left = MAX_ROUNDS - fight.max_rounds
+    proposed = min(fight.rules.lap(fight.fighters.count()), rounds_left)
+    form = MoreRoundsForm(posted(request), initial={"rounds": proposed}, rounds_left=rounds_left)
+    if form.is_valid():
+        controls.add_rounds(fight, form.cleaned_data["rounds"], form.cleaned_data["question"])
+        return redirect(fight)
+    rounds = whole_number(request.GET.get("rounds"), rounds_left) or proposed
+    context = {
+        "fight": fight,
+        "run": fight.run,
+        "form": form,
+        "rounds": rounds,
+        "estimate": estimate(fight, fight.max_rounds + rounds, after_round=fight.max_rounds),
+    }
+    return render_form(request, "fights/more.html#cost" if request.htmx else "fights/more.html", context)
+
+
+@login_required
+def change_model(request: UserRequest, fight_id: UUID, seat: int | None = None) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    member = _member(fight, seat)
+    controls.require_paused(fight)
+    form = SubstituteForm(posted(request), initial={"model": member.model}, user=request.user)
+    if form.is_valid():
+        controls.substitute(fight, member, form.cleaned_data["model"], form.cleaned_data["max_tokens"])
+        return redirect(fight)
+    context = {"fight": fight, "member": member, "form": form, "is_referee": seat is None}
+    return render_form(request, "fights/change_model.html", context)
+
+
+@require_POST
+@login_required
+def drop(request: UserRequest, fight_id: UUID, seat: int | None = None) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    controls.go_on_without(fight, _member(fight, seat))
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def delete(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    commands.delete_room(owned_fight(request, fight_id).room)
+    messages.success(request, "The fight is deleted.")
+    return redirect("fights:index")
+
+
+def _member(fight: Fight, seat: int | None) -> Fighter | Referee:
+    if seat is None:
+        return get_object_or_404(Referee, fight=fight)
+    return get_object_or_404(fight.fighters, seat=seat)

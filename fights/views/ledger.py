@@ -1,0 +1,98 @@
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.http import UserRequest
+from common.http import render_form
+from common.refusals import Conflict
+from fights.ledger import actions
+from fights.ledger.forms import LedgerForm
+from fights.ledger.page import ledger_context
+from fights.models import Fight, Ledger
+from fights.views.access import owned_fight, visible_fight
+from providers.catalogue.fields import UNPRICED
+from streams import commands
+from streams.http import command_done
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def ledger(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    if request.method == "POST":
+        return _begin(request, fight_id)
+    fight = visible_fight(request, fight_id)
+    context = ledger_context(fight, is_owner=fight.owner_id == request.user.pk)
+    if context["can_begin"]:
+        model = actions.suggested_model(fight)
+        context["form"] = LedgerForm(initial={"model": model}, user=request.user)
+        context["offer"] = model and actions.offer(fight, model)
+    return render(request, "fights/ledger/page.html", context)
+
+
+@login_required
+def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    actions.require_finished(fight)
+    written = request.POST.get("model", str(actions.suggested_model(fight) or ""))
+    form = LedgerForm({"model": written}, user=request.user)
+    if form.is_valid():
+        actions.begin(fight, form.cleaned_data["model"])
+        return command_done(request, _page(fight))
+    if request.htmx:
+        raise BadRequest(UNPRICED if form.has_error("model", "unpriced") else form.errors["model"][0])
+    context = ledger_context(fight, is_owner=True) | {"form": form}
+    return render_form(request, "fights/ledger/page.html", context)
+
+
+@require_safe
+@login_required
+def cost(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    form = LedgerForm(request.GET, user=request.user)
+    offer = actions.offer(fight, form.cleaned_data["model"]) if form.is_valid() else None
+    return render(
+        request, "fights/ledger/parts.html#offer", {"offer": offer, "problems": form.errors.get("model")}
+    )
+
+
+@require_safe
+def progress(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    latest = fight.ledgers.select_related("run").last()
+    if latest is None or not latest.run.is_live:
+        return HttpResponseClientRefresh()
+    return render(request, "fights/ledger/parts.html#meter", {"latest": latest})
+
+
+@require_POST
+@login_required
+def resume(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    latest = _latest(fight)
+    commands.require_vault(fight.room, [latest])
+    commands.resume(latest.run)
+    return command_done(request, _page(fight))
+
+
+@require_POST
+@login_required
+def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    commands.stop(_latest(fight).run)
+    return command_done(request, _page(fight))
+
+
+def _latest(fight: Fight) -> Ledger:
+    latest = fight.ledgers.last()
+    if latest is None:
+        raise Conflict("This fight has no ledger yet.")
+    return latest
+
+
+def _page(fight: Fight) -> str:
+    return reverse("fights:ledger", args=[fight.pk])

@@ -1,0 +1,70 @@
+"""Publishing a fight, and what its readers can do."""
+
+from uuid import UUID
+
+from allauth.core import ratelimit
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.http import UserRequest
+from common.http import next_url
+from common.refusals import RateLimited
+from fights.display import poster
+from fights.public import publishing, votes
+from fights.views.access import owned_fight, visible_fight
+from streams.http import command_done
+
+
+@require_POST
+@login_required
+def publish(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    publishing.publish(fight)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def unpublish(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    publishing.unpublish(fight)
+    return command_done(request, fight)
+
+
+@require_safe
+@cache_control(private=True, max_age=300)  # A shared cache would go on showing a fight that is hidden.
+def card(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    return HttpResponse(poster.card_png(fight), content_type="image/png")
+
+
+@require_POST
+def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    page = next_url(request, reverse("fights:detail", args=[fight_id]))
+    if not request.user.is_authenticated:
+        messages.info(request, "Sign in to vote. You will be brought straight back.")
+        return redirect_to_login(page)
+    fight = visible_fight(request, fight_id)
+    name = request.POST.get("fighter", "").strip()
+    options = {each.name.casefold(): each for each in fight.fighters.all()} | {votes.DRAW: None}
+    if name and name.casefold() not in options:
+        raise BadRequest("This fight has no fighter of that name. Your vote is as it was.")
+    if not ratelimit.consume(request, action="vote"):
+        raise RateLimited(
+            "You are voting very fast, so that vote was not counted. Wait a minute.", retry_after=60
+        )
+    if name:
+        votes.cast(fight, request.user, options[name.casefold()])
+    else:
+        votes.withdraw(fight, request.user)
+    if not request.htmx:
+        return redirect(page)
+    context = {"fight": fight, "tally": votes.tally(fight, request.user), "back": page}
+    return render(request, "fights/votes.html#ballot", context)

@@ -1,0 +1,72 @@
+"""Reading fights."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.text import slugify
+from django.views.decorators.http import require_safe
+
+from accounts.http import UserRequest
+from common.downloads import MARKDOWN, download_response
+from common.http import whole_number
+from fights.display.json_export import fight_export
+from fights.display.markdown_export import fight_markdown
+from fights.display.page import page_context
+from fights.limits import MAX_ROUNDS
+from fights.models import Fight, Fighter
+from fights.views.access import owned_fight, visible_fight
+from streams.engine.prompt_store import load_prompt
+from streams.exports import export_response
+
+PAGE_SIZE = 20
+MAX_SEARCH_LENGTH = 200
+
+
+@require_safe
+@login_required
+def index(request: UserRequest) -> HttpResponse:
+    query = request.GET.get("q", "").replace("\0", "")[:MAX_SEARCH_LENGTH].strip()
+    fights = Fight.objects.owned_by(request.user).select_related("run").prefetch_related("fighters")
+    for word in query.split():
+        in_fighter = Q(name__icontains=word) | Q(model_id__icontains=word) | Q(position__icontains=word)
+        fighters = Fighter.objects.filter(in_fighter, fight=OuterRef("pk"))
+        fights = fights.filter(Q(topic__icontains=word) | Exists(fighters))
+    page = Paginator(fights.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "fights/index.html", {"fights": page, "query": query})
+
+
+@require_safe
+def detail(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    wanted = request.GET.get("round")
+    number = None if wanted == "all" else whole_number(wanted, MAX_ROUNDS) or 1
+    context = page_context(fight, is_owner=fight.owner_id == request.user.pk, page_of_round=number)
+    return render(request, "fights/detail.html", context)
+
+
+@require_safe
+def export_json(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    return export_response(fight_export(fight, for_owner=fight.owner_id == request.user.pk))
+
+
+@require_safe
+def export_markdown(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    name = slugify(fight.topic[:60]) or "fight"
+    document = fight_markdown(fight, for_owner=fight.owner_id == request.user.pk)
+    return download_response(f"{name}.md", MARKDOWN, document)
+
+
+@require_safe
+@login_required
+def prompt(request: UserRequest, fight_id: UUID, reply_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    reply = get_object_or_404(fight.run.replies, pk=reply_id)
+    return render(
+        request, "fights/prompt.html", {"fight": fight, "reply": reply, "prompt": load_prompt(reply)}
+    )
