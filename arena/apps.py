@@ -5,7 +5,7 @@ class ArenaConfig(AppConfig):
     name = "arena"
 
     def ready(self) -> None:
-        from arena.driver import ChatDriver
+        from arena.chats.driver import ChatDriver
         from arena.promptsets.driver import PromptSetDriver
         from streams import drivers
 

@@ -3,7 +3,7 @@ from channels.security.websocket import WebsocketDenier
 from django.contrib import admin
 from django.urls import include, path, re_path
 
-from arena.consumers import ChatConsumer
+from arena.views.consumers import ChatConsumer
 from fights.views.consumers import FightConsumer
 
 # Staff sign in through the site's own page, which is rate limited.
@@ -20,7 +20,7 @@ urlpatterns = [
     path("fights/", include("fights.urls")),
     path("leaderboard/", include("rankings.urls")),
     path("notes/", include("notes.urls")),
-    path("prompt-sets/", include("arena.promptsets.urls")),
+    path("prompt-sets/", include("arena.promptset_urls")),
     path("providers/", include("providers.urls")),
     path("vault/", include("vault.urls")),
 ]

@@ -8,7 +8,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.template.loader import render_to_string
 
 from accounts.models import User
-from arena.exports import chat_markdown
+from arena.chats.exports import chat_markdown
 from arena.models import Attachment
 from fights.display.markdown_export import fight_markdown
 from home import records

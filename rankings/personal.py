@@ -6,7 +6,7 @@ from itertools import permutations
 from statistics import mean, median
 
 from accounts.models import User
-from arena.picks import Pick, picks_of
+from arena.comparisons.picks import Pick, picks_of
 from rankings.identity import model_name
 from rankings.standings import Standings, rate
 from rankings.tally import Tally

@@ -1,0 +1,1 @@
+"""Many prompts put to several models, and the report on them."""

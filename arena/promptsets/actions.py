@@ -7,10 +7,11 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from arena.changes import launch, lock_runs
+from arena.locks import lock_runs
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
+from arena.runs import launch
 from common.refusals import Conflict
 from providers.catalogue.choices import Choice
 from streams import commands

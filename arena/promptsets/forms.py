@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from arena.forms import SystemPromptField, UncutTextField
+from arena.fields import SystemPromptField, UncutTextField
 from arena.models import Answer, PromptSet
 from arena.promptsets import actions, parsing
 from arena.promptsets.actions import MAX_FIRST_MODELS, MIN_MODELS

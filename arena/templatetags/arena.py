@@ -1,7 +1,7 @@
 from django import template
 
 from accounts.models import User
-from arena.forms import DefaultsForm
+from arena.chats.forms import DefaultsForm
 from arena.models import Profile
 from providers.catalogue.fields import ModelPicker
 

@@ -13,14 +13,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.http import UserRequest
 from accounts.models import User
-from arena import conversation
-from arena.changes import delete_with_room
-from arena.exports import chat_export, chat_markdown
-from arena.forms import NewChatForm, SendForm, SettingsForm
-from arena.images import MAX_IMAGES, MAX_MEGABYTES
+from arena.chats import conversation
+from arena.chats.exports import chat_export, chat_markdown
+from arena.chats.forms import NewChatForm, SendForm, SettingsForm
+from arena.chats.images import MAX_IMAGES, MAX_MEGABYTES
+from arena.chats.page import page_context
+from arena.chats.search import chats_matching
+from arena.locks import delete_with_room
 from arena.models import Chat, Profile
-from arena.page import page_context
-from arena.search import chats_matching
 from arena.views.lookups import owned_chat
 from arena.views.sheets import render_sheet
 from common.downloads import MARKDOWN, download_response

@@ -14,10 +14,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.http import UserRequest
 from accounts.models import User
-from arena import comparing, conversation
-from arena.board import Board
-from arena.exports import comparison_markdown
-from arena.forms import ArenaForm, CarriedForm
+from arena.chats import conversation
+from arena.chats.exports import comparison_markdown
+from arena.chats.forms import CarriedForm
+from arena.comparisons import comparing
+from arena.comparisons.display import Board
+from arena.comparisons.forms import ArenaForm
 from arena.models import Chat, Comparison
 from arena.titles import title_from
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.http import UserRequest
+from arena.chats.page import with_columns
 from arena.models import Chat, Column, Comparison
-from arena.page import with_columns
 
 
 def owned_chat(request: UserRequest, chat_id: UUID) -> Chat:

@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from accounts.http import UserRequest
-from arena.forms import DefaultsForm, MemoryForm
+from arena.chats.forms import DefaultsForm, MemoryForm
 from arena.models import Profile
 from common.http import posted, render_form
 

@@ -10,8 +10,8 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.http import UserRequest
-from arena import agent, conversation
-from arena.forms import EditForm, SendForm, SwitchesForm
+from arena.chats import agent, conversation
+from arena.chats.forms import EditForm, SendForm, SwitchesForm
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column

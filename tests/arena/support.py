@@ -4,8 +4,8 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from arena.consumers import ChatConsumer
 from arena.models import Chat
+from arena.views.consumers import ChatConsumer
 from streams.live.consumers import Audience
 from tests.support.provider import Raw
 from tests.support.runs import drive_all

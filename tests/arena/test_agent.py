@@ -1,6 +1,6 @@
 import pytest
 
-from arena import agent
+from arena.chats import agent
 from arena.models import Profile, Proposal
 from notes.store import create_note
 from streams.engine import steps

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from arena.picks import names_itself, picks_of
+from arena.comparisons.picks import names_itself, picks_of
 from streams.models import Reply
 from tests.arena.support import ChatPage
 from tests.support.provider import Says, hangs, refuses

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from arena.changes import delete_with_room
+from arena.locks import delete_with_room
 from arena.models import Chat
 from streams.models import Charge, Reply
 from tests.arena.support import ChatPage, turns

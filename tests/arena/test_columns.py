@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from arena.picks import picks_of
+from arena.comparisons.picks import picks_of
 from rankings.models import Board
 from streams.models import Reply
 from tests.arena.support import ChatPage, turns

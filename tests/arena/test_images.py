@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import ExifTags, Image
 
-from arena import images
+from arena.chats import images
 from arena.models import Attachment
 from tests.arena.support import SEES, TEXT_ONLY, ChatPage, picture, turns
 

@@ -1,7 +1,7 @@
 import pytest
 
-from arena import conversation
-from arena.prompts import Turn, chat_prompt, output_limit
+from arena.chats import conversation
+from arena.chats.prompts import Turn, chat_prompt, output_limit
 from notes.store import create_note
 from providers.calling.tokens import most_prompt_tokens
 from providers.facts import ModelFacts

@@ -3,8 +3,8 @@ import io
 
 import pytest
 
+from arena.comparisons.picks import picks_of
 from arena.models import Entrant
-from arena.picks import picks_of
 from arena.promptsets.statistics import is_clear_lead, wilson_interval
 from rankings.models import Board
 from rankings.refits import board_to_show, refit_stale

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from arena.board import Board
+from arena.chats.page import current_exchanges, open_board
+from arena.comparisons.display import Board
 from arena.models import Chat, Column, Comparison, Exchange, Question
-from arena.page import current_exchanges, open_board
 from streams.exports import reply_export
 from streams.models import Reply
 from streams.templatetags.streams import figures

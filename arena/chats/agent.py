@@ -8,8 +8,8 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.text import Truncator
 
+from arena.chats.prompts import tagged
 from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Profile, Proposal, Step
-from arena.prompts import tagged
 from common.refusals import Conflict
 from common.text import storable
 from notes.search import find_passages

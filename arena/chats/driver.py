@@ -1,8 +1,8 @@
 from typing import Any
 
-from arena import agent
+from arena.chats import agent
+from arena.chats.prompts import Turn, chat_prompt
 from arena.models import Column, Exchange, Question
-from arena.prompts import Turn, chat_prompt
 from providers.facts import ModelFacts
 from providers.prompts import Image, Prompt
 from streams import commands

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from arena.comparisons.picks import Pick, can_be_rated, pick_in
 from arena.models import Column, Comparison
-from arena.picks import Pick, can_be_rated, pick_in
 from streams.models import Reply
 
 MAX_FIGHT_CHARACTERS = 20_000  # What the fight form takes for a topic or a position.

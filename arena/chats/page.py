@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from arena.board import Board
+from arena.comparisons.display import Board
 from arena.models import Attachment, Chat, Column, Comparison, Exchange, Step
 from streams.models import Reply
 

@@ -8,9 +8,10 @@ from uuid import UUID
 from django.db import transaction
 
 from accounts.models import User
-from arena import comparing
-from arena.changes import changing, next_number, start_run
+from arena.comparisons import comparing
+from arena.locks import changing
 from arena.models import Attachment, Chat, Exchange, Profile, Question
+from arena.runs import next_number, start_run
 from arena.titles import title_from
 from common.refusals import Conflict
 from notes.search import find_passages

@@ -1,42 +1,14 @@
-"""What every change to a chat goes through."""
+"""Starts the runs of chats and prompt sets. A user may have one comparison or set going at a time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from uuid import UUID
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 from django.db.models import Max
 
 from arena.models import Chat, PromptSet
 from common.refusals import Conflict
 from streams import commands
-from streams.live import messaging
-from streams.models import Reply, Room, Run
-
-
-@contextmanager
-def changing(chat: Chat) -> Iterator[None]:
-    """Takes the chat's row lock, so that two tabs cannot interleave, and tells its pages afterwards."""
-    with transaction.atomic():
-        try:
-            chat.refresh_from_db(from_queryset=Chat.objects.select_for_update(no_key=True))
-        except Chat.DoesNotExist:
-            raise Conflict("This chat has been deleted.") from None
-        yield
-        chat.save()
-        messaging.announce(chat.room_id)
-
-
-@transaction.atomic
-def delete_with_room(page: Chat | PromptSet) -> None:
-    """Locks its row before its runs, as every change does, so that nothing is added as it goes."""
-    if type(page).objects.select_for_update().filter(pk=page.pk).first():
-        commands.delete_room(page.room)
-
-
-def lock_runs(room: Room) -> None:
-    """A worker locks its run before any other row. Taking them in another order could deadlock."""
-    list(room.runs.live().order_by("created_at").select_for_update())
+from streams.models import Reply, Run
 
 
 def start_run(chat: Chat, *, exclusive: bool = False) -> Run:

@@ -3,8 +3,8 @@ from uuid import UUID
 
 from django.template.loader import render_to_string
 
+from arena.chats.page import page_context
 from arena.models import Chat
-from arena.page import page_context
 from streams.live.consumers import Audience, RoomConsumer, Update
 
 

@@ -16,7 +16,7 @@ from arena.promptsets import actions
 from arena.promptsets.exports import result_of
 from arena.promptsets.forms import VerdictForm
 from arena.promptsets.lines import Line, lines_of
-from arena.promptsets.views import owned_set
+from arena.views.promptsets import owned_set
 from common.refusals import Conflict
 
 

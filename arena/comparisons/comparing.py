@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from arena.changes import changing, lock_runs, next_number, start_run
+from arena.locks import changing, lock_runs
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
+from arena.runs import next_number, start_run
 from common.refusals import Conflict
 from streams import commands
 from streams.models import Reply, Run

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
-from arena.changes import delete_with_room
+from arena.locks import delete_with_room
 from arena.models import PromptSet
 from arena.promptsets import actions, exports, page
 from arena.promptsets.forms import AddModelForm, PromptSetForm, StartForm

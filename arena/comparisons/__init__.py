@@ -1,0 +1,1 @@
+"""One prompt in several columns, and the pick among them."""

@@ -1,0 +1,37 @@
+"""Keeps two tabs, or a tab and a worker, from interleaving their changes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from arena.models import Chat, PromptSet
+from common.refusals import Conflict
+from streams import commands
+from streams.live import messaging
+from streams.models import Room
+
+
+@contextmanager
+def changing(chat: Chat) -> Iterator[None]:
+    """Takes the chat's row lock, so that two tabs cannot interleave, and tells its pages afterwards."""
+    with transaction.atomic():
+        try:
+            chat.refresh_from_db(from_queryset=Chat.objects.select_for_update(no_key=True))
+        except Chat.DoesNotExist:
+            raise Conflict("This chat has been deleted.") from None
+        yield
+        chat.save()
+        messaging.announce(chat.room_id)
+
+
+@transaction.atomic
+def delete_with_room(page: Chat | PromptSet) -> None:
+    """Locks its row before its runs, as every change does, so that nothing is added as it goes."""
+    if type(page).objects.select_for_update().filter(pk=page.pk).first():
+        commands.delete_room(page.room)
+
+
+def lock_runs(room: Room) -> None:
+    """A worker locks its run before any other row. Taking them in another order could deadlock."""
+    list(room.runs.live().order_by("created_at").select_for_update())

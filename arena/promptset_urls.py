@@ -1,0 +1,28 @@
+from django.urls import include, path
+
+from arena.views import judging, promptsets
+
+app_name = "promptsets"
+one_set = [
+    path("", promptsets.detail, name="detail"),
+    path("progress/", promptsets.progress, name="progress"),
+    path("start/", promptsets.start, name="start"),
+    path("resume/", promptsets.start, name="resume"),
+    path("stop/", promptsets.stop, name="stop"),
+    path("add/", promptsets.add_model, name="add_model"),
+    path("remove-<int:entrant_id>/", promptsets.remove_model, name="remove_model"),
+    path("reveal/", promptsets.reveal, name="reveal"),
+    path("rank/", promptsets.rank, {"is_ranked": True}, name="rank"),
+    path("unrank/", promptsets.rank, {"is_ranked": False}, name="unrank"),
+    path("note/", promptsets.save_as_note, name="note"),
+    path("delete/", promptsets.delete, name="delete"),
+    path("export.csv", promptsets.export_csv, name="export_csv"),
+    path("judge/", judging.next_prompt, name="next_prompt"),
+    path("<int:number>/", judging.prompt, name="prompt"),
+    path("<int:number>/judge/", judging.judge, name="judge"),
+]
+urlpatterns = [
+    path("", promptsets.index, name="index"),
+    path("new/", promptsets.new, name="new"),
+    path("<uuid:set_id>/", include(one_set)),
+]
