@@ -76,8 +76,8 @@ def read(debate: Debate, model: str) -> dict[str, Any]:
         "garbled": ledger.perusals.filter(result="garbled").count(),
         "discarded": sum(ledger.perusals.values_list("discarded", flat=True)),
         "claims": [
-            {"round": thread.made.round, "quote": thread.made.quote.text, "fate": thread.fate}
-            for thread in store.threads_of(ledger, through=ledger.last_round)
+            {"round": claim.made.round, "quote": claim.made.quote.text, "fate": claim.fate}
+            for claim in store.claims_of(ledger, through=ledger.last_round)
         ],
     }
 

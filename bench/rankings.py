@@ -123,11 +123,11 @@ def refit():
 def coverage(picks, columns, boards=200, models=8):
     """The share of intervals that hold the true rating, over simulated leaderboards."""
     from rankings.standings import CENTRE, POINTS, rate
-    from rankings.tally import Tally
+    from rankings.tally import Contests
 
     dice, held = random.Random(1), []
     for _ in range(boards):
-        truth, tally = {f"m{number}": dice.gauss(0, 0.7) for number in range(models)}, Tally()
+        truth, tally = {f"m{number}": dice.gauss(0, 0.7) for number in range(models)}, Contests()
         for _ in range(picks):
             names = dice.sample(list(truth), columns)
             (winner,) = dice.choices(names, [math.exp(truth[name]) for name in names])

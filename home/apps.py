@@ -5,7 +5,7 @@ class HomeConfig(AppConfig):
     name = "home"
 
     def ready(self) -> None:
-        from home import departure
+        from home import account_deletion
         from streams.engine import sweeper
 
-        sweeper.every(3600, departure.forget_expired)
+        sweeper.every(3600, account_deletion.forget_expired)

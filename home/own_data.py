@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 from accounts.forms import ConfirmPasswordForm
 from accounts.http import UserRequest
 from common.http import posted, render_form
-from home import departure
+from home import account_deletion
 from home.download import write_zip
 
 
@@ -34,7 +34,7 @@ def delete(request: UserRequest) -> HttpResponse:
     user = request.user
     form = ConfirmPasswordForm(posted(request), user)
     if form.is_valid():
-        departure.delete_account(user.pk)
+        account_deletion.delete_account(user.pk)
         logout(request)
         messages.success(request, "Your account is deleted, with everything in it.")
         return redirect("home")

@@ -11,7 +11,7 @@ from providers.builtin import offer
 from providers.catalogue.sources import offered
 from streams.models import Run
 from streams.money import credits
-from vault import lease
+from vault import unlock_lease
 
 RECENT = 5
 
@@ -39,7 +39,7 @@ def how_it_works(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def settings(request: UserRequest) -> HttpResponse:
-    return render(request, "home/settings.html", {"vault": lease.vault_of(request.user.pk)})
+    return render(request, "home/settings.html", {"vault": unlock_lease.vault_of(request.user.pk)})
 
 
 def sign_out(request: HttpRequest) -> HttpResponse:

@@ -9,7 +9,7 @@ from accounts.models import User
 from arena.comparisons.picks import Pick, picks_of
 from rankings.identity import model_name
 from rankings.standings import Standings, rate
-from rankings.tally import Tally
+from rankings.tally import Contests
 from streams.models import Reply
 
 WON, LOST, TIED = range(3)
@@ -26,7 +26,7 @@ def standings(user: User) -> dict[str, Standings]:
 
 class Scorebook:
     def __init__(self) -> None:
-        self.tally = Tally()
+        self.tally = Contests()
         self.records: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0, 0]))
         self.figures: dict[str, list[tuple[int | None, int | None, float | None]]] = defaultdict(list)
 

@@ -10,7 +10,7 @@ from accounts.models import User
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Vote
 from rankings.identity import model_name, vouching_vendors
 from rankings.standings import Standings, rate
-from rankings.tally import Tally
+from rankings.tally import Contests
 from streams.models import Reply
 
 # As text, since turning every row's key into a UUID would take a good share of the refit.
@@ -25,7 +25,7 @@ def standings() -> Standings:
     for fight, choice, count in _vote_counts():
         votes[fight, choice] += count
 
-    tally, rated_votes = Tally(), 0
+    tally, rated_votes = Contests(), 0
     for fight, lineup in lineups.items():
         entrants = [(model, votes[fight, fighter]) for fighter, model in lineup]
         if tally.add(entrants, draws=votes[fight, None]):

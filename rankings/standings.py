@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from rankings.tally import Tally
+from rankings.tally import Contests
 
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # As in Elo, 400 points are odds of ten to one.
@@ -57,7 +57,7 @@ class Standings:
         return cls(rows, stored.get("contests", 0), stored.get("votes", 0))
 
 
-def rate(tally: Tally) -> Standings:
+def rate(tally: Contests) -> Standings:
     """Provisional models come last and have no rank, however high they are rated."""
     if not tally.total:
         return Standings()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 UNIT = 10**12
 
 
-class Tally:
+class Contests:
     def __init__(self) -> None:
         self._wins: Counter[tuple[str, str]] = Counter()
         self.contests: Counter[str] = Counter()  # By model.

@@ -13,7 +13,7 @@ from streams import drivers, quotas
 from streams.engine import endings
 from streams.live import messaging
 from streams.models import Reply, Room, Run
-from vault import lease
+from vault import unlock_lease
 
 
 def queue_reply(run: Run, model: Choice | UsesModel, *, concealed: bool = False) -> Reply:
@@ -35,7 +35,7 @@ def require_vault(room: Room, models: Iterable[Choice | UsesModel]) -> None:
         pk__in=[model.connection_id for model in models if model.connection_id]
     )
     if any(connection.needs_vault for connection in connections):
-        lease.use(lease.vault_of(room.owner_id))
+        unlock_lease.use(unlock_lease.vault_of(room.owner_id))
 
 
 def start(run: Run) -> None:

@@ -16,15 +16,15 @@ class VaultConfig(AppConfig):
 
 
 def lock_on_sign_out(user: Any, **kwargs: Any) -> None:
-    from vault import lease
+    from vault import unlock_lease
 
     if user is not None:
-        lease.lock(user.pk)
+        unlock_lease.lock(user.pk)
 
 
 def lock_on_account_change(sender: Any, instance: Any, **kwargs: Any) -> None:
-    from vault import lease
+    from vault import unlock_lease
 
     password_changed = sender.objects.filter(pk=instance.pk).exclude(password=instance.password).exists()
     if password_changed or not instance.is_active:
-        lease.lock(instance.pk)
+        unlock_lease.lock(instance.pk)

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from vault import crypto, lease
+from vault import crypto, unlock_lease
 from vault.errors import UnreadableKey, VaultLocked
 from vault.models import Credential, Vault
 from vault.secret import Secret
@@ -27,7 +27,7 @@ def store_key(user_id: UUID, key: Secret, destination: Sequence[str]) -> Credent
         last_four=plaintext[-4:] if len(plaintext) >= SHORTEST_KEY_WITH_HINT else "",
     )
     credential.ciphertext = crypto.seal(
-        lease.use(vault), plaintext.encode(), _context(credential, destination)
+        unlock_lease.use(vault), plaintext.encode(), _context(credential, destination)
     )
     credential.save()
     return credential
@@ -41,7 +41,7 @@ def read_key(user_id: UUID, credential_id: UUID, destination: Sequence[str]) -> 
     ).first()
     if credential is None:
         raise UnreadableKey
-    data_key = lease.use(credential.vault)
+    data_key = unlock_lease.use(credential.vault)
     try:
         return Secret(
             crypto.unseal(data_key, credential.ciphertext, _context(credential, destination)).decode()

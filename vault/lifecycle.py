@@ -10,7 +10,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from common.refusals import Conflict
-from vault import crypto, keys, lease
+from vault import crypto, keys, unlock_lease
 from vault.errors import ServerKeyMismatch, TooManyAttempts, WrongPassword
 from vault.models import Vault
 
@@ -29,7 +29,7 @@ def create(user_id: UUID, secret: bytes) -> Vault:
         vault, created = Vault.objects.get_or_create(user_id=user_id, defaults=fields)
         if not created:
             raise Conflict("You already have a vault.")
-        lease.grant(vault, data_key)
+        unlock_lease.grant(vault, data_key)
     return vault
 
 
@@ -40,7 +40,7 @@ def unlock(vault: Vault, secret: bytes) -> None:
         _wrap(vault, data_key, secret)
     with transaction.atomic():
         _save_if_unchanged(vault, checked_salt)
-        lease.grant(vault, data_key)
+        unlock_lease.grant(vault, data_key)
 
 
 def change_password(vault: Vault, old_secret: bytes, new_secret: bytes) -> None:
@@ -52,12 +52,12 @@ def change_password(vault: Vault, old_secret: bytes, new_secret: bytes) -> None:
     with transaction.atomic():
         _save_if_unchanged(vault, checked_salt)
         keys.reseal_keys(vault, old_data_key, new_data_key)
-        lease.grant(vault, new_data_key)
+        unlock_lease.grant(vault, new_data_key)
 
 
 @transaction.atomic
 def reset(user_id: UUID) -> None:
-    lease.lock(user_id)
+    unlock_lease.lock(user_id)
     Vault.objects.filter(user=user_id).delete()
 
 

@@ -16,7 +16,7 @@ from accounts.forms import ConfirmPasswordForm
 from accounts.http import UserRequest
 from common.http import next_url, posted, render_form
 from common.refusals import Conflict
-from vault import crypto, lease, lifecycle
+from vault import crypto, lifecycle, unlock_lease
 from vault.errors import ServerKeyMismatch, StoreUnavailable, TooManyAttempts, WrongPassword
 from vault.forms import ChangePasswordForm, CreateForm, StretchingForm, UnlockForm
 
@@ -34,7 +34,7 @@ def password_page(view: View) -> View:
 @password_page
 def create(request: UserRequest) -> HttpResponse:
     destination = next_url(request, reverse("home"))
-    if lease.vault_of(request.user.pk):
+    if unlock_lease.vault_of(request.user.pk):
         if request.method == "POST":
             raise Conflict("You already have a vault.", link=reverse("vault:unlock"), link_text="Unlock it")
         return redirect(reverse("vault:unlock", query={"next": destination}))
@@ -51,7 +51,7 @@ def create(request: UserRequest) -> HttpResponse:
 @password_page
 def unlock(request: UserRequest) -> HttpResponse:
     destination = next_url(request, reverse("home"))
-    vault = lease.vault_of(request.user.pk)
+    vault = unlock_lease.vault_of(request.user.pk)
     if vault is None:
         return redirect(reverse("vault:create", query={"next": destination}))
     form = UnlockForm(posted(request), request.user.pk)
@@ -66,7 +66,7 @@ def unlock(request: UserRequest) -> HttpResponse:
 
 @password_page
 def change_password(request: UserRequest) -> HttpResponse:
-    vault = lease.vault_of(request.user.pk)
+    vault = unlock_lease.vault_of(request.user.pk)
     if vault is None:
         return redirect("vault:create")
     form = ChangePasswordForm(posted(request), request.user.pk)
@@ -88,7 +88,7 @@ def badge(request: UserRequest) -> HttpResponse:
 @require_POST
 @login_required
 def lock(request: UserRequest) -> HttpResponse:
-    lease.lock(request.user.pk)
+    unlock_lease.lock(request.user.pk)
     messages.success(request, "Your vault is locked.")
     return redirect(next_url(request, reverse("settings")))
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from arena.chats.page import current_exchanges, open_board
-from arena.comparisons.display import Board
+from arena.comparisons.display import ShownComparison
 from arena.models import Chat, Column, Comparison, Exchange, Question
 from streams.exports import reply_export
 from streams.models import Reply
@@ -55,7 +55,7 @@ def chat_markdown(chat: Chat) -> str:
     return "\n\n".join(parts).strip() + "\n"
 
 
-def comparison_markdown(board: Board) -> str:
+def comparison_markdown(board: ShownComparison) -> str:
     comparison = board.comparison
     parts = _asked("Prompt", comparison.question)
     if comparison.verdict:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from arena.comparisons.display import Board
+from arena.comparisons.display import ShownComparison
 from arena.models import Attachment, Chat, Column, Comparison, Exchange, Step
 from streams.models import Reply
 
@@ -63,9 +63,9 @@ def with_columns(comparisons: QuerySet[Comparison]) -> QuerySet[Comparison]:
     )
 
 
-def open_board(chat: Chat) -> Board | None:
+def open_board(chat: Chat) -> ShownComparison | None:
     comparison = with_columns(chat.comparisons.filter(is_open=True)).first()
-    return Board(comparison) if comparison else None
+    return ShownComparison(comparison) if comparison else None
 
 
 def _images(lookup: str) -> Prefetch:

@@ -11,7 +11,7 @@ MAX_FIGHT_CHARACTERS = 20_000  # What the fight form takes for a topic or a posi
 
 
 @dataclass
-class Board:
+class ShownComparison:
     comparison: Comparison
 
     @cached_property

@@ -18,7 +18,7 @@ from arena.chats import conversation
 from arena.chats.exports import comparison_markdown
 from arena.chats.forms import CarriedForm
 from arena.comparisons import comparing
-from arena.comparisons.display import Board
+from arena.comparisons.display import ShownComparison
 from arena.comparisons.forms import ArenaForm
 from arena.models import Chat, Comparison
 from arena.titles import title_from
@@ -85,7 +85,9 @@ def promote(request: UserRequest, chat_id: UUID) -> HttpResponse:
 def index(request: UserRequest) -> HttpResponse:
     comparisons = owned_comparisons(request).order_by("-created_at")
     page = Paginator(comparisons, PAGE_SIZE).get_page(request.GET.get("page"))
-    return render(request, "arena/comparisons.html", {"page": page, "boards": list(map(Board, page))})
+    return render(
+        request, "arena/comparisons.html", {"page": page, "boards": list(map(ShownComparison, page))}
+    )
 
 
 @require_safe
@@ -94,7 +96,9 @@ def detail(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     comparison = get_object_or_404(owned_comparisons(request), pk=comparison_id)
     if comparison.is_open:
         return redirect(comparison.chat)
-    return render(request, "arena/comparison.html", {"board": Board(comparison), "chat": comparison.chat})
+    return render(
+        request, "arena/comparison.html", {"board": ShownComparison(comparison), "chat": comparison.chat}
+    )
 
 
 @require_POST
@@ -127,7 +131,7 @@ def rank(request: UserRequest, comparison_id: UUID, ranked: bool) -> HttpRespons
 @require_POST
 @login_required
 def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
-    board = Board(get_object_or_404(owned_comparisons(request), pk=comparison_id))
+    board = ShownComparison(get_object_or_404(owned_comparisons(request), pk=comparison_id))
     if board.is_concealed:
         raise Conflict("A note names the models. Make your pick first.")
     topic = title_from(board.comparison.question.text)

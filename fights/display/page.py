@@ -16,7 +16,7 @@ from fights.modes.tournament import Tournament, bracket
 from fights.record.progress import final_card, progress_of
 from fights.setup.estimate import estimate
 from streams.models import Run
-from vault import lease
+from vault import unlock_lease
 
 INDEXED_FROM_ROUNDS = 7
 TURNS_A_PAGE = 240
@@ -84,7 +84,7 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
         )
         judges = [member.model_id for member in expected.choices if isinstance(member, Referee)]
         context["also_fighting"] = [each for each in fighters if each.model_id in judges]
-        vault = lease.vault_of(fight.owner_id)
+        vault = unlock_lease.vault_of(fight.owner_id)
         if (
             vault
             and vault.locks_at

@@ -31,8 +31,8 @@ class Book:
     @cached_property
     def lanes(self) -> list[Lane]:
         fighters = list(self.fight.fighters.all())
-        threads = store.threads_of(self.ledger, through=self.ledger.rounds_read)
-        return [Lane(number, thread, fighters) for number, thread in enumerate(threads, 1)]
+        claims = store.claims_of(self.ledger, through=self.ledger.rounds_read)
+        return [Lane(number, claim, fighters) for number, claim in enumerate(claims, 1)]
 
     @property
     def charts(self) -> list[Chart]:

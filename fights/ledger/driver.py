@@ -3,8 +3,8 @@
 from functools import cached_property
 
 from fights.ledger import reading, store
-from fights.ledger.fates import Kind, Thread
-from fights.ledger.quotes import Passage
+from fights.ledger.fates import ClaimHistory, Kind
+from fights.ledger.quotes import TurnText
 from fights.models import Attempt, Fighter, Ledger, Perusal
 from fights.modes.base import Progress
 from fights.modes.hot_seat import HOT_SEAT, HotSeat
@@ -33,7 +33,7 @@ class LedgerDriver(Driver):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self.asked: list[Reply] = []  # By this claim. A failure before it has been seen by the owner.
-        self._threads: dict[int, list[Thread]] = {}
+        self._claims: dict[int, list[ClaimHistory]] = {}
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -72,7 +72,7 @@ class LedgerDriver(Driver):
             self.ledger.fight.topic,
             reading.agenda(self._before(attempt), seat, self.reach),
             seat,
-            Passage(attempt.reply.text),
+            TurnText(attempt.reply.text),
             model,
             self.reach,
             again=self.ledger.perusals.filter(attempt=attempt, result=Perusal.Result.GARBLED).exists(),
@@ -90,7 +90,7 @@ class LedgerDriver(Driver):
 
     def _settle(self, attempt: Attempt) -> bool:
         """Enter the latest answer about this turn, if there is one. False if it must be asked about."""
-        turn, seat = Passage(attempt.reply.text), attempt.turn.fighter.seat
+        turn, seat = TurnText(attempt.reply.text), attempt.turn.fighter.seat
         if not turn.sentences:
             return True
         perusals = list(self.ledger.perusals.filter(attempt=attempt).select_related("reply").order_by("pk"))
@@ -102,8 +102,8 @@ class LedgerDriver(Driver):
             return latest.result == Perusal.Result.READ or garbled >= TRIES
         if latest.reply.status != Reply.Status.DONE and latest.reply.error_kind not in WASTED:
             return False
-        threads = self._before(attempt)
-        asked = reading.agenda(threads, seat, self.reach)
+        claims = self._before(attempt)
+        asked = reading.agenda(claims, seat, self.reach)
         findings = reading.check(latest.reply.text, asked, seat, turn, self.reach)
         latest.result = Perusal.Result.READ if findings else Perusal.Result.GARBLED
         latest.discarded = findings.discarded if findings else 0
@@ -115,20 +115,20 @@ class LedgerDriver(Driver):
             findings.moves = {key: move for key, move in findings.moves.items() if move[0] != Kind.IGNORES}
         # A claim that there was no room to ask about keeps the fate that earlier silences gave it.
         unread = [
-            thread
-            for thread in threads
-            if thread.id not in findings.moves
-            and thread.options(seat)
-            and (thread in asked or (thread.is_owed_by(seat) and not thread.silences))
+            claim
+            for claim in claims
+            if claim.id not in findings.moves
+            and claim.options(seat)
+            and (claim in asked or (claim.is_owed_by(seat) and not claim.silences))
         ]
         store.save(self.ledger, attempt, findings, unread)
         return True
 
-    def _before(self, attempt: Attempt) -> list[Thread]:
+    def _before(self, attempt: Attempt) -> list[ClaimHistory]:
         """The claims of this turn's speaker and of its opponents, as far as it could have heard them."""
         number, speaker = attempt.turn.round, attempt.turn.fighter
-        if number not in self._threads:
-            self._threads = {number: store.threads_of(self.ledger, through=number - 1)}
+        if number not in self._claims:
+            self._claims = {number: store.claims_of(self.ledger, through=number - 1)}
         scene = self.ledger.fight.rules.scene(self.progress, number, speaker.seat)
         seats = {
             seat
@@ -137,8 +137,8 @@ class LedgerDriver(Driver):
             or len(scene.seats) == 2
             or self._are_opposed(speaker, self.fighters[seat])
         }
-        threads = self._threads[number]
-        return [each for each in threads if each.made.round >= scene.first_round and each.made.seat in seats]
+        claims = self._claims[number]
+        return [each for each in claims if each.made.round >= scene.first_round and each.made.seat in seats]
 
     def _are_opposed(self, one: Fighter, other: Fighter) -> bool:
         if self.ledger.fight.mode == HotSeat.slug:

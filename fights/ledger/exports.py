@@ -21,7 +21,7 @@ def ledger_export(fight: Fight, *, for_owner: bool) -> dict[str, Any] | None:
         "claims": [
             {
                 "fighter": lane.maker.name,
-                "gist": lane.thread.gist,
+                "gist": lane.claim.gist,
                 "fate": lane.fate,
                 "moves": [
                     {
@@ -51,6 +51,6 @@ def ledger_blocks(fight: Fight, escape: Callable[[str], str]) -> Iterator[str]:
     if book.is_partial:
         yield f"It shows how things stood after round {book.ledger.rounds_read}; later rounds were not read."
     for lane in book.lanes:
-        heading = f"- **{lane.fate.capitalize()} {escape(lane.outcome)}.** {escape(lane.thread.gist)}"
+        heading = f"- **{lane.fate.capitalize()} {escape(lane.outcome)}.** {escape(lane.claim.gist)}"
         moves = [f"  - {escape(entry.label)}: “{escape(entry.step.quote.text)}”" for entry in lane.entries]
         yield "\n".join([heading.rstrip(), *moves])

@@ -34,7 +34,7 @@ class Step:
 
 
 @dataclass
-class Thread:
+class ClaimHistory:
     """A claim and all that followed it, in order."""
 
     id: int

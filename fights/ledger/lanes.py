@@ -8,7 +8,7 @@ from itertools import groupby
 
 from django.utils.text import get_text_list
 
-from fights.ledger.fates import Fate, Kind, Step, Thread
+from fights.ledger.fates import ClaimHistory, Fate, Kind, Step
 from fights.models import Fighter
 
 ROUNDS_IN_A_CHART = 8
@@ -50,17 +50,17 @@ class Entry:
 @dataclass
 class Lane:
     number: int
-    thread: Thread
+    claim: ClaimHistory
     fighters: Sequence[Fighter]
 
     @cached_property
     def entries(self) -> list[Entry]:
         """All that was said about the claim, and each speaker's first silence in a row."""
-        made = self.thread.made
+        made = self.claim.made
         silent: set[int] = set()
         entries = [Entry(made, self.fighters[made.seat], made.kind)]
         owed_by_maker = False
-        for step in self.thread.later:
+        for step in self.claim.later:
             is_maker, shape = step.seat == made.seat, str(step.kind)
             if step.kind == Kind.UNREAD:
                 continue
@@ -76,7 +76,7 @@ class Lane:
 
     @cached_property
     def fate(self) -> Fate:
-        return self.thread.fate
+        return self.claim.fate
 
     @property
     def maker(self) -> Fighter:
@@ -85,10 +85,10 @@ class Lane:
     @property
     def outcome(self) -> str:
         """Completes the fate's name."""
-        last = self.thread.last_word
+        last = self.claim.last_word
         match self.fate:
             case Fate.DODGED | Fate.DROPPED:
-                seats = sorted({step.seat for step in self.thread.silences})
+                seats = sorted({step.seat for step in self.claim.silences})
                 return f"by {get_text_list([self.fighters[seat].name for seat in seats], 'and')}"
             case Fate.CONCEDED | Fate.ANSWERED:
                 return f"by {self.fighters[last.seat].name}"
@@ -134,7 +134,7 @@ class Chart:
                 marks.append(
                     (entry, self.place(number), round((index - (len(shown) - 1) / 2) * MARK_SPACING))
                 )
-        return Track(lane, self.place(lane.thread.made.round), self.place(lane.thread.last_word.round), marks)
+        return Track(lane, self.place(lane.claim.made.round), self.place(lane.claim.last_word.round), marks)
 
 
 def chart(lanes: Sequence[Lane]) -> Chart:
@@ -146,5 +146,5 @@ def charts(lanes: Sequence[Lane]) -> list[Chart]:
     """A long fight gets several, each for the claims made in a few rounds."""
     groups = defaultdict(list)
     for lane in lanes:
-        groups[(lane.thread.made.round - 1) // ROUNDS_IN_A_CHART].append(lane)
+        groups[(lane.claim.made.round - 1) // ROUNDS_IN_A_CHART].append(lane)
     return [chart(group) for group in groups.values()]

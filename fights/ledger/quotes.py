@@ -27,7 +27,7 @@ class Quote:
         return self.start < other.end and other.start < self.end
 
 
-class Passage:
+class TurnText:
     """A turn as its reader sees it: the words without the Markdown, a line for each paragraph."""
 
     def __init__(self, source: str) -> None:

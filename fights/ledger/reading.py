@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from common.text import storable
-from fights.ledger.fates import Kind, Thread
-from fights.ledger.quotes import LONGEST_QUOTE, Passage, Quote
+from fights.ledger.fates import ClaimHistory, Kind
+from fights.ledger.quotes import LONGEST_QUOTE, Quote, TurnText
 from fights.verdicts.referee import SECOND_TRY
 from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
@@ -45,27 +45,27 @@ GUIDED = Reach(earlier=4, new=2, guided=True)
 
 @dataclass
 class Findings:
-    moves: dict[int, tuple[Kind, Quote]] = field(default_factory=dict)  # By thread id.
+    moves: dict[int, tuple[Kind, Quote]] = field(default_factory=dict)  # By claim id.
     claims: list[tuple[str, Quote]] = field(default_factory=list)
     discarded: int = 0
 
 
-def agenda(threads: Sequence[Thread], seat: int, reach: Reach) -> list[Thread]:
+def agenda(claims: Sequence[ClaimHistory], seat: int, reach: Reach) -> list[ClaimHistory]:
     """The claims to ask about: those that await this speaker, the least passed over and newest first."""
 
-    def urgency(thread: Thread) -> tuple[bool, int, int]:
-        passed_over = sum(step.seat == seat for step in thread.silences)
-        return not thread.is_owed_by(seat), passed_over, -thread.last_word.round
+    def urgency(claim: ClaimHistory) -> tuple[bool, int, int]:
+        passed_over = sum(step.seat == seat for step in claim.silences)
+        return not claim.is_owed_by(seat), passed_over, -claim.last_word.round
 
-    chosen = sorted((thread for thread in threads if thread.options(seat)), key=urgency)[: reach.earlier]
-    return sorted(chosen, key=lambda thread: thread.id)
+    chosen = sorted((claim for claim in claims if claim.options(seat)), key=urgency)[: reach.earlier]
+    return sorted(chosen, key=lambda claim: claim.id)
 
 
 def reading_prompt(
     topic: str,
-    asked: Sequence[Thread],
+    asked: Sequence[ClaimHistory],
     seat: int,
-    turn: Passage,
+    turn: TurnText,
     model: ModelFacts,
     reach: Reach,
     *,
@@ -75,7 +75,7 @@ def reading_prompt(
     max_tokens, room = share_context(model, answer_tokens(model, len(asked) + reach.new))
     head = [f"The question:\n{quote(clip(topic, min(TOPIC_TOKENS, room / 8)))}"]
     share = min(CLAIM_TOKENS, room / 8 / max(len(asked), 1))
-    head += [_describe(number, thread, seat, share) for number, thread in enumerate(asked, 1)]
+    head += [_describe(number, claim, seat, share) for number, claim in enumerate(asked, 1)]
     tail = [_request(asked, seat, reach), *([SECOND_TRY] if again else [])]
     sentences = [each.text for each in turn.sentences[:MOST_SENTENCES]] if reach.guided else None
     schema = _schema(asked, seat, reach, sentences)
@@ -91,7 +91,9 @@ def answer_tokens(model: ModelFacts, entries: int) -> int:
     return 100 + 130 * entries + (0 if model.reasoning is False else REASONING_TOKENS)
 
 
-def check(answer: str, asked: Sequence[Thread], seat: int, turn: Passage, reach: Reach) -> Findings | None:
+def check(
+    answer: str, asked: Sequence[ClaimHistory], seat: int, turn: TurnText, reach: Reach
+) -> Findings | None:
     """None unless the answer has the shape that was asked for."""
     try:
         content = json.loads(answer[answer.find("{") : answer.rfind("}") + 1], strict=False)
@@ -101,11 +103,11 @@ def check(answer: str, asked: Sequence[Thread], seat: int, turn: Passage, reach:
     if not isinstance(earlier, dict) or not isinstance(new, list):
         return None
     findings = Findings()
-    numbered = {str(number): thread for number, thread in enumerate(asked, 1)}
+    numbered = {str(number): claim for number, claim in enumerate(asked, 1)}
     for number, entry in earlier.items():
-        thread = numbered.get(number)
-        if thread and (move := _move(entry, thread.options(seat), turn)):
-            findings.moves[thread.id] = move
+        claim = numbered.get(number)
+        if claim and (move := _move(entry, claim.options(seat), turn)):
+            findings.moves[claim.id] = move
         else:
             findings.discarded += 1
     taken = [words for kind, words in findings.moves.values() if kind == Kind.CONCEDES]
@@ -121,7 +123,7 @@ def check(answer: str, asked: Sequence[Thread], seat: int, turn: Passage, reach:
     return findings
 
 
-def _move(entry: Any, options: Sequence[Kind], turn: Passage) -> tuple[Kind, Quote] | None:
+def _move(entry: Any, options: Sequence[Kind], turn: TurnText) -> tuple[Kind, Quote] | None:
     kind, quoted = _text(entry, "move").strip().lower(), _text(entry, "quote")
     if kind not in options:
         return None
@@ -135,20 +137,20 @@ def _text(entry: Any, key: str) -> str:
     return storable(value) if isinstance(value, str) else ""
 
 
-def _describe(number: int, thread: Thread, seat: int, tokens: float) -> str:
-    own = thread.made.seat == seat
+def _describe(number: int, claim: ClaimHistory, seat: int, tokens: float) -> str:
+    own = claim.made.seat == seat
     lines = [f"Earlier claim {number}, by {'this speaker' if own else 'an opponent'}:"]
-    lines.append(quote(clip(thread.made.quote.text, tokens)))
-    if thread.later and (last := thread.last_word) is not thread.made:
+    lines.append(quote(clip(claim.made.quote.text, tokens)))
+    if claim.later and (last := claim.last_word) is not claim.made:
         lines.append("It was attacked so:" if last.kind == Kind.ATTACKS else "It was defended so:")
         lines.append(quote(clip(last.quote.text, tokens)))
     return "\n".join(lines)
 
 
-def _request(asked: Sequence[Thread], seat: int, reach: Reach) -> str:
+def _request(asked: Sequence[ClaimHistory], seat: int, reach: Reach) -> str:
     moves = ", ".join(
-        f'"{number}": {{"move": <{" or ".join(thread.options(seat))}>, "quote": <text>}}'
-        for number, thread in enumerate(asked, 1)
+        f'"{number}": {{"move": <{" or ".join(claim.options(seat))}>, "quote": <text>}}'
+        for number, claim in enumerate(asked, 1)
     )
     earlier = f'"earlier": {{{moves}}}, ' if asked else ""
     gist = "" if reach.guided else ', "gist": <the claim in at most 12 words, in the language of the debate>'
@@ -164,7 +166,9 @@ def _request(asked: Sequence[Thread], seat: int, reach: Reach) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _schema(asked: Sequence[Thread], seat: int, reach: Reach, sentences: list[str] | None) -> dict[str, Any]:
+def _schema(
+    asked: Sequence[ClaimHistory], seat: int, reach: Reach, sentences: list[str] | None
+) -> dict[str, Any]:
     words: dict[str, Any] = {"type": "string", "maxLength": LONGEST_QUOTE}
     gist = {"gist": {"type": "string", "maxLength": GIST_CHARACTERS}}
     if sentences:
@@ -176,7 +180,7 @@ def _schema(asked: Sequence[Thread], seat: int, reach: Reach, sentences: list[st
         spoken = [str(kind) for kind in options if kind != Kind.IGNORES]
         return {"anyOf": [_record(move={"enum": spoken}, quote=words), _record(move={"enum": ["ignores"]})]}
 
-    moves = {str(number): move(thread.options(seat)) for number, thread in enumerate(asked, 1)}
+    moves = {str(number): move(claim.options(seat)) for number, claim in enumerate(asked, 1)}
     new = {"type": "array", "items": _record(quote=words, **gist), "maxItems": reach.new}
     return _record(**({"earlier": _record(**moves)} if asked else {}), new=new)
 

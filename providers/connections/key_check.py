@@ -26,7 +26,7 @@ trial_made = Signal()
 
 
 @dataclass(frozen=True)
-class Proof:
+class KeyCheck:
     message: str
     is_complete: bool = True  # Otherwise a tiny call would tell more.
     passed: bool = True
@@ -62,26 +62,26 @@ async def check_account(endpoint: Endpoint) -> None:
         raise ProviderError(Failure.NO_CREDIT, rejected=True)
 
 
-async def prove(
+async def check_key(
     endpoint: Endpoint, models: list[ModelFacts], trials: list[Trial], *, by_calling: bool
-) -> Proof:
+) -> KeyCheck:
     """What is left to find out once the list and `check_account` have passed. Raises ProviderError.
 
     A call that may be billed is added to `trials`, even if it then fails.
     """
     if not by_calling:
         if endpoint.key is None:
-            return Proof("The server answers, and lists its models without a key.", is_complete=not models)
+            return KeyCheck("The server answers, and lists its models without a key.", is_complete=not models)
         vendor = endpoint.vendor
         if (
             (vendor.key_check_url and not vendor.is_local)
             or vendor.list_needs_key
             or await _list_refused(endpoint)
         ):
-            return Proof("The provider accepts the key. This test cost nothing.", is_complete=not models)
+            return KeyCheck("The provider accepts the key. This test cost nothing.", is_complete=not models)
     if not models:
         message = "The server answers, but has no model to try the key on. Add one below, then test again."
-        return Proof(message, passed=False)
+        return KeyCheck(message, passed=False)
     cheapest = sorted(models, key=lambda model: (not model.price, model.price and model.price.output))
     *spare, last = cheapest[:TRIAL_MODELS]
     for model in spare:
@@ -103,7 +103,7 @@ async def _list_refused(endpoint: Endpoint) -> bool:
     return False
 
 
-async def _call(endpoint: Endpoint, model: ModelFacts, trials: list[Trial]) -> Proof:
+async def _call(endpoint: Endpoint, model: ModelFacts, trials: list[Trial]) -> KeyCheck:
     trial = Trial(model, Usage(likely_prompt_tokens(TRIAL), TRIAL.max_tokens))  # Until the provider counts.
     trials.append(trial)
     try:
@@ -117,4 +117,4 @@ async def _call(endpoint: Endpoint, model: ModelFacts, trials: list[Trial]) -> P
         raise
     except TimeoutError:
         raise ProviderError(Failure.TIMED_OUT) from None
-    return Proof(f"It works: {model.id} answered a call of at most {TRIAL.max_tokens} tokens.")
+    return KeyCheck(f"It works: {model.id} answered a call of at most {TRIAL.max_tokens} tokens.")

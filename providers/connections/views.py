@@ -101,9 +101,9 @@ def test(request: UserRequest, connection_id: UUID) -> HttpResponse:
         by_calling = "call" in request.POST or (connection.uses_key and is_free)
         trials: list[key_check.Trial] = []
         try:
-            result = async_to_sync(key_check.prove)(endpoint, models, trials, by_calling=by_calling)
+            result = async_to_sync(key_check.check_key)(endpoint, models, trials, by_calling=by_calling)
         except ProviderError as error:
-            result = key_check.Proof(str(error), passed=False)
+            result = key_check.KeyCheck(str(error), passed=False)
         for trial in trials:
             choice = choices.Choice(connection, trial.model)
             key_check.trial_made.send(Connection, choice=choice, cost_nanos=trial.cost_nanos)

@@ -9,12 +9,12 @@ from providers.prompts import Prompt
 from streams.drivers import VAULT_LOCKED, Driver, Outcome, Unsendable
 from streams.engine import endings
 from streams.engine.calls import Call
-from streams.engine.leases import Lease
+from streams.engine.leases import RunLease
 from streams.engine.prompt_store import PromptStore
 from streams.engine.slots import WAITING_FOR_SLOT, Slots
 from streams.models import Reply, Run
 from streams.money import charges
-from vault import lease as vault_lease
+from vault import unlock_lease
 
 CONNECTION_GONE = "This model's connection was removed or pointed elsewhere while it waited. Pick it again."
 WAITING_FOR_OTHERS = "Waiting for the calls in flight to settle"
@@ -38,7 +38,7 @@ class Prepared:
 
 
 class Admission:
-    def __init__(self, lease: Lease, driver: Driver) -> None:
+    def __init__(self, lease: RunLease, driver: Driver) -> None:
         self.lease = lease
         self.driver = driver
         self.prompts = PromptStore(lease.run.room_id)
@@ -93,7 +93,7 @@ class Admission:
         if connection is None or connection.key_destination != prepared.choice.connection.key_destination:
             _fail(reply, CONNECTION_GONE)
             return None
-        if connection.needs_vault and not vault_lease.is_unlocked(run.owner_id):
+        if connection.needs_vault and not unlock_lease.is_unlocked(run.owner_id):
             return _defer(reply, WAITING_FOR_OTHERS, VAULT_LOCKED)
         if not slots.is_free_for(reply):
             return _defer(reply, WAITING_FOR_SLOT)

@@ -19,7 +19,7 @@ class LeaseLost(Exception):
     """Another worker or a command has taken the run. Its former holder writes nothing more."""
 
 
-class Lease:
+class RunLease:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.fence = run.fence
@@ -47,7 +47,7 @@ class Lease:
 
 
 @transaction.atomic
-def claim(run_id: UUID) -> Lease | None:
+def claim(run_id: UUID) -> RunLease | None:
     """None if the run needs no worker, has one, or must wait for an earlier run of its room."""
     run = Run.objects.live().unheld().select_for_update().filter(pk=run_id).first()
     if run is None or Run.objects.live().filter(room=run.room_id, created_at__lt=run.created_at).exists():
@@ -60,4 +60,4 @@ def claim(run_id: UUID) -> Lease | None:
         started_at=Coalesce("started_at", Now()),
     )
     run.refresh_from_db()
-    return Lease(run)
+    return RunLease(run)

@@ -10,7 +10,7 @@ from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
 from providers.pool import failures
 from streams.engine.calls import COMPLETE, Call, Ending
-from streams.engine.leases import Lease
+from streams.engine.leases import RunLease
 from streams.markdown import rendering
 from streams.models import Reply
 from streams.money import charges
@@ -26,7 +26,7 @@ ABSORBED = " The site paid the difference."
 
 
 @transaction.atomic
-def checkpoint(lease: Lease, calls: list[Call]) -> None:
+def checkpoint(lease: RunLease, calls: list[Call]) -> None:
     lease.renew()
     for call in calls:
         reply, meter = call.reply, call.meter
@@ -35,7 +35,7 @@ def checkpoint(lease: Lease, calls: list[Call]) -> None:
             reply.save(update_fields=["text", "reasoning"])
 
 
-def save(lease: Lease, calls: list[Call]) -> None:
+def save(lease: RunLease, calls: list[Call]) -> None:
     """Save calls that have ended, and settle their charges."""
     fields, renewed_at = [], time.monotonic()
     for call in calls:  # Rendering is slow, so it comes before the lock, and several could outlast the lease.

@@ -7,9 +7,9 @@ from uuid import UUID
 from streams import drivers
 from streams.drivers import Driver, Outcome
 from streams.engine import endings
-from streams.engine.leases import Lease, LeaseLost
+from streams.engine.leases import LeaseLost, RunLease
 from streams.models import Reply, Run
-from vault import lease as vault_lease
+from vault import unlock_lease
 
 MAX_CLAIMS_WITHOUT_PROGRESS = 3
 
@@ -21,7 +21,7 @@ class Wishes:
     vault_locked: bool
 
 
-def read_wishes(lease: Lease, in_flight: Collection[UUID], *, uses_vault: bool) -> Wishes:
+def read_wishes(lease: RunLease, in_flight: Collection[UUID], *, uses_vault: bool) -> Wishes:
     rows = Reply.objects.filter(pk__in=in_flight, run__fence=lease.fence).values_list(
         "pk", "stop_requested", "run__wanted"
     )
@@ -30,12 +30,12 @@ def read_wishes(lease: Lease, in_flight: Collection[UUID], *, uses_vault: bool) 
     return Wishes(
         stop_all=any(wanted == Run.Wanted.STOP for _, _, wanted in rows),
         stop_replies={reply_id for reply_id, stop_requested, _ in rows if stop_requested},
-        vault_locked=uses_vault and not vault_lease.is_unlocked(lease.run.owner_id),
+        vault_locked=uses_vault and not unlock_lease.is_unlocked(lease.run.owner_id),
     )
 
 
 def next_replies(
-    lease: Lease, driver: Driver, in_flight: Collection[UUID], halt: Outcome | None
+    lease: RunLease, driver: Driver, in_flight: Collection[UUID], halt: Outcome | None
 ) -> list[Reply] | None:
     """The queued replies that may start now, or None once the run has paused or finished."""
     with lease.locked() as run:
@@ -50,7 +50,7 @@ def next_replies(
         return list(queued)
 
 
-def _outcome(lease: Lease, driver: Driver, halt: Outcome | None, *, has_queued: bool) -> Outcome | None:
+def _outcome(lease: RunLease, driver: Driver, halt: Outcome | None, *, has_queued: bool) -> Outcome | None:
     run = lease.run
     if run.wanted == Run.Wanted.STOP:
         return drivers.STOPPED
@@ -63,12 +63,12 @@ def _outcome(lease: Lease, driver: Driver, halt: Outcome | None, *, has_queued: 
     return outcome or (drivers.PAUSED if run.wanted == Run.Wanted.PAUSE else None)
 
 
-def give_up(lease: Lease) -> None:
+def give_up(lease: RunLease) -> None:
     with lease.locked() as run:
         endings.halt(run, drivers.CRASHED)
 
 
-def hand_over(lease: Lease) -> None:
+def hand_over(lease: RunLease) -> None:
     """Let another worker take the run at once."""
     with lease.locked() as run:
         run.status, run.lease_until = Run.Status.QUEUED, None

@@ -13,7 +13,7 @@ from streams.engine import calls, results, steps
 from streams.engine.admission import Admission, Deferred
 from streams.engine.calls import Call
 from streams.engine.database import in_database
-from streams.engine.leases import Lease, LeaseLost
+from streams.engine.leases import LeaseLost, RunLease
 from streams.live.frames import Publisher
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ CHECKPOINT_SECONDS = 1
 
 
 class Engine:
-    def __init__(self, lease: Lease) -> None:
+    def __init__(self, lease: RunLease) -> None:
         self.lease = lease
         self.driver = driver_for(lease.run)
         self.admission = Admission(lease, self.driver)

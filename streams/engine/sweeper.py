@@ -15,7 +15,7 @@ from common.database import DATABASE_AWAY
 from streams.live import messaging
 from streams.models import Run, WorkerBeat
 from streams.money import charges
-from vault import lease
+from vault import unlock_lease
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def a_worker_is_alive() -> bool:
 
 def tidy() -> None:
     charges.settle_orphans()
-    lease.forget_expired()
+    unlock_lease.forget_expired()
     WorkerBeat.objects.filter(seen_at__lt=Now() - SILENT_WORKER).delete()
 
 

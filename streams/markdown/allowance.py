@@ -5,7 +5,7 @@ class TooCostly(Exception):
     """The text is not worth what its formatting would take, and is shown plain."""
 
 
-class Effort:
+class Allowance:
     """An allowance of this thread's processor time, so that a busy machine does not use it up."""
 
     def __init__(self, seconds: float) -> None:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from streams.markdown.allowance import Effort
+from streams.markdown.allowance import Allowance
 
 MAX_FORMULA_LENGTH = 4000
 # The converter expands macros, and one that doubles its argument never ends.
@@ -53,12 +53,12 @@ def _bracketed(state: StateInline, silent: bool) -> bool:
 
 def _rule(wrapper: str, display: str) -> Any:
     return lambda renderer, tokens, index, options, env: wrapper.format(
-        _mathml(tokens[index].content, display, env["effort"])
+        _mathml(tokens[index].content, display, env["allowance"])
     )
 
 
-def _mathml(latex: str, display: str, effort: Effort) -> str:
-    if len(latex) <= MAX_FORMULA_LENGTH and not DEFINITION.search(latex) and not effort.is_spent:
+def _mathml(latex: str, display: str, allowance: Allowance) -> str:
+    if len(latex) <= MAX_FORMULA_LENGTH and not DEFINITION.search(latex) and not allowance.is_spent:
         # The converter has no common base for its errors, and half a formula is usual here.
         with suppress(Exception):
             return _serialise(convert_to_element(latex.strip(), display=display))

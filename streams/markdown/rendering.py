@@ -21,11 +21,11 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from streams.markdown import maths
-from streams.markdown.allowance import Effort, TooCostly
+from streams.markdown.allowance import Allowance, TooCostly
 
 logger = logging.getLogger(__name__)
 
-EFFORT_SECONDS = 3  # For parsing a text, and as much again for its colours and formulas.
+ALLOWANCE_SECONDS = 3  # For parsing a text, and as much again for its colours and formulas.
 MAX_NESTING = 20
 MAX_HIGHLIGHTED_CHARACTERS = 50_000
 # One match of a lexer's pattern cannot be interrupted, and long lines and long blanks are what make it slow.
@@ -58,10 +58,10 @@ def render(text: str) -> SafeString:
     return render_tokens(parse(text)) if text else SafeString()
 
 
-def parse(text: str, seconds: float = EFFORT_SECONDS) -> list[Token]:
+def parse(text: str, seconds: float = ALLOWANCE_SECONDS) -> list[Token]:
     """Never fails: text that is too much for the parser keeps its words and loses its formatting."""
     try:
-        return _parser.parse(text, {"effort": Effort(seconds)})
+        return _parser.parse(text, {"allowance": Allowance(seconds)})
     except TooCostly:
         pass
     except Exception:
@@ -89,24 +89,24 @@ def plain(source: str) -> str:
 
 
 def render_tokens(
-    tokens: Sequence[Token], *, highlighted: bool = True, seconds: float = EFFORT_SECONDS
+    tokens: Sequence[Token], *, highlighted: bool = True, seconds: float = ALLOWANCE_SECONDS
 ) -> SafeString:
     """Each top-level block becomes exactly one element, which live_markdown relies on."""
-    env = {"highlighted": highlighted, "effort": Effort(seconds)}
+    env = {"highlighted": highlighted, "allowance": Allowance(seconds)}
     html = _parser.renderer.render(tokens, _parser.options, env)
     # A formula or a Punycode host can spell half a surrogate pair, which has no UTF-8.
     return mark_safe(_cleaner.clean(html.encode(errors="replace").decode()))
 
 
 def _limit_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    state.env["effort"].check()
+    state.env["allowance"].check()
     if not silent and state.level + 2 >= MAX_NESTING:  # One more list, and the parser would drop the rest.
         raise TooCostly
     return False
 
 
 def _limit_inline(state: StateInline, silent: bool) -> bool:
-    state.env["effort"].check()
+    state.env["allowance"].check()
     return False
 
 
@@ -130,7 +130,7 @@ def _adjust_blocks(state: StateCore) -> None:
 
 def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
     code, language = tokens[index].content, (tokens[index].info.split() or [""])[0][:30]
-    body = (env["highlighted"] and _highlight(code, language, env["effort"])) or escape(code)
+    body = (env["highlighted"] and _highlight(code, language, env["allowance"])) or escape(code)
     return (
         f'<div class="code"><div class="code-bar"><span>{escape(language)}</span>'
         f'<button type="button" class="copy-code">Copy</button></div>'
@@ -138,17 +138,17 @@ def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env:
     )
 
 
-def _highlight(code: str, language: str, effort: Effort) -> str | None:
+def _highlight(code: str, language: str, allowance: Allowance) -> str | None:
     if len(code) > MAX_HIGHLIGHTED_CHARACTERS or SLOW_TO_HIGHLIGHT.search(code):
         return None
 
     def pieces(lexer: Lexer) -> Iterator[Any]:
         for piece in lexer.get_tokens(code):
-            effort.check()
+            allowance.check()
             yield piece
 
     try:
-        effort.check()
+        allowance.check()
         lexer = _lexer(language.lower())
         return format_code(pieces(lexer), _formatter) if lexer else None
     except Exception:  # TooCostly, or a fault in one of some 600 lexers.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from providers.calling.tokens import likely_tokens
 from providers.events import Usage
 from providers.facts import ModelFacts, to_nanos
-from streams.money.streamed_text import Transcript
+from streams.money.streamed_text import StreamedText
 
 HIDDEN_TOKENS_PER_SECOND = 200  # On the high side, since it guards a budget.
 MAX_COUNT = 2**31 - 1  # What the database holds, whatever a provider claims.
@@ -26,9 +26,9 @@ class Meter:
         self.model = model
         self.input_tokens = input_tokens
         self.held_nanos = held_nanos
-        self.text = Transcript()
-        self.reasoning = Transcript()
-        self.tool_arguments = Transcript()
+        self.text = StreamedText()
+        self.reasoning = StreamedText()
+        self.tool_arguments = StreamedText()
         self.usage: Usage | None = None
         self.billable = False  # Whether a request may have reached the provider and been taken up.
         self.started_at = time.monotonic()

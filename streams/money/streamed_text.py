@@ -6,7 +6,7 @@ LONGEST_TOKEN_ON_AVERAGE = 6  # Characters. Real text stays under it.
 LONGEST_BLANK_TOKEN = 128  # Indentation is cheap.
 
 
-class Transcript:
+class StreamedText:
     """Text as it streams in. A piece may end in the middle of a character."""
 
     def __init__(self) -> None:

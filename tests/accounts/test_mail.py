@@ -9,7 +9,7 @@ from tests.accounts.conftest import MAIL, PUBLIC, is_signed_in, sign_in, sign_up
 from tests.support.environment import configure
 from tests.support.forms import PASSWORD
 from tests.support.services import free_port
-from vault import lease
+from vault import unlock_lease
 
 pytestmark = pytest.mark.django_db(transaction=True)
 NEW_PASSWORD = {"password1": "another long one", "password2": "another long one"}
@@ -91,7 +91,7 @@ def test_a_reset_link_works_once_and_locks_the_vault(mailing, user, vault, clien
 
     assert "is changed" in client.post(client.get(link).url, NEW_PASSWORD, follow=True).text
 
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
     assert sign_in(client).status_code == 400
     assert sign_in(client, password=NEW_PASSWORD["password1"]).status_code == 302
     assert "no longer works" in Client().get(link, follow=True).text

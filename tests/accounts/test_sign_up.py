@@ -6,7 +6,7 @@ from accounts.models import User
 from tests.accounts.conftest import is_signed_in, sign_in, sign_up
 from tests.support.environment import configure
 from tests.support.forms import fight_form
-from vault import lease
+from vault import unlock_lease
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -93,11 +93,11 @@ def test_signing_out_asks_first_when_a_fight_needs_the_vault(user, owner, keyed)
 
     assert asked.status_code == 409
     assert "Tea beats coffee." in asked.text
-    assert lease.is_unlocked(user.pk)
+    assert unlock_lease.is_unlocked(user.pk)
 
     assert owner.post("/accounts/logout/", {"confirmed": "1"}).status_code == 302
     assert not is_signed_in(owner)
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
 
 
 def test_signing_out_asks_first_when_only_the_referee_needs_the_vault(owner, local, keyed):

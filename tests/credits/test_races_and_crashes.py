@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from home.departure import delete_account
+from home.account_deletion import delete_account
 from streams.engine import leases
 from streams.engine.admission import WAITING_FOR_OTHERS, Admission
 from streams.models import Balance, Charge, Grant, Reply, Run, SiteDay

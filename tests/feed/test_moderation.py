@@ -10,7 +10,7 @@ from rankings.models import Board
 from streams.models import Run
 from tests.support.forms import fight_form
 from tests.support.transcripts import finished_fight
-from vault import lease
+from vault import unlock_lease
 
 QUEUE, ACCOUNTS, LOG = "/admin/feed/publishedfight/", "/admin/feed/account/", "/admin/feed/decision/"
 
@@ -119,7 +119,7 @@ def test_suspension_signs_out_locks_the_vault_and_stops_runs(fight, user, owner,
     act(moderator, "suspend_owner", fight)
 
     assert not Run.objects.live().exists()
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
     assert owner.get("/settings/").status_code == 302
     act(moderator, "reinstate", user, at=ACCOUNTS)
     assert User.objects.get(pk=user.pk).is_active

@@ -8,7 +8,7 @@ from django.test import Client
 
 from accounts.models import CacheEntry, User
 from fights.models import Fight
-from home import departure, records
+from home import account_deletion, records
 from streams.models import Run
 from tests.arena.support import picture
 from tests.support.environment import configure
@@ -16,7 +16,7 @@ from tests.support.forms import API_KEY, PASSWORD, fight_form
 from tests.support.provider import hangs
 from tests.support.runs import drive_all, driving
 from tests.support.waiting import wait_until
-from vault import lease
+from vault import unlock_lease
 from vault.store import store
 
 
@@ -163,7 +163,7 @@ def test_deleting_mid_fight_hangs_up_on_the_provider_and_drops_the_lease(
     owner.post(f"{fight}start/")
     chat = owner.post("/chats/new/", {"model": "keyed/alpha"}).url
     owner.post(f"{chat}send/", {"prompt": "Hello"})
-    assert store().get(lease._name(vault))
+    assert store().get(unlock_lease._name(vault))
 
     with driving():
         wait_until(lambda: len(provider.requests) == 2)
@@ -171,7 +171,7 @@ def test_deleting_mid_fight_hangs_up_on_the_provider_and_drops_the_lease(
 
     assert [request.hung_up.wait(30) for request in provider.requests] == [True, True]
     assert not Run.objects.exists()
-    assert store().get(lease._name(vault)) is None
+    assert store().get(unlock_lease._name(vault)) is None
     assert [record for record in caplog.records if record.levelname == "ERROR"] == []
 
 
@@ -179,6 +179,6 @@ def test_counts_that_have_expired_are_forgotten(db):
     for key, year in [("past", 2000), ("future", 3000)]:
         CacheEntry.objects.create(key=key, value=[], expires_at=f"{year}-01-01T00:00Z")
 
-    departure.forget_expired()
+    account_deletion.forget_expired()
 
     assert CacheEntry.objects.get().key == "future"

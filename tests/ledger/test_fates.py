@@ -1,7 +1,7 @@
 import pytest
 
 from bench import ledger as benchmark
-from fights.ledger.fates import Kind, Step, Thread
+from fights.ledger.fates import ClaimHistory, Kind, Step
 from fights.ledger.quotes import Quote
 
 
@@ -31,7 +31,7 @@ def test_a_fate_follows_from_the_turns_after_the_claim(later, fate):
         if kind != "-"
     )
 
-    assert Thread(1, "", made, steps).fate == fate
+    assert ClaimHistory(1, "", made, steps).fate == fate
 
 
 def test_the_benchmark_counts_only_the_right_words_with_the_right_fate():

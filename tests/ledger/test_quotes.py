@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fights.ledger.quotes import Passage
+from fights.ledger.quotes import TurnText
 
-TURN = Passage(
+TURN = TurnText(
     "## Opening\n\nIt is **impossible to** park — and [the `city`](https://example.com) “knows” it.\n\n"
     "- Don't   drive.\n- 车不应该进入市中心。Die Straße ist voll."
 )
@@ -38,7 +38,7 @@ def test_other_words_and_scraps_are_not_found(quoted):
 
 @given(st.text(), st.text())
 def test_whatever_is_found_is_the_turns_own_text(before, quoted):
-    turn = Passage(f"{before} {quoted}")
+    turn = TurnText(f"{before} {quoted}")
 
     for quote in filter(None, [turn.find(quoted), *turn.sentences]):
         assert turn.text[quote.start : quote.end] == quote.text

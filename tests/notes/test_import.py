@@ -40,7 +40,7 @@ def test_a_few_small_files_can_be_found_as_soon_as_the_post_returns(owner, user)
     files = {
         "Boiler.md": b"Serviced in March.",
         "keys.TXT": b"Under the heron.",
-        "Lease.pdf": pdf("Rent is 900."),
+        "RunLease.pdf": pdf("Rent is 900."),
     }
 
     response = owner.post("/notes/import/", {"files": [SimpleUploadedFile(*file) for file in files.items()]})
@@ -49,9 +49,9 @@ def test_a_few_small_files_can_be_found_as_soon_as_the_post_returns(owner, user)
     assert texts(user) == {
         "Boiler": "Serviced in March.",
         "keys": "Under the heron.",
-        "Lease": "Rent is 900.",
+        "RunLease": "Rent is 900.",
     }
-    assert find_passages(user, "How much is the rent?")[0].title == "Lease"
+    assert find_passages(user, "How much is the rent?")[0].title == "RunLease"
     assert not ImportedFile.objects.exclude(content=b"").exists()
 
 

@@ -10,7 +10,7 @@ from streams.models import Reply
 from tests.providers.reading import delta, sse
 from tests.support.forms import API_KEY, VAULT_PASSWORD
 from tests.support.runs import drive_all
-from vault import lease
+from vault import unlock_lease
 from vault.models import Credential
 
 NEW = "/providers/new/"
@@ -161,7 +161,7 @@ def test_the_form_survives_unlocking_or_creating_the_vault(
 ):
     if has_vault:
         request.getfixturevalue("vault")
-        lease.lock(user.pk)
+        unlock_lease.lock(user.pk)
     gate = owner.post(NEW, TYPED | {"max_parallel": "7"}, follow=True)
     passwords = dict.fromkeys(["password", "password1", "password2"], VAULT_PASSWORD)
 
@@ -212,7 +212,7 @@ def test_editing_replaces_or_removes_the_key_and_leaves_no_old_one(owner, connec
 def test_limits_and_name_change_with_the_vault_locked_and_transcripts_follow(owner, user, connect, start):
     saved = connect()
     _, reply = start("custom/alpha")
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
 
     response = owner.post(f"{saved.get_absolute_url()}edit/", {"name": "gpu", "silence_seconds": 600})
 

@@ -21,7 +21,7 @@ from tests.support.forms import API_KEY
 from tests.support.provider import Raw, Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 from tests.support.waiting import wait_until
-from vault import lease
+from vault import unlock_lease
 
 PAID_CALL = 10 * 1_000_000 + 5 * 2_000_000
 ANSWER = Says("At last.", usage=(10, 5))
@@ -140,7 +140,7 @@ def test_the_key_is_fetched_again_for_each_attempt(keyed, user, ask, provider):
     @dataclass
     class LocksTheVault:
         def play(self, handler, request):
-            lease.lock(user.pk)
+            unlock_lease.lock(user.pk)
             connection.close()
             refuses(429).play(handler, request)
 

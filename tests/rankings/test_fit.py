@@ -8,13 +8,13 @@ import pytest
 from rankings.bradley_terry import fit
 from rankings.identity import model_name
 from rankings.standings import chance, rate
-from rankings.tally import Tally
+from rankings.tally import Contests
 from tests.support.needs import reference_data
 
 
 def tally_of(*duels):
     """Each duel is a winner, a loser and how many times."""
-    tally = Tally()
+    tally = Contests()
     for winner, loser, times in duels:
         for _ in range(times):
             tally.add([(winner, 1), (loser, 0)])
@@ -22,7 +22,7 @@ def tally_of(*duels):
 
 
 def test_with_no_prior_it_reproduces_the_published_llmfao_scores():
-    folder, tally = reference_data("ratings"), Tally()
+    folder, tally = reference_data("ratings"), Contests()
     for vote in csv.DictReader((folder / "llmfao.csv").read_text().splitlines()):
         entrants = [(vote[side], int(vote["winner"] == side)) for side in ["left", "right"]]
         tally.add(entrants, draws=int(vote["winner"] == "tie"))
@@ -53,7 +53,7 @@ def test_lopsided_wins_still_converge():
 def test_the_order_of_votes_changes_nothing():
     dice = random.Random(1)
     contests = [[(name, dice.randrange(7)) for name in dice.sample("abcdef", 3)] for _ in range(200)]
-    tallies = [Tally(), Tally()]
+    tallies = [Contests(), Contests()]
     for tally in tallies:
         dice.shuffle(contests)
         for entrants in contests:
@@ -74,7 +74,7 @@ def test_the_order_of_votes_changes_nothing():
     ],
 )
 def test_what_one_contest_counts_for(entrants, draws, wins):
-    tally = Tally()
+    tally = Contests()
 
     tally.add(entrants, draws)
 

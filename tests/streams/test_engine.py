@@ -17,7 +17,7 @@ from tests.streams.conftest import OnceDriver
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving, fresh
 from tests.support.waiting import wait_until
-from vault import lease as vault_lease
+from vault import unlock_lease
 
 pytestmark = pytest.mark.usefixtures("local")
 
@@ -174,7 +174,7 @@ def test_a_vault_lock_cuts_only_the_streams_that_use_a_key(
 
     with driving():
         wait_until(lambda: fresh(cut).text)
-        vault_lease.lock(user.pk)
+        unlock_lease.lock(user.pk)
         assert provider.requests_to("paid")[0].hung_up.wait(30)
         gate.set()
 
@@ -185,7 +185,7 @@ def test_a_vault_lock_cuts_only_the_streams_that_use_a_key(
 
 def test_a_locked_vault_pauses_before_any_call(start, provider, user, keyed):
     run, _ = start("keyed/alpha", kind="pausable")
-    vault_lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
 
     drive_all()
 

@@ -11,7 +11,7 @@ from streams.figures import dollars
 from streams.models import Balance, Charge, Run
 from streams.money import charges
 from streams.money.meter import Meter
-from streams.money.streamed_text import Transcript
+from streams.money.streamed_text import StreamedText
 from tests.providers.reading import delta, sse
 from tests.support.provider import Raw, Says, hangs, refuses
 from tests.support.runs import drive_all, driving, fresh
@@ -95,7 +95,7 @@ def test_a_later_run_of_the_room_expects_the_overrun_again(start, provider, loca
 
 
 def test_indentation_is_not_taken_for_tokens():
-    text = Transcript()
+    text = StreamedText()
     text.add(("\n" + " " * 24 + "pass") * 100)
 
     assert text.fewest_tokens == 100

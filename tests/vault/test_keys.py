@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.forms import API_KEY, VAULT_PASSWORD
-from vault import crypto, keys, lease, lifecycle
+from vault import crypto, keys, lifecycle, unlock_lease
 from vault.errors import ServerKeyMismatch, UnreadableKey, VaultLocked, WrongPassword
 from vault.models import Credential, Vault
 from vault.secret import Secret
@@ -19,7 +19,7 @@ def credential(user, vault):
 
 
 def test_a_key_comes_back_after_a_lock_and_an_unlock(user, vault, credential):
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
     with pytest.raises(VaultLocked):
         keys.read_key(user.pk, credential.pk, HOME)
 
@@ -65,11 +65,11 @@ def test_a_key_does_not_show_in_a_repr():
 
 
 def test_a_new_password_keeps_the_keys_and_replaces_the_data_key(user, vault, credential):
-    old_data_key = lease.use(vault)
+    old_data_key = unlock_lease.use(vault)
 
     lifecycle.change_password(vault, secret(user), secret(user, "another password"))
 
-    assert lease.use(vault) != old_data_key
+    assert unlock_lease.use(vault) != old_data_key
     assert keys.read_key(user.pk, credential.pk, HOME).reveal() == API_KEY
     with pytest.raises(WrongPassword):
         lifecycle.unlock(vault, secret(user))

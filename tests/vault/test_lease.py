@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from tests.fights.ring import stage
-from vault import lease
+from vault import unlock_lease
 from vault.errors import VaultLocked
 from vault.models import Vault
 from vault.store import MemoryStore, RedisStore
@@ -14,14 +14,14 @@ from vault.store import MemoryStore, RedisStore
 def store(monkeypatch):
     """In memory in every set-up, since Redis's clock cannot be moved."""
     memory = MemoryStore()
-    monkeypatch.setattr(lease, "store", lambda: memory)
+    monkeypatch.setattr(unlock_lease, "store", lambda: memory)
     return memory
 
 
 @pytest.fixture
 def wait(monkeypatch, store):
     now = [timezone.now()]
-    monkeypatch.setattr("vault.lease.timezone.now", lambda: now[0])
+    monkeypatch.setattr("vault.unlock_lease.timezone.now", lambda: now[0])
     monkeypatch.setattr(store, "_now", lambda: now[0].timestamp())
     return lambda **length: now.__setitem__(0, now[0] + timedelta(**length))
 
@@ -39,12 +39,12 @@ def test_an_idle_hour_locks_it_however_many_pages_are_viewed(wait, user, vault, 
 def test_use_extends_it_up_to_twelve_hours(wait, user, vault):
     for _ in range(14):
         wait(minutes=50)
-        lease.use(vault)
+        unlock_lease.use(vault)
 
     wait(minutes=21)
 
     with pytest.raises(VaultLocked):
-        lease.use(vault)
+        unlock_lease.use(vault)
 
 
 @pytest.mark.parametrize(("second", "stays_open"), [("keyed/paid", True), ("local/beta", False)])
@@ -55,14 +55,14 @@ def test_starting_a_fight_that_needs_a_key_renews_it(wait, user, owner, local, k
     fight.post("start")
     wait(minutes=59)
 
-    assert lease.is_unlocked(user.pk) == stays_open
+    assert unlock_lease.is_unlocked(user.pk) == stays_open
 
 
 def test_a_draft_warns_when_under_an_hour_of_the_twelve_is_left(wait, owner, keyed, vault):
     fight = stage(owner, "keyed/paid", "keyed/paid")
     for _ in range(13):
         wait(minutes=50)
-        lease.use(vault)
+        unlock_lease.use(vault)
     assert "Your vault locks itself" not in fight.page()
 
     wait(minutes=20)
@@ -74,34 +74,34 @@ def test_an_edited_deadline_does_not_extend_it(user, vault):
     vault.locks_at += timedelta(days=1)
 
     with pytest.raises(VaultLocked):
-        lease.use(vault)
+        unlock_lease.use(vault)
 
 
 def test_a_lease_restored_after_a_lock_opens_nothing(store, user, vault):
     copy = dict(store._entries)
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
 
     store._entries.update(copy)
 
     with pytest.raises(VaultLocked):
-        lease.use(Vault.objects.get())
+        unlock_lease.use(Vault.objects.get())
 
 
 def test_use_that_read_the_row_before_a_lock_does_not_reopen_it(user, vault):
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
 
     with pytest.raises(VaultLocked):
-        lease.use(vault)
+        unlock_lease.use(vault)
 
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
 
 
 def test_the_salt_of_an_expired_lease_is_cleared(wait, user, vault):
-    lease.forget_expired()
+    unlock_lease.forget_expired()
     assert Vault.objects.get().lease_salt
     wait(hours=2)
 
-    lease.forget_expired()
+    unlock_lease.forget_expired()
 
     assert Vault.objects.get().lease_salt is None
 
@@ -111,7 +111,7 @@ def test_the_salt_of_an_expired_lease_is_cleared(wait, user, vault):
 )
 def test_a_new_sign_in_password_or_deactivation_locks_it(user, vault, change):
     user.save()
-    assert lease.is_unlocked(user.pk)
+    assert unlock_lease.is_unlocked(user.pk)
 
     change(user)
     user.save()
@@ -122,7 +122,7 @@ def test_a_new_sign_in_password_or_deactivation_locks_it(user, vault, change):
 def test_signing_out_locks_it(user, vault, owner):
     owner.post("/accounts/logout/")
 
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
 
 
 def test_only_a_renewing_read_extends_a_value_in_redis(services):

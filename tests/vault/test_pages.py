@@ -5,20 +5,20 @@ import pytest
 from django.utils import timezone
 
 from tests.support.forms import PASSWORD, VAULT_PASSWORD
-from vault import crypto, lease
+from vault import crypto, unlock_lease
 from vault.models import Credential, Vault
 
 
 @pytest.fixture
 def locked(user, vault):
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
 
 
 def test_creating_a_vault_opens_it_at_the_real_cost(user, owner):
     response = owner.post("/vault/create/", {"password1": VAULT_PASSWORD, "password2": VAULT_PASSWORD})
 
     assert response.status_code == 302
-    assert lease.is_unlocked(user.pk)
+    assert unlock_lease.is_unlocked(user.pk)
     assert Vault.objects.values_list("memory_kib", "iterations", "lanes").get() == (65_536, 3, 4)
 
 
@@ -52,7 +52,7 @@ def test_a_second_vault_cannot_replace_the_first(owner, vault):
 def test_a_stretched_secret_opens_the_same_vault(user, owner, locked):
     owner.post("/vault/unlock/", {"secret": crypto.stretch(VAULT_PASSWORD, user.pk).hex()})
 
-    assert lease.is_unlocked(user.pk)
+    assert unlock_lease.is_unlocked(user.pk)
 
 
 @pytest.mark.parametrize("data", [{"password": "not the password"}, {"secret": "ab" * 32}])
@@ -63,7 +63,7 @@ def test_a_wrong_password_is_refused_and_not_echoed(user, owner, locked, data):
     assert "not the vault" in response.text
     assert next(iter(data.values())) not in response.text
     assert "no-store" in response["Cache-Control"]
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
 
 
 @pytest.mark.parametrize(
@@ -112,11 +112,11 @@ def test_a_busy_server_says_when_to_come_back_and_counts_no_failure(owner, locke
 
 def test_locking_takes_a_post(user, owner, vault):
     assert owner.get("/vault/lock/").status_code == 405
-    assert lease.is_unlocked(user.pk)
+    assert unlock_lease.is_unlocked(user.pk)
 
     owner.post("/vault/lock/")
 
-    assert not lease.is_unlocked(user.pk)
+    assert not unlock_lease.is_unlocked(user.pk)
 
 
 def test_changing_the_password_needs_the_old_one(owner, vault):

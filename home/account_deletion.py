@@ -11,7 +11,7 @@ from streams import drivers
 from streams.engine import endings
 from streams.live import messaging
 from streams.models import Room, Run
-from vault import kept, lease
+from vault import kept, unlock_lease
 
 
 @transaction.atomic
@@ -24,7 +24,7 @@ def delete_account(user_id: UUID) -> None:
         return
     for run in runs:
         endings.halt(run, drivers.STOPPED)
-    lease.lock(user.pk)
+    unlock_lease.lock(user.pk)
     kept.discard(user.pk)
     # Their spectators' sockets close.
     for room_id in Room.objects.filter(owner=user, fight__isnull=False).values_list("pk", flat=True):
