@@ -3,7 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.ledger.debate import ANSWERS, TURNS
+from tests.fights.ledger.debate import ANSWERS, TURNS
 from tests.support.forms import PASSWORD
 from tests.support.provider import Says
 

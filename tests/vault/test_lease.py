@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.fights.ring import stage
+from tests.fights.support import stage
 from vault import unlock_lease
 from vault.errors import VaultLocked
 from vault.models import Vault

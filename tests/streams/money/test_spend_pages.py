@@ -8,7 +8,7 @@ from streams import commands
 from streams.models import Balance, Charge, Reply
 from streams.money import charges, spend_chart, statement
 from streams.money.spend import Month
-from tests.credits.support import CENT, cents_left, give, start_fight, start_run
+from tests.streams.money.support import CENT, cents_left, give, start_fight, start_run
 from tests.support.runs import drive_all
 
 MARCH = date(2025, 3, 1)

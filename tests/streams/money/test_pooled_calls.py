@@ -6,7 +6,7 @@ from django.utils import timezone
 from providers.catalogue import choices
 from providers.models import OfferedModel
 from streams.models import Charge, Pool, Reply, SiteDay
-from tests.credits.support import (
+from tests.streams.money.support import (
     CENT,
     OPERATOR_KEY,
     assert_books_balance,

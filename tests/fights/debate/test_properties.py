@@ -19,7 +19,7 @@ from fights.record.progress import progress_of
 from streams.engine import supervisor
 from streams.models import Charge, Reply, Run
 from streams.money import charges
-from tests.fights.ring import card, stage
+from tests.fights.support import card, stage
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 

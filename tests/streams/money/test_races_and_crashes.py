@@ -11,7 +11,7 @@ from streams.engine import leases
 from streams.engine.admission import WAITING_FOR_OTHERS, Admission
 from streams.models import Balance, Charge, Grant, Reply, Run, SiteDay
 from streams.money import charges, credits
-from tests.credits.support import (
+from tests.streams.money.support import (
     CENT,
     TenTokens,
     assert_books_balance,

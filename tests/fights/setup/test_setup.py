@@ -5,7 +5,7 @@ import pytest
 from fights.models import Fight
 from fights.setup.estimate import estimate
 from providers.builtin import offer
-from tests.fights.ring import MODELS, stage
+from tests.fights.support import MODELS, stage
 from tests.support.forms import fight_form
 from tests.support.provider import Says
 

@@ -5,7 +5,7 @@ from providers.connections import pooled_keys
 from providers.facts import Price
 from providers.models import Connection, OfferedModel, PooledConnection
 from streams.models import Grant, Pool, Reply
-from tests.credits.support import CENT, OPERATOR_KEY, cents_left, give, start_run
+from tests.streams.money.support import CENT, OPERATOR_KEY, cents_left, give, start_run
 from tests.support.provider import refuses
 from tests.support.runs import drive_all
 from vault.errors import UnreadableKey

@@ -1,7 +1,7 @@
 import pytest
 
 from fights.verdicts.referee import read_marks
-from tests.fights.ring import card, judging, said_in, stage
+from tests.fights.support import card, judging, said_in, stage
 from tests.support.provider import Says, refuses
 
 pytestmark = pytest.mark.usefixtures("local")

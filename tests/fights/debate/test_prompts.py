@@ -9,7 +9,7 @@ from fights.record.speeches import Speech
 from fights.verdicts.referee import referee_prompt
 from providers.calling.tokens import likely_prompt_tokens
 from providers.facts import ModelFacts
-from tests.fights.ring import MODELS, said_in, stage
+from tests.fights.support import MODELS, said_in, stage
 from tests.support.provider import Says
 
 ROOMY, SMALL = ModelFacts("secret-model"), ModelFacts("secret-model", context_length=4000)

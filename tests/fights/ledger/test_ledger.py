@@ -8,7 +8,7 @@ from fights.public import publishing
 from streams.limits import MAX_BUDGET_NANOS
 from streams.live import messaging
 from streams.models import Reply, Run
-from tests.ledger.debate import ANSWERS, TURNS, says
+from tests.fights.ledger.debate import ANSWERS, TURNS, says
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all
 from tests.support.transcripts import finished_fight

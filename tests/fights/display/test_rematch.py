@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from fights.display.rematches import pair_of
 from fights.models import Fight, Referee
-from tests.fights.ring import MODELS, Staged, judging, stage
+from tests.fights.support import MODELS, Staged, judging, stage
 
 pytestmark = pytest.mark.usefixtures("local")
 

@@ -10,7 +10,7 @@ from fights.debate import controls
 from fights.models import Fight, Turn
 from providers.catalogue.choices import resolve
 from streams.models import Charge, Run
-from tests.fights.ring import MODELS, Staged, said_in, stage
+from tests.fights.support import MODELS, Staged, said_in, stage
 from tests.support.forms import VAULT_PASSWORD
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving

@@ -3,7 +3,7 @@ import re
 import pytest
 from django.conf import settings
 
-from tests.credits.test_admin import CONNECTIONS, connection_form
+from tests.streams.money.test_admin import CONNECTIONS, connection_form
 from tests.support.provider import Says, hangs
 from tests.support.site import Site
 from tests.support.waiting import wait_until

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from accounts.models import User
-from tests.credits.support import offer, pooled_connection
+from tests.streams.money.support import offer, pooled_connection
 
 
 @pytest.fixture
