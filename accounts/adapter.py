@@ -35,6 +35,7 @@ class AccountAdapter(DefaultAccountAdapter):
                     user.save()
         except IntegrityError:
             raise Conflict(
+                "username_taken",
                 "That username has just been taken. If you pressed the button twice, it is yours.",
                 link=reverse("account_login"),
                 link_text="Sign in",

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 
 from arena.models import Chat, PromptSet
-from common.refusals import Conflict
+from common import locks
 from streams import commands
 from streams.live import messaging
 from streams.models import Room
@@ -15,11 +15,7 @@ from streams.models import Room
 @contextmanager
 def changing(chat: Chat) -> Iterator[None]:
     """Takes the chat's row lock, so that two tabs cannot interleave, and tells its pages afterwards."""
-    with transaction.atomic():
-        try:
-            chat.refresh_from_db(from_queryset=Chat.objects.select_for_update(no_key=True))
-        except Chat.DoesNotExist:
-            raise Conflict("This chat has been deleted.") from None
+    with locks.locked(chat, "chat"):
         yield
         chat.save()
         messaging.announce(chat.room_id)

@@ -34,6 +34,7 @@ def _arena_is_busy(refused: Run) -> Conflict:
     page = prompt_set or Chat.objects.filter(room__runs__in=runs).first()
     what = "a prompt set running" if prompt_set else "a comparison streaming"
     return Conflict(
+        "arena_busy",
         f"You have {what} already. Wait for it or stop it.",
         link=page.get_absolute_url() if page else "",
         link_text="Go to it",

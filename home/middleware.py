@@ -2,17 +2,14 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import is_valid_path, reverse
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect, reswap, retarget
 
-from common.refusals import Conflict, RateLimited
-from vault.errors import StoreUnavailable, VaultLocked
-
-STATUSES = {RateLimited: 429, Conflict: 409, BadRequest: 400, StoreUnavailable: 503}
+from common.refusals import RateLimited, Refusal
+from vault.errors import VaultLocked
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -22,15 +19,14 @@ class RefusalMiddleware(MiddlewareMixin):
         if isinstance(exception, VaultLocked):
             back = request.get_full_path() if request.method == "GET" else _page_of(request)
             return redirect(reverse("vault:unlock", query={"next": exception.back or back}))
-        status = next((status for kind, status in STATUSES.items() if isinstance(exception, kind)), None)
-        if status is None:
+        if not isinstance(exception, Refusal):
             return None
         context = {"refusal": exception, "back": _page_of(request)}
         if "HX-Request" in request.headers:
-            notice = render(request, "refusal.html#notice", context, status=status)
+            notice = render(request, "refusal.html#notice", context, status=exception.status)
             response = reswap(retarget(notice, "#notices"), "innerHTML")
         else:
-            response = render(request, "refusal.html", context, status=status)
+            response = render(request, "refusal.html", context, status=exception.status)
         if isinstance(exception, RateLimited):
             response["Retry-After"] = exception.retry_after
         return response

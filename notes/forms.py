@@ -3,15 +3,16 @@ from typing import Any
 from django import forms
 
 from common.refusals import Conflict
+from common.text import typed_text
 from notes import frontmatter
 from notes.limits import MAX_TEXT, MAX_TITLE
 from notes.models import Note
-from notes.store import check_room, save_note, storable
+from notes.store import check_room, save_note
 
 
 class MarkdownField(forms.CharField):
     def to_python(self, value: Any) -> str:
-        return storable(value or "").lstrip("\n").rstrip()
+        return typed_text(value or "").lstrip("\n").rstrip()
 
 
 class NoteForm(forms.Form):

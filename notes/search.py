@@ -8,10 +8,10 @@ from uuid import UUID
 from django.db.models import Case, QuerySet, When
 
 from accounts.models import User
+from common.text import typed_text
 from notes import fulltext
 from notes.limits import MAX_TITLE
 from notes.models import Note, Section
-from notes.store import storable
 from notes.terms import fold, weighted_terms
 
 MAX_QUESTION = 4000
@@ -44,7 +44,7 @@ def find_passages(user: User, question: str, limit: int = 5) -> list[Passage]:
 
 def titles_matching(user: User, typed: str) -> QuerySet[Note]:
     """Titles that hold every word typed, whatever their case and accents. Those that start so come first."""
-    words = fold(storable(typed[:MAX_TITLE])).split()
+    words = fold(typed_text(typed[:MAX_TITLE])).split()
     notes = user.notes.defer("text", "front_matter", "links")
     for word in words:
         notes = notes.filter(folded_title__contains=word)

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from accounts.models import User
 from common.refusals import Conflict
+from common.text import typed_text
 from notes import frontmatter, links, sections
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section
@@ -15,7 +16,7 @@ from notes.terms import fold, terms_of
 def check_room(user: User) -> None:
     if user.notes.count() >= MAX_NOTES:
         message = f"You have {MAX_NOTES:,} notes, which is the limit. Delete some first."
-        raise Conflict(message, link=reverse("notes:index"), link_text="See your notes")
+        raise Conflict("too_many_notes", message, link=reverse("notes:index"), link_text="See your notes")
 
 
 def create_note(user: User, title: str, text: str) -> Note:
@@ -27,8 +28,8 @@ def create_note(user: User, title: str, text: str) -> Note:
 
 
 def save_note(note: Note) -> None:
-    note.title = " ".join(storable(note.title).split())[:MAX_TITLE] or "Untitled"
-    note.text = storable(note.text)
+    note.title = " ".join(typed_text(note.title).split())[:MAX_TITLE] or "Untitled"
+    note.text = typed_text(note.text)
     properties = frontmatter.properties(note.front_matter)
     note.folded_title = fold(note.title)
     note.names = links.names_of(note, frontmatter.aliases(properties))
@@ -48,16 +49,11 @@ def delete_notes(notes: QuerySet[Note]) -> int:
     return len(ids)
 
 
-def storable(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
-    return text.encode(errors="replace").decode()  # Half a surrogate pair has no UTF-8.
-
-
 def _sections(note: Note, properties: dict[str, list[str]]) -> list[Section]:
     facts = [
         f"{name}: {', '.join(values)}" for name, values in properties.items() if values and name != "title"
     ]
-    whole = storable("\n".join(facts))[: sections.LONGEST] + f"\n\n{note.text}"
+    whole = typed_text("\n".join(facts))[: sections.LONGEST] + f"\n\n{note.text}"
     return [
         Section(
             note=note, owner_id=note.owner_id, text=text, terms=" ".join(terms_of(f"{note.title} {text}"))

@@ -11,12 +11,12 @@ from django.views.decorators.vary import vary_on_headers
 from accounts.http import UserRequest
 from common.downloads import MARKDOWN, download_response
 from common.http import posted, render_form
+from common.text import typed_text
 from notes import downloads, frontmatter, links, sections
 from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing
 from notes.models import Import, Note
-from notes.store import storable
 
 NOTES_A_PAGE = 30
 CHARACTERS_A_PAGE = 100_000
@@ -27,7 +27,7 @@ MAX_BACKLINKS = 100
 @login_required
 @vary_on_headers("HX-Request")
 def index(request: UserRequest) -> HttpResponse:
-    query = storable(request.GET.get("q", "")).strip()[:MAX_TITLE]
+    query = typed_text(request.GET.get("q", "")).strip()[:MAX_TITLE]
     listing = Listing(request.user, query)
     page = Paginator(listing.notes, NOTES_A_PAGE).get_page(request.GET.get("page"))
     context = {

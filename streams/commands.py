@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
+from common import locks
 from common.refusals import Conflict
 from providers.catalogue.choices import Choice
 from providers.models import Connection, UsesModel
@@ -43,7 +44,7 @@ def start(run: Run) -> None:
         if run.status == Run.Status.DRAFT:
             _queue(run)
         elif not run.is_live:
-            raise Conflict(f"This has already started, and is {run.status}.")
+            raise Conflict("already_started", f"This has already started, and is {run.status}.")
 
 
 def pause(run: Run) -> None:
@@ -51,7 +52,7 @@ def pause(run: Run) -> None:
         if run.is_live and run.wanted != Run.Wanted.STOP:
             _wish(run, Run.Wanted.PAUSE, drivers.PAUSED)
         elif run.status != Run.Status.PAUSED:
-            raise Conflict("There is nothing running to pause.")
+            raise Conflict("not_running", "There is nothing running to pause.")
 
 
 def resume(run: Run) -> None:
@@ -62,13 +63,13 @@ def resume(run: Run) -> None:
             run.wanted = Run.Wanted.RUN
             run.save(update_fields=["wanted"])
         else:
-            raise Conflict("This is not paused, so it cannot be resumed.")
+            raise Conflict("not_paused", "This is not paused, so it cannot be resumed.")
 
 
 def stop(run: Run) -> None:
     with locked(run):
         if run.status == Run.Status.DRAFT:
-            raise Conflict("This has not started, so it cannot be stopped.")
+            raise Conflict("not_started", "This has not started, so it cannot be stopped.")
         if run.status != Run.Status.FINISHED:
             _wish(run, Run.Wanted.STOP, drivers.STOPPED)
 
@@ -85,7 +86,7 @@ def delete_room(room: Room) -> None:
     """Deletes the fight or chat with it. Charges stay."""
     runs: QuerySet[Run] = room.runs.select_for_update()
     if any(run.is_live for run in runs):
-        raise Conflict("Models are still answering here. Stop them first.")
+        raise Conflict("still_running", "Models are still answering here. Stop them first.")
     messaging.announce(room.pk)
     room.delete()
 
@@ -93,11 +94,7 @@ def delete_room(room: Room) -> None:
 @contextmanager
 def locked(run: Run) -> Iterator[None]:
     """Change a run from outside a worker: lock it, read it afresh, and tell its room afterwards."""
-    with transaction.atomic():
-        try:
-            run.refresh_from_db(from_queryset=Run.objects.select_for_update())
-        except Run.DoesNotExist:
-            raise Conflict("This has been deleted.") from None
+    with locks.locked(run, no_key=False):
         yield
         messaging.announce(run.room_id)
 

@@ -31,6 +31,7 @@ def _check_at_once(run: Run, limit: int) -> None:
     others = Run.objects.live().filter(owner=run.owner_id).exclude(room=run.room_id)
     if others.exclude(wanted=Run.Wanted.STOP).values("room").distinct().count() >= limit:
         raise Conflict(
+            "too_many_runs",
             f"This site lets you run {limit} at a time, counting fights and chats. "
             "Wait for one to end, or pause or stop one, then try again.",
             link=reverse("home"),
@@ -45,6 +46,7 @@ def _count_start(run: Run, limit: int) -> None:
     if len(starts) >= limit:
         wait = math.ceil(starts[-limit] + HOUR - now)
         raise RateLimited(
+            "too_fast",
             f"This site lets you start {limit} an hour, counting fights and messages. "
             f"Nothing was sent. Try again in {math.ceil(wait / 60)} min.",
             retry_after=wait,

@@ -1,12 +1,17 @@
+from common.refusals import Refusal
+
+
 class VaultError(Exception):
     """Its text is fit to show to the vault's owner."""
 
 
-class VaultLocked(VaultError):
+class VaultLocked(Refusal):
     """A view that lets this through sends the user to unlock the vault, and then to `back`."""
 
+    status = 423
+
     def __init__(self, back: str = "") -> None:
-        super().__init__("Your vault is locked.")
+        super().__init__("vault_locked", "Your vault is locked.")
         self.back = back
 
 
@@ -29,9 +34,13 @@ class ServerKeyMismatch(VaultError):
         )
 
 
-class StoreUnavailable(VaultError):
+class StoreUnavailable(Refusal):
+    status = 503
+
     def __init__(self) -> None:
-        super().__init__("The server cannot hold a vault open just now. Try again in a moment.")
+        super().__init__(
+            "vault_unavailable", "The server cannot hold a vault open just now. Try again in a moment."
+        )
 
 
 class UnreadableKey(VaultError):

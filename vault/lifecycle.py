@@ -28,7 +28,7 @@ def create(user_id: UUID, secret: bytes) -> Vault:
         fields = {name: getattr(draft, name) for name in ["id", *WRAPPING_FIELDS]}
         vault, created = Vault.objects.get_or_create(user_id=user_id, defaults=fields)
         if not created:
-            raise Conflict("You already have a vault.")
+            raise Conflict("vault_exists", "You already have a vault.")
         unlock_lease.grant(vault, data_key)
     return vault
 

@@ -36,7 +36,12 @@ def create(request: UserRequest) -> HttpResponse:
     destination = next_url(request, reverse("home"))
     if unlock_lease.vault_of(request.user.pk):
         if request.method == "POST":
-            raise Conflict("You already have a vault.", link=reverse("vault:unlock"), link_text="Unlock it")
+            raise Conflict(
+                "vault_exists",
+                "You already have a vault.",
+                link=reverse("vault:unlock"),
+                link_text="Unlock it",
+            )
         return redirect(reverse("vault:unlock", query={"next": destination}))
     form = CreateForm(posted(request), request.user.pk)
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
 from django.urls import reverse
 from django.utils.text import Truncator
 
 from arena.chats.prompts import tagged
 from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Profile, Proposal, Step
+from common import locks
 from common.refusals import Conflict
 from common.text import storable
 from notes.search import find_passages
@@ -119,11 +119,13 @@ def transcript(exchange: Exchange) -> list[Message]:
     return messages
 
 
-@transaction.atomic
 def decide(proposal: Proposal, *, accept: bool) -> None:
-    proposal.refresh_from_db(from_queryset=Proposal.objects.select_for_update())
-    if proposal.status != Proposal.Status.OPEN:
-        return
+    with locks.locked(proposal, "proposal"):
+        if proposal.status == Proposal.Status.OPEN:
+            _decide(proposal, accept=accept)
+
+
+def _decide(proposal: Proposal, *, accept: bool) -> None:
     owner = proposal.exchange.chat.owner
     if accept and proposal.kind == Proposal.Kind.NOTE:
         create_note(owner, proposal.title, proposal.text)
@@ -132,7 +134,9 @@ def decide(proposal: Proposal, *, accept: bool) -> None:
         profile.memory = f"{profile.memory}\n{proposal.text}".strip()
         if len(profile.memory) > MAX_MEMORY_CHARACTERS:
             link = reverse("arena:memory")
-            raise Conflict("Your memory is full. Shorten it, then accept.", link=link, link_text="Open it")
+            raise Conflict(
+                "memory_full", "Your memory is full. Shorten it, then accept.", link=link, link_text="Open it"
+            )
         profile.save()
     proposal.status = Proposal.Status.ACCEPTED if accept else Proposal.Status.DECLINED
     proposal.save()

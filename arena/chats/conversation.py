@@ -97,7 +97,9 @@ def show_version(chat: Chat, version: Exchange) -> None:
     with changing(chat):
         last = last_exchange(chat)
         if version.number != last.number:
-            raise Conflict("The chat has gone on since, so this answer can no longer be changed.")
+            raise Conflict(
+                "chat_moved_on", "The chat has gone on since, so this answer can no longer be changed."
+            )
         _retire(chat, last)
         chat.exchanges.filter(pk=version.pk).update(is_current=True)
 
@@ -105,7 +107,7 @@ def show_version(chat: Chat, version: Exchange) -> None:
 def last_exchange(chat: Chat) -> Exchange:
     last = chat.exchanges.filter(is_current=True).select_related("question").last()
     if last is None:
-        raise Conflict("Nothing has been sent in this chat yet.")
+        raise Conflict("nothing_sent", "Nothing has been sent in this chat yet.")
     return last
 
 
@@ -117,12 +119,12 @@ def stop_all(chat: Chat) -> None:
 
 def _retire(chat: Chat, last: Exchange) -> None:
     if chat.contenders.exists():
-        raise Conflict("Leave the arena first.")
+        raise Conflict("in_arena", "Leave the arena first.")
     latest = last_exchange(chat)
     if latest != last:
-        raise Conflict("The chat has gone on since. Look at it, and try again.")
+        raise Conflict("chat_moved_on", "The chat has gone on since. Look at it, and try again.")
     if latest.answer.is_live or (latest.answer.tool_calls and latest.answer.run.is_live):
-        raise Conflict("The answer is still being written. Wait for it or stop it.")
+        raise Conflict("still_running", "The answer is still being written. Wait for it or stop it.")
     chat.exchanges.filter(pk=last.pk).update(is_current=False)
 
 

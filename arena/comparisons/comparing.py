@@ -45,11 +45,14 @@ def retry(chat: Chat, column: Column) -> None:
         column.refresh_from_db()
         comparison = column.comparison
         if not comparison.is_open:
-            raise Conflict(CLOSED)
+            raise Conflict("comparison_closed", CLOSED)
         if comparison.verdict:
-            raise Conflict("These answers have been judged. Send the prompt again for a fresh comparison.")
+            raise Conflict(
+                "already_judged",
+                "These answers have been judged. Send the prompt again for a fresh comparison.",
+            )
         if column.reply.is_live:
-            raise Conflict("This column is still being written.")
+            raise Conflict("still_running", "This column is still being written.")
         # Asking for the vault on behalf of one blind column would tell which connection it uses.
         asked = comparison.columns.all() if comparison.blind else [column]
         commands.require_vault(chat.room, [each.reply for each in asked])
@@ -67,9 +70,9 @@ def promote(chat: Chat, column: Column) -> None:
         if chat.exchanges.filter(answer=winner).exists():
             return
         if not comparison.is_open:
-            raise Conflict(CLOSED)
+            raise Conflict("comparison_closed", CLOSED)
         if not winner.is_live and not winner.text.strip():
-            raise Conflict("This column has no answer to promote.")
+            raise Conflict("no_answer", "This column has no answer to promote.")
         if not comparison.verdict:
             comparison.winner = column
             _record(comparison, Comparison.Verdict.WINNER)
@@ -87,9 +90,11 @@ def judge(comparison: Comparison, verdict: str) -> None:
         if comparison.verdict == verdict:
             return
         if comparison.verdict:
-            raise Conflict("You have made your pick already. You can take it out of the rankings.")
+            raise Conflict(
+                "already_judged", "You have made your pick already. You can take it out of the rankings."
+            )
         if not comparison.is_open:
-            raise Conflict(CLOSED)
+            raise Conflict("comparison_closed", CLOSED)
         _record(comparison, verdict)
 
 
@@ -98,7 +103,7 @@ def reveal(comparison: Comparison) -> None:
     with changing(comparison.chat):
         comparison.refresh_from_db()
         if comparison.is_concealed and comparison.is_open:
-            raise Conflict("Promote a column, or call it a tie or all bad, to see the models.")
+            raise Conflict("still_blind", "Promote a column, or call it a tie or all bad, to see the models.")
         if comparison.is_concealed:
             comparison.blind = False
             comparison.save()

@@ -12,6 +12,7 @@ from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
 from arena.runs import launch
+from common import locks
 from common.refusals import Conflict
 from providers.catalogue.choices import Choice
 from streams import commands
@@ -36,11 +37,11 @@ def start(prompt_set: PromptSet, budget_nanos: int | None = None) -> None:
     with _locked(prompt_set):
         if going := prompt_set.room.runs.live().first():
             if going.wanted == Run.Wanted.STOP:
-                raise Conflict("This set is still stopping. Try again in a moment.")
+                raise Conflict("still_running", "This set is still stopping. Try again in a moment.")
             return
         gaps = gaps_in(prompt_set)
         if not gaps:
-            raise Conflict("Every prompt has all its answers. Add a model to run it again.")
+            raise Conflict("nothing_to_do", "Every prompt has all its answers. Add a model to run it again.")
         commands.require_vault(prompt_set.room, {gap.entrant for gap in gaps})
         if budget_nanos is not None:
             prompt_set.budget_nanos = budget_nanos
@@ -70,7 +71,7 @@ def add_model(prompt_set: PromptSet, model: Choice) -> None:
     with _at_rest(prompt_set):
         entered = [entrant.model for entrant in prompt_set.entrants.all()]
         if len(entered) >= MAX_MODELS:
-            raise Conflict(f"A set takes {MAX_MODELS} models. Remove one first.")
+            raise Conflict("too_many_models", f"A set takes {MAX_MODELS} models. Remove one first.")
         if str(model) not in entered:
             _enter(prompt_set, model)
 
@@ -78,7 +79,7 @@ def add_model(prompt_set: PromptSet, model: Choice) -> None:
 def remove_model(prompt_set: PromptSet, entrant: Entrant) -> None:
     with _at_rest(prompt_set):
         if prompt_set.entrants.count() <= MIN_MODELS:
-            raise Conflict(f"A set needs {MIN_MODELS} models. Add another first.")
+            raise Conflict("too_few_models", f"A set needs {MIN_MODELS} models. Add another first.")
         # Where it alone was preferred, the verdict says nothing about the others.
         for prompt in prompt_set.prompts.filter(answers__entrant=entrant, answers__preferred=True):
             if prompt.answers.filter(preferred=True).count() == 1:
@@ -113,11 +114,7 @@ def _enter(prompt_set: PromptSet, model: Choice) -> None:
 
 @contextmanager
 def _locked(prompt_set: PromptSet) -> Iterator[None]:
-    with transaction.atomic():
-        try:
-            prompt_set.refresh_from_db(from_queryset=PromptSet.objects.select_for_update(no_key=True))
-        except PromptSet.DoesNotExist:
-            raise Conflict("This set has been deleted.") from None
+    with locks.locked(prompt_set, "set"):
         yield
         prompt_set.save()  # The rankings listen for this.
 
@@ -126,5 +123,7 @@ def _locked(prompt_set: PromptSet) -> Iterator[None]:
 def _at_rest(prompt_set: PromptSet) -> Iterator[None]:
     with _locked(prompt_set):
         if prompt_set.room.runs.live().exists():
-            raise Conflict("This set is running. Wait for it or stop it, and then change its models.")
+            raise Conflict(
+                "still_running", "This set is running. Wait for it or stop it, and then change its models."
+            )
         yield

@@ -11,7 +11,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from arena.models import SetPrompt
-from notes.store import storable
+from common.text import typed_text
 from notes.terms import fold
 
 MAX_PROMPTS = 200
@@ -54,7 +54,7 @@ class Row:
 
 
 def parse(text: str, format_: str = "") -> list[Row]:
-    text = storable(text).removeprefix("\ufeff")
+    text = typed_text(text).removeprefix("\ufeff")
     if fenced := _FENCED.fullmatch(text.rstrip()):  # As copied from a model's answer.
         text = fenced[1]
     reader = {LINES: _lines, TABLE: _table, JSON: _json}[format_ or _format_of(text)]
@@ -193,4 +193,4 @@ def _row(line: int, values: dict[str, Any]) -> Row:
 def _text(line: int, name: str, value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValidationError(f"On line {line}, “{name}” must be text, not a list or an object.")
-    return "" if value is None else storable(value if isinstance(value, str) else json.dumps(value)).strip()
+    return "" if value is None else typed_text(value if isinstance(value, str) else json.dumps(value)).strip()

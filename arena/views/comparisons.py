@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest, ValidationError
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -25,7 +25,7 @@ from arena.titles import title_from
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
 from common.http import next_url, posted
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from notes.store import create_note
 from providers.catalogue import choices
 from streams.http import command_done
@@ -107,7 +107,7 @@ def judge(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     comparison = get_object_or_404(owned_comparisons(request), pk=comparison_id)
     verdict = request.POST.get("verdict", "")
     if verdict not in (Comparison.Verdict.TIE, Comparison.Verdict.ALL_BAD):
-        raise BadRequest("The verdict is “tie” or “all_bad”.")
+        raise Invalid("unknown_choice", "The verdict is “tie” or “all_bad”.")
     comparing.judge(comparison, verdict)
     return command_done(request, comparison.chat)
 
@@ -133,7 +133,7 @@ def rank(request: UserRequest, comparison_id: UUID, ranked: bool) -> HttpRespons
 def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     board = ShownComparison(get_object_or_404(owned_comparisons(request), pk=comparison_id))
     if board.is_concealed:
-        raise Conflict("A note names the models. Make your pick first.")
+        raise Conflict("still_blind", "A note names the models. Make your pick first.")
     topic = title_from(board.comparison.question.text)
     note = create_note(request.user, f"Comparison: {topic}", comparison_markdown(board))
     messages.success(request, "The comparison is saved as a note.")

@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
@@ -17,7 +16,7 @@ from arena.promptsets.exports import result_of
 from arena.promptsets.forms import VerdictForm
 from arena.promptsets.lines import Line, lines_of
 from arena.views.promptsets import owned_set
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 
 
 @require_safe
@@ -35,6 +34,7 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     line, following = _numbered(lines, number), _next(lines, after=number)
     if not line.can_be_judged:
         raise Conflict(
+            "cannot_be_judged",
             "This prompt cannot be judged: it is checked against its expected answer, or it lacks answers.",
             link=prompt_set.get_absolute_url(),
             link_text="See the set",
@@ -42,7 +42,9 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     if request.method == "POST":
         form = VerdictForm(request.POST, line.done)
         if not form.is_valid():
-            raise BadRequest("Those are not this prompt's answers. Reload the page and judge it again.")
+            raise Invalid(
+                "unknown_choice", "Those are not this prompt's answers. Reload the page and judge it again."
+            )
         actions.judge(line.prompt, form.cleaned_data["shown"], form.preferred)
         return _go_to(request, prompt_set, following)
     for answer in line.done:

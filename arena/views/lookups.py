@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-from django.core.exceptions import BadRequest
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from accounts.http import UserRequest
 from arena.chats.page import with_columns
 from arena.models import Chat, Column, Comparison
+from common.refusals import Invalid
 
 
 def owned_chat(request: UserRequest, chat_id: UUID) -> Chat:
@@ -23,5 +23,5 @@ def posted_column(request: UserRequest, chat: Chat) -> Column:
     try:
         column_id = UUID(request.POST.get("column", ""))
     except ValueError:
-        raise BadRequest("Name a column by its id.") from None
+        raise Invalid("unknown_choice", "Name a column by its id.") from None
     return get_object_or_404(Column, comparison__chat=chat, pk=column_id)

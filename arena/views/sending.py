@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import cache_control
@@ -17,7 +16,7 @@ from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
 from arena.views.sheets import render_sheet
 from common.http import posted, render_form
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from notes.search import titles_matching
 from streams import commands
 from streams.engine.prompt_store import load_prompt
@@ -74,7 +73,9 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     form = EditForm(posted(request), initial=initial)
     if form.is_valid():
         if form.cleaned_data["number"] not in (None, last.number):
-            raise Conflict("The chat has gone on since, so this prompt can no longer be changed.")
+            raise Conflict(
+                "chat_moved_on", "The chat has gone on since, so this prompt can no longer be changed."
+            )
         try:
             conversation.ask_again(chat, last, form.cleaned_data["prompt"])
         except VaultLocked:
@@ -99,7 +100,7 @@ def decide(request: UserRequest, chat_id: UUID, proposal_id: UUID) -> HttpRespon
     proposal = get_object_or_404(Proposal, exchange__chat=chat, pk=proposal_id)
     decision = request.POST.get("decision")
     if decision not in ("accept", "decline"):
-        raise BadRequest("The decision is “accept” or “decline”.")
+        raise Invalid("unknown_choice", "The decision is “accept” or “decline”.")
     agent.decide(proposal, accept=decision == "accept")
     if request.htmx:
         return render(request, "arena/proposal.html", {"chat": chat, "proposal": proposal, "alone": True})
@@ -112,7 +113,9 @@ def sent(request: UserRequest, chat_id: UUID, reply_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     reply = get_object_or_404(Reply, run__room=chat.room, pk=reply_id)
     if reply.concealed:
-        raise Conflict("What a blind column was sent could give its model away. Make your pick first.")
+        raise Conflict(
+            "still_blind", "What a blind column was sent could give its model away. Make your pick first."
+        )
     prompt = load_prompt(reply)
     turns = prompt.messages if prompt else ()
     attachments = chat.attachments.all() if any(turn.images for turn in turns) else []

@@ -38,15 +38,18 @@ def ask(fight: Fight, text: str) -> None:
     """Put a question at the head of the next round."""
     with commands.locked(fight.run):
         if fight.run.status in UNQUESTIONABLE:
-            raise Conflict("Only the fighters of a running or paused fight can be questioned.")
+            raise Conflict("not_running", "Only the fighters of a running or paused fight can be questioned.")
         fight.refresh_from_db(fields=["max_rounds"])
         number = fight.latest_round() + 1
         if number > fight.rules.total_rounds(progress_of(fight, list(fight.fighters.all()))):
-            raise Conflict("This is the last round, so nobody is left to answer.")
+            raise Conflict("last_round", "This is the last round, so nobody is left to answer.")
         waiting = fight.questions.filter(round=number)
         if not waiting.filter(text=text).exists():
             if waiting.count() >= MAX_QUESTIONS_A_ROUND:
-                raise Conflict(f"A round takes {MAX_QUESTIONS_A_ROUND} questions. Ask this one in the next.")
+                raise Conflict(
+                    "too_many_questions",
+                    f"A round takes {MAX_QUESTIONS_A_ROUND} questions. Ask this one in the next.",
+                )
             fight.questions.create(round=number, text=text)
 
 
@@ -57,7 +60,10 @@ def can_have_more_rounds(fight: Fight) -> bool:
 
 def require_more_rounds(fight: Fight) -> None:
     if not can_have_more_rounds(fight):
-        raise Conflict(f"Only a fight that ran out of rounds can be given more, up to {MAX_ROUNDS} in all.")
+        raise Conflict(
+            "no_more_rounds",
+            f"Only a fight that ran out of rounds can be given more, up to {MAX_ROUNDS} in all.",
+        )
 
 
 def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
@@ -68,7 +74,9 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
         require_more_rounds(fight)
         others = fight.room.runs.exclude(pk=run.pk)
         if others.exclude(status=Run.Status.FINISHED).exists():
-            raise Conflict("A model is still reading this fight. Let it finish, or stop it, first.")
+            raise Conflict(
+                "still_running", "A model is still reading this fight. Let it finish, or stop it, first."
+            )
         fight.max_rounds, fight.winner = min(fight.max_rounds + rounds, MAX_ROUNDS), None
         fight.save(update_fields=["max_rounds", "winner"])
         # The hard cap is the fight's, whichever of its runs did the spending.
@@ -86,7 +94,7 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
         require_paused(fight)
         member.refresh_from_db()
         if member not in fight.cast():
-            raise Conflict(f"{member} has left the fight, so its model cannot be changed.")
+            raise Conflict("has_left", f"{member} has left the fight, so its model cannot be changed.")
         if isinstance(member, Fighter):
             has_spoken = member.turns.filter(attempts__reply__status__in=SPOKEN).exists()
             member.substituted |= has_spoken and member.model != str(model)
@@ -104,7 +112,7 @@ def go_on_without(fight: Fight, member: Fighter | Referee) -> None:
             return
         require_paused(fight)
         if member not in [failure.member for failure in failures_of(fight)]:
-            raise Conflict(f"{member} has not failed, so it stays in the fight.")
+            raise Conflict("has_not_failed", f"{member} has not failed, so it stays in the fight.")
         if isinstance(member, Fighter):
             member.left_in_round = fight.latest_round()
         else:
@@ -115,7 +123,7 @@ def go_on_without(fight: Fight, member: Fighter | Referee) -> None:
 
 def require_paused(fight: Fight) -> None:
     if fight.run.status != Run.Status.PAUSED:
-        raise Conflict("The line-up can change only while the fight is paused.")
+        raise Conflict("not_paused", "The line-up can change only while the fight is paused.")
 
 
 def _require_prices(fight: Fight) -> None:
@@ -124,7 +132,9 @@ def _require_prices(fight: Fight) -> None:
             choice = choice_for(member, fight.owner_id)
         except ModelUnavailable as error:
             edit = reverse("fights:edit", args=[fight.pk])
-            raise Conflict(f"{member}: {error}", link=edit, link_text="Edit the fight") from None
+            raise Conflict(
+                "model_unavailable", f"{member}: {error}", link=edit, link_text="Edit the fight"
+            ) from None
         if choice.facts.price is None:
             link = correction_url(choice, fight.get_absolute_url())
-            raise Conflict(f"{member}: {UNPRICED}", link=link, link_text="Enter its price")
+            raise Conflict("unpriced", f"{member}: {UNPRICED}", link=link, link_text="Enter its price")

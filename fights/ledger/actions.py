@@ -68,14 +68,18 @@ def begin(fight: Fight, model: Choice) -> Ledger:
         for unfinished in Run.objects.filter(ledger__fight=fight).exclude(status=Run.Status.FINISHED):
             with commands.locked(unfinished):
                 if unfinished.is_live:
-                    raise Conflict("A ledger of this fight is being drawn up. Wait for it, or stop it.")
+                    raise Conflict(
+                        "still_running", "A ledger of this fight is being drawn up. Wait for it, or stop it."
+                    )
                 commands.stop(unfinished)
         last_turn = store.spoken_turns(fight).last()
         if last_turn is None:
-            raise Conflict("Nothing was said in this fight, so there is nothing to put in a ledger.")
+            raise Conflict(
+                "nothing_to_do", "Nothing was said in this fight, so there is nothing to put in a ledger."
+            )
         budget = _left_for(fight)
         if not budget:
-            raise Conflict(f"This fight has reached its hard limit of ${MAX_BUDGET_USD}.")
+            raise Conflict("hard_limit", f"This fight has reached its hard limit of ${MAX_BUDGET_USD}.")
         run = Run.objects.create(
             room=fight.room, owner_id=fight.owner_id, kind=LedgerDriver.kind, budget_nanos=budget
         )
@@ -88,7 +92,7 @@ def begin(fight: Fight, model: Choice) -> Ledger:
 
 def require_finished(fight: Fight) -> None:
     if fight.run.status != Run.Status.FINISHED:
-        raise Conflict("A ledger can be drawn up once the fight has finished.")
+        raise Conflict("not_finished", "A ledger can be drawn up once the fight has finished.")
 
 
 def _left_for(fight: Fight) -> int:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
 from django.utils import timezone
 
+from common import locks
 from common.refusals import Conflict
 from fights.models import Fight
 from fights.public import keywords
@@ -16,7 +16,8 @@ def publish(fight: Fight) -> None:
     with changing(fight):
         if fight.hidden_at:
             raise Conflict(
-                f"A moderator has hidden this fight, so it cannot be published: {fight.hidden_reason}"
+                "hidden",
+                f"A moderator has hidden this fight, so it cannot be published: {fight.hidden_reason}",
             )
         if fight.published_at is None:
             fight.published_at = timezone.now()
@@ -54,10 +55,6 @@ def restore(fight: Fight) -> bool:
 @contextmanager
 def changing(fight: Fight, *, keeps_access: bool = False) -> Iterator[None]:
     """Lock the fight and read it afresh. Its pages then render again, or lose their sockets."""
-    with transaction.atomic():
-        try:
-            fight.refresh_from_db(from_queryset=Fight.objects.select_for_update(no_key=True))
-        except Fight.DoesNotExist:
-            raise Conflict("This fight has been deleted.") from None
+    with locks.locked(fight, "fight"):
         messaging.announce(fight.room_id, keeps_access=keeps_access)
         yield

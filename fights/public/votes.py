@@ -45,7 +45,7 @@ class Tally:
 
 def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:
     if fight.run.status == Run.Status.DRAFT:
-        raise Conflict("This fight has not started, so there is nothing to vote on yet.")
+        raise Conflict("not_started", "This fight has not started, so there is nothing to vote on yet.")
     with changing(fight, keeps_access=True):
         Vote.objects.update_or_create(fight=fight, voter=voter, defaults={"fighter": fighter})
         _recount(fight)

@@ -29,7 +29,10 @@ def edit_draft(fight: Fight, form: FightForm) -> Fight:
 
 def require_draft(fight: Fight) -> None:
     if fight.run.status != Run.Status.DRAFT:
-        raise Conflict("This fight has started, so it cannot be edited. Copy it into a new one instead.")
+        raise Conflict(
+            "already_started",
+            "This fight has started, so it cannot be edited. Copy it into a new one instead.",
+        )
 
 
 def create_rematch(fight: Fight) -> Fight:

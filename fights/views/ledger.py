@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -10,7 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
 from common.http import render_form
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from fights.ledger import actions
 from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
@@ -44,7 +43,9 @@ def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
         actions.begin(fight, form.cleaned_data["model"])
         return command_done(request, _page(fight))
     if request.htmx:
-        raise BadRequest(UNPRICED if form.has_error("model", "unpriced") else form.errors["model"][0])
+        raise Invalid(
+            "model_unavailable", UNPRICED if form.has_error("model", "unpriced") else form.errors["model"][0]
+        )
     context = ledger_context(fight, is_owner=True) | {"form": form}
     return render_form(request, "fights/ledger/page.html", context)
 
@@ -90,7 +91,7 @@ def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
 def _latest(fight: Fight) -> Ledger:
     latest = fight.ledgers.last()
     if latest is None:
-        raise Conflict("This fight has no ledger yet.")
+        raise Conflict("no_ledger", "This fight has no ledger yet.")
     return latest
 
 

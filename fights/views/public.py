@@ -6,7 +6,6 @@ from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -15,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.http import UserRequest
 from common.http import next_url
-from common.refusals import RateLimited
+from common.refusals import Invalid, RateLimited
 from fights.display import poster
 from fights.public import publishing, votes
 from fights.views.access import owned_fight, visible_fight
@@ -55,10 +54,12 @@ def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
     name = request.POST.get("fighter", "").strip()
     options = {each.name.casefold(): each for each in fight.fighters.all()} | {votes.DRAW: None}
     if name and name.casefold() not in options:
-        raise BadRequest("This fight has no fighter of that name. Your vote is as it was.")
+        raise Invalid("unknown_choice", "This fight has no fighter of that name. Your vote is as it was.")
     if not ratelimit.consume(request, action="vote"):
         raise RateLimited(
-            "You are voting very fast, so that vote was not counted. Wait a minute.", retry_after=60
+            "too_fast",
+            "You are voting very fast, so that vote was not counted. Wait a minute.",
+            retry_after=60,
         )
     if name:
         votes.cast(fight, request.user, options[name.casefold()])

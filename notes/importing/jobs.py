@@ -33,6 +33,7 @@ def begin(user: User, uploads: list[Upload]) -> Import:
     unfinished = user.note_imports.filter(status=Import.Status.READING)
     if unfinished.count() >= limits.MAX_UNFINISHED_IMPORTS:
         raise Conflict(
+            "too_many_imports",
             f"{limits.MAX_UNFINISHED_IMPORTS} imports are still being read. Send this when one is done.",
             link=unfinished[0].get_absolute_url(),
             link_text="See the latest",

@@ -8,11 +8,11 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from common.text import typed_text
 from notes import frontmatter
 from notes.decoding import NotText, decode
 from notes.importing import pdf
 from notes.limits import MAX_PDF_SECONDS, MAX_TEXT
-from notes.store import storable
 
 TEXT_SUFFIXES = (".md", ".markdown", ".mdown", ".mdx", ".txt", ".text")
 SUFFIXES = (*TEXT_SUFFIXES, ".pdf")
@@ -39,7 +39,7 @@ def read(path: str, content: bytes) -> Document:
     text, remark = _from_pdf(content) if is_pdf(path) else _from_text(content)
     if len(text) > MAX_TEXT:
         raise Unreadable(f"It has more than {MAX_TEXT:,} characters, the limit for a note. Split it up.")
-    front_matter, text = frontmatter.split(storable(text))
+    front_matter, text = frontmatter.split(typed_text(text))
     titles = frontmatter.properties(front_matter).get("title") or [PurePosixPath(path).stem]
     return Document(titles[0], front_matter, text.lstrip("\n").rstrip(), remark)
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from django.core.exceptions import BadRequest
 from django.http import HttpRequest, QueryDict
 from multipart import MultipartError, MultipartSegment, ParserLimitReached, PushMultipartParser
 
+from common.refusals import Invalid
 from notes.decoding import decode_name
 from notes.limits import MAX_LISTED_FILES
 
@@ -39,12 +39,15 @@ def received(request: HttpRequest) -> Iterator[list[Upload]]:
         try:
             uploads, request.POST = _parse(request, boundary, Path(folder))  # type: ignore[assignment]
         except ParserLimitReached:
-            raise BadRequest(
+            raise Invalid(
+                "too_many_files",
                 f"An upload may have {MAX_LISTED_FILES:,} files at most. "
-                "Nothing was imported. Send it in parts."
+                "Nothing was imported. Send it in parts.",
             ) from None
         except (MultipartError, ValueError):
-            raise BadRequest("The upload arrived damaged, and nothing was imported. Send it again.") from None
+            raise Invalid(
+                "damaged_upload", "The upload arrived damaged, and nothing was imported. Send it again."
+            ) from None
         yield uploads
 
 

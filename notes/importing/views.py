@@ -84,7 +84,7 @@ def stop(request: UserRequest, import_id: UUID) -> HttpResponse:
 def undo(request: UserRequest, import_id: UUID) -> HttpResponse:
     upload = get_object_or_404(request.user.note_imports, pk=import_id)
     if not upload.is_finished:
-        raise Conflict("This import is still being read. Stop it first.")
+        raise Conflict("still_running", "This import is still being read. Stop it first.")
     added = upload.files.filter(result=Result.ADDED).values("note")
     count = delete_notes(request.user.notes.filter(pk__in=added, edited_since_import=False))
     messages.success(request, f"Deleted {count:,} note{pluralize(count)}.")

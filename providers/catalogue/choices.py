@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from accounts.models import User
+from common.refusals import Invalid
 from providers.builtin import lineup as builtin
 from providers.builtin import offer
 from providers.catalogue import recent, sources
@@ -17,8 +18,9 @@ from providers.vendors import BUILTIN, POOLED, VENDORS
 MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
 
-class ModelUnavailable(Exception):
-    """Its text says why, in words for the user."""
+class ModelUnavailable(Invalid):
+    def __init__(self, message: str) -> None:
+        super().__init__("model_unavailable", message)
 
 
 @dataclass(frozen=True)

@@ -138,6 +138,7 @@ def edit_model(request: UserRequest) -> HttpResponse:
         raise Http404
     if not choice.is_correctable:
         raise Conflict(
+            "not_correctable",
             "The site sets the price and capabilities of its own models.",
             link=reverse("providers:index"),
             link_text="See your providers",

@@ -1,5 +1,3 @@
-"""Text from a model, made safe to store: databases take neither NUL nor half a surrogate pair."""
-
 from common.text import storable
 
 LONGEST_TOKEN_ON_AVERAGE = 6  # Characters. Real text stays under it.
