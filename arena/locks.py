@@ -9,7 +9,6 @@ from arena.models import Chat, PromptSet
 from common import locks
 from streams import commands
 from streams.live import messaging
-from streams.models import Room
 
 
 @contextmanager
@@ -26,8 +25,3 @@ def delete_with_room(page: Chat | PromptSet) -> None:
     """Locks its row before its runs, as every change does, so that nothing is added as it goes."""
     if type(page).objects.select_for_update().filter(pk=page.pk).first():
         commands.delete_room(page.room)
-
-
-def lock_runs(room: Room) -> None:
-    """A worker locks its run before any other row. Taking them in another order could deadlock."""
-    list(room.runs.live().order_by("created_at").select_for_update())

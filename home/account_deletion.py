@@ -18,7 +18,7 @@ from vault import kept, unlock_lease
 def delete_account(user_id: UUID) -> None:
     """A worker that is mid-call finds its run gone at its next look, and hangs up on the provider."""
     # A worker's order: the runs, then the user, whose lock keeps new rows from pointing at the account.
-    runs = list(Run.objects.live().filter(owner=user_id).order_by("pk").select_for_update())
+    runs = Run.objects.filter(owner=user_id).lock_live()
     user = User.objects.select_for_update().filter(pk=user_id).first()
     if user is None:
         return

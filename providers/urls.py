@@ -11,7 +11,6 @@ urlpatterns = [
     path("picker/chosen/", views.chosen, name="chosen"),
     path("<uuid:connection_id>/", views.detail, name="detail"),
     path("<uuid:connection_id>/edit/", views.edit, name="edit"),
-    path("<uuid:connection_id>/test/", views.test, name="test"),
     path("<uuid:connection_id>/refresh/", views.refresh, name="refresh"),
     path("<uuid:connection_id>/remove/", views.remove, name="remove"),
 ]

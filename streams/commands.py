@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 
 from common import locks
 from common.refusals import Conflict
-from providers.catalogue.choices import Choice
-from providers.models import Connection, UsesModel
+from providers.models import Connection, NamesModel
 from streams import drivers, quotas
 from streams.engine import endings
 from streams.live import messaging
@@ -17,7 +16,7 @@ from streams.models import Reply, Room, Run
 from vault import unlock_lease
 
 
-def queue_reply(run: Run, model: Choice | UsesModel, *, concealed: bool = False) -> Reply:
+def queue_reply(run: Run, model: NamesModel, *, concealed: bool = False) -> Reply:
     reply = Reply(run=run, concealed=concealed)
     reply.use_model(model)
     # A driver may have read its models before their connection was removed. Admission then says so.
@@ -27,7 +26,7 @@ def queue_reply(run: Run, model: Choice | UsesModel, *, concealed: bool = False)
     return reply
 
 
-def require_vault(room: Room, models: Iterable[Choice | UsesModel]) -> None:
+def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
     """Raise VaultLocked now, rather than let a worker find out.
 
     This renews the idle hour. No run lasts longer, so a keyed call that comes late still finds it open.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from arena.locks import changing, lock_runs
+from arena.locks import changing
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
 from arena.runs import next_number, start_run
 from common.refusals import Conflict
@@ -124,7 +124,7 @@ def _record(comparison: Comparison, verdict: str) -> None:
 
 
 def _unconceal(comparison: Comparison) -> None:
-    lock_runs(comparison.chat.room)
+    comparison.chat.room.runs.lock_live()
     Reply.objects.filter(column__comparison=comparison).update(concealed=False)
     # Those that a retry replaced belong to no column, but were made before the chat's next comparison.
     later = comparison.chat.comparisons.filter(
@@ -135,7 +135,7 @@ def _unconceal(comparison: Comparison) -> None:
 
 
 def _close_arena(chat: Chat, *, sparing: Column | None = None) -> None:
-    lock_runs(chat.room)
+    chat.room.runs.lock_live()
     columns = Column.objects.filter(comparison__chat=chat, comparison__is_open=True)
     for column in columns.select_related("reply__run"):
         if column.reply.is_live and column != sparing:

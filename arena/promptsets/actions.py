@@ -7,7 +7,6 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
-from arena.locks import lock_runs
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
@@ -58,7 +57,7 @@ def stop(prompt_set: PromptSet) -> None:
 def reveal(prompt_set: PromptSet) -> None:
     with _locked(prompt_set):
         prompt_set.is_revealed = True
-        lock_runs(prompt_set.room)
+        prompt_set.room.runs.lock_live()
         Reply.objects.filter(run__room=prompt_set.room_id).update(concealed=False)
 
 

@@ -7,8 +7,7 @@ from common.refusals import Conflict
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords
 from fights.setup.forms import FightForm
-from providers.catalogue.choices import Choice
-from providers.models import UsesModel
+from providers.models import NamesModel
 from streams import commands
 from streams.models import Room, Run
 
@@ -79,6 +78,6 @@ def _save(fight: Fight, budget_nanos: int, max_seconds: int) -> None:
     fight.save(update_fields=None if fight._state.adding else ["topic", "mode", "max_rounds"])
 
 
-def _cast(row: Fighter | Referee, model: Choice | UsesModel) -> None:
+def _cast(row: Fighter | Referee, model: NamesModel) -> None:
     row.use_model(model)
     row.save()

@@ -9,12 +9,13 @@ from accounts.models import User
 from common.refusals import Invalid
 from providers.builtin import lineup as builtin
 from providers.builtin import offer
-from providers.catalogue import recent, sources
+from providers.catalogue import sources
 from providers.catalogue.sources import offered, pooled_facts
 from providers.facts import ModelFacts
 from providers.models import MAX_MODEL_ID_LENGTH, Connection, UsesModel
 from providers.vendors import BUILTIN, POOLED, VENDORS
 
+RECENT_MODELS, RECENT_CALLS = 6, 100
 MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
 
@@ -113,8 +114,11 @@ def choices_on(connections: Iterable[Connection]) -> list[Choice]:
 
 def recent_choices(user: User) -> list[Choice]:
     """The latest first, listed or not."""
+    distinct: dict[tuple[object, str], UsesModel] = {}
+    for call in user.charges.latest_named()[:RECENT_CALLS]:
+        distinct.setdefault((call.connection_id, call.model_id), call)
     found = []
-    for row in recent.models_used(user):
+    for row in list(distinct.values())[:RECENT_MODELS]:
         with suppress(ModelUnavailable):
             found.append(choice_for(row, user.pk))
     return found

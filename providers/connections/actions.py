@@ -7,7 +7,6 @@ from uuid import UUID
 from asgiref.sync import async_to_sync
 from django.apps import apps
 from django.db import transaction
-from django.dispatch import Signal
 
 from providers.calling import client, outbound
 from providers.catalogue.discovery import list_models
@@ -21,14 +20,11 @@ from vault.errors import UnreadableKey
 from vault.models import Credential
 from vault.secret import Secret
 
-# Sent with `owner_id`, first in the transaction, so that the locks that precede a connection's can be taken.
-changing = Signal()
-
 
 @transaction.atomic
 def save(connection: Connection, user_id: UUID, key: Secret | None) -> None:
     """With no key, the stored one stays, unless `uses_key` has been cleared."""
-    changing.send(Connection, owner_id=connection.owner_id)
+    _lock_runs(connection)
     before = Connection.objects.filter(pk=connection.pk).first()
     if key is not None:
         connection.credential = keys.store_key(user_id, key, connection.key_destination)
@@ -54,7 +50,7 @@ def save(connection: Connection, user_id: UUID, key: Secret | None) -> None:
 
 @transaction.atomic
 def remove(connection: Connection) -> None:
-    changing.send(Connection, owner_id=connection.owner_id)
+    _lock_runs(connection)
     # A worker locks the connection before its replies, and deleting would take them the other way round.
     list(Connection.objects.select_for_update().filter(pk=connection.pk))
     if connection.credential:
@@ -132,3 +128,9 @@ def _candidates(connection: Connection) -> list[str]:
     """The one in use comes first."""
     urls = base_urls.candidates(connection.base_url, connection.dialect)
     return urls[::-1] if connection.uses_other_path else urls
+
+
+def _lock_runs(connection: Connection) -> None:
+    """Renaming or removing a connection writes to the replies that a worker may be saving."""
+    if connection.owner:
+        connection.owner.runs.lock_live()

@@ -4,8 +4,6 @@ import asyncio
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from django.dispatch import Signal
-
 from providers.calling import client
 from providers.calling.tokens import likely_prompt_tokens
 from providers.catalogue.discovery import list_models
@@ -20,9 +18,6 @@ TRIAL = Prompt((Message("user", "Say OK."),), max_tokens=16)
 TRIAL_SECONDS = 30
 TRIAL_MODELS = 4
 REFUSED = (Failure.BAD_KEY, Failure.FORBIDDEN)
-
-# With `choice` and `cost_nanos`. The app that keeps the books stands above this one.
-trial_made = Signal()
 
 
 @dataclass(frozen=True)

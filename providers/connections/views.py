@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db import IntegrityError
@@ -17,10 +16,9 @@ from common.http import next_url, posted, render_form
 from common.refusals import Conflict
 from providers.catalogue import choices, search, sources
 from providers.catalogue.forms import CorrectionForm
-from providers.connections import actions, key_check
+from providers.connections import actions
 from providers.connections.forms import ConnectionForm
 from providers.connections.kept_keys import KeptKey
-from providers.errors import ProviderError
 from providers.models import Connection
 from providers.vendors import BUILTIN, CONNECTABLE, POOLED
 from vault.errors import VaultLocked
@@ -87,28 +85,6 @@ def detail(request: UserRequest, connection_id: UUID) -> HttpResponse:
     tested = request.session.pop(f"tested:{connection.pk}", None)
     context = {"connection": connection, "choices": choices.choices_on([connection]), "tested": tested}
     return render(request, "providers/detail.html", context)
-
-
-@require_POST
-@login_required
-def test(request: UserRequest, connection_id: UUID) -> HttpResponse:
-    connection = get_object_or_404(request.user.connections, pk=connection_id)
-    if actions.refresh_models(connection, request.user.pk) is None:
-        endpoint = actions.open_endpoint(connection, request.user.pk)
-        models = [choice.facts for choice in choices.choices_on([connection])]
-        # A call is the surest test, and on the user's own server it costs nothing.
-        is_free = connection.is_own_server and any(model.price and model.price.is_free for model in models)
-        by_calling = "call" in request.POST or (connection.uses_key and is_free)
-        trials: list[key_check.Trial] = []
-        try:
-            result = async_to_sync(key_check.check_key)(endpoint, models, trials, by_calling=by_calling)
-        except ProviderError as error:
-            result = key_check.KeyCheck(str(error), passed=False)
-        for trial in trials:
-            choice = choices.Choice(connection, trial.model)
-            key_check.trial_made.send(Connection, choice=choice, cost_nanos=trial.cost_nanos)
-        request.session[f"tested:{connection.pk}"] = vars(result)
-    return redirect(connection)
 
 
 @require_POST

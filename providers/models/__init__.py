@@ -1,4 +1,4 @@
-from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection, UsesModel
+from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection, NamesModel, UsesModel
 from providers.models.pool import OfferedModel, PooledConnection
 from providers.models.stated_facts import Correction, ListedModel
 
@@ -7,6 +7,7 @@ __all__ = [
     "Connection",
     "Correction",
     "ListedModel",
+    "NamesModel",
     "OfferedModel",
     "PooledConnection",
     "UsesModel",

@@ -1,5 +1,5 @@
 import uuid
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from django.conf import settings
 from django.db import models
@@ -7,9 +7,6 @@ from django.urls import reverse
 
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
 from providers.vendors import BUILTIN, POOLED, VENDORS, Vendor
-
-if TYPE_CHECKING:
-    from providers.catalogue.choices import Choice
 
 MAX_MODEL_ID_LENGTH = 200
 
@@ -74,6 +71,19 @@ class Connection(models.Model):
         return [self.vendor, self.dialect, self.base_url]
 
 
+class NamesModel(Protocol):
+    """A row that names a model, or a choice from the catalogue."""
+
+    @property
+    def connection_id(self) -> uuid.UUID | None: ...
+    @property
+    def connection_name(self) -> str: ...
+    @property
+    def vendor(self) -> str: ...
+    @property
+    def model_id(self) -> str: ...
+
+
 class UsesModel(models.Model):
     """A row that names a model. The names are copied so that it outlives the connection."""
 
@@ -100,7 +110,7 @@ class UsesModel(models.Model):
     def is_pooled(self) -> bool:
         return self.connection_name == POOLED
 
-    def use_model(self, source: "Choice | UsesModel") -> None:
+    def use_model(self, source: NamesModel) -> None:
         self.connection_id = source.connection_id
         self.connection_name = source.connection_name
         self.vendor = source.vendor

@@ -10,10 +10,9 @@ from uuid import UUID
 
 from channels.layers import get_channel_layer
 
-from streams.engine.calls import Call
 from streams.live import messaging
 from streams.live.pacing import Pace
-from streams.live.swaps import LiveReply
+from streams.live.swaps import LiveReply, Stream
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ class Publisher:
         self.layer = get_channel_layer()
         self.series = secrets.token_hex(4)  # Numbers start again at every claim.
         self.number = 0
-        self.replies: dict[Call, LiveReply] = {}
+        self.replies: dict[Stream, LiveReply] = {}
         self.changed = False
         self.newcomers: set[str] = set()
         self.pace = Pace()
@@ -50,11 +49,11 @@ class Publisher:
         # Unnumbered, because the next run of the room may already be sending frames.
         await messaging.send(messaging.viewers_of(self.room_id), {"type": "changed", "change": self.series})
 
-    def follow(self, call: Call) -> None:
-        self.replies[call] = LiveReply(call)
+    def follow(self, stream: Stream) -> None:
+        self.replies[stream] = LiveReply(stream)
 
-    def forget(self, call: Call) -> None:
-        self.replies.pop(call, None)
+    def forget(self, stream: Stream) -> None:
+        self.replies.pop(stream, None)
 
     def news(self, urgent: bool) -> None:
         self.due.set()
@@ -88,12 +87,12 @@ class Publisher:
 
     def _from_each(self, swaps_of: Callable[[LiveReply], str]) -> str:
         swaps = []
-        for call, reply in list(self.replies.items()):
+        for stream, reply in list(self.replies.items()):
             try:
                 swaps.append(swaps_of(reply))
             except Exception:
                 logger.exception("Reply %s cannot be shown until it is saved", reply.id)
-                self.forget(call)
+                self.forget(stream)
         return "".join(swaps)
 
     async def _listen(self) -> None:

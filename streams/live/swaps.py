@@ -5,19 +5,29 @@ These reach every viewer of a room, so they hold nothing that only its owner may
 
 import time
 from html import escape
+from typing import Protocol
 
 from providers.events import Waiting
-from streams.engine.calls import Call
 from streams.figures import reply_figures
 from streams.markdown.streaming import Blocks, LiveMarkdown, Typed
+from streams.models import Reply
+from streams.money.meter import Meter
 
 FIGURES_SECONDS = 1
 
 
+class Stream(Protocol):
+    """What a page can show of a call that is under way."""
+
+    reply: Reply
+    meter: Meter
+    waiting: Waiting | None
+
+
 class LiveReply:
-    def __init__(self, call: Call) -> None:
-        self.call = call
-        self.id = call.reply.dom_id
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+        self.id = stream.reply.dom_id
         self.markdown = LiveMarkdown()
         self.text_pieces = 0
         self.reasoning_pieces = 0
@@ -27,19 +37,19 @@ class LiveReply:
 
     def news(self) -> str:
         """The swaps since the last time."""
-        meter, now, swaps = self.call.meter, time.monotonic(), []
+        meter, now, swaps = self.stream.meter, time.monotonic(), []
         if (pieces := meter.text.pieces[self.text_pieces :]) or self.markdown.is_behind(now):
             self.text_pieces += len(pieces)
             swaps.append(self._text(self.markdown.feed("".join(pieces), now)))
-        if self.call.reply.concealed:
+        if self.stream.reply.concealed:
             return "".join(swaps)
         if pieces := meter.reasoning.pieces[self.reasoning_pieces :]:
             swaps.append(
                 _swap("beforeend" if self.reasoning_pieces else "innerHTML", f"r{self.id}", "".join(pieces))
             )
             self.reasoning_pieces += len(pieces)
-        if self.call.waiting != self.waiting:
-            self.waiting = self.call.waiting
+        if self.stream.waiting != self.waiting:
+            self.waiting = self.stream.waiting
             swaps.append(self._waiting())
         # Counting tokens reads the whole text, so a long reply is counted less often.
         interval = FIGURES_SECONDS * max(1, (meter.text.length + meter.reasoning.length) / 20_000)
@@ -53,8 +63,8 @@ class LiveReply:
         """Swaps that replace whatever a page has with everything sent until now."""
         self.figures_are_behind = True  # The page has none, and the stream may have fallen silent.
         swaps = [self._text(change) for change in self.markdown.so_far()]
-        if not self.call.reply.concealed:
-            reasoning = "".join(self.call.meter.reasoning.pieces[: self.reasoning_pieces])
+        if not self.stream.reply.concealed:
+            reasoning = "".join(self.stream.meter.reasoning.pieces[: self.reasoning_pieces])
             swaps += [_swap("innerHTML", f"r{self.id}", reasoning), self._waiting()]
         return "".join(swaps)
 
@@ -71,7 +81,7 @@ class LiveReply:
         return f'<p hx-swap-oob="innerHTML:#w{self.id}">{content}</p>'
 
     def _figures(self, now: float, first_token_at: float) -> str:
-        meter = self.call.meter
+        meter = self.stream.meter
         usage, price, writing = meter.estimate(), meter.model.price, now - first_token_at
         figures = reply_figures(
             usage.output_tokens,

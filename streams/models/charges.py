@@ -25,6 +25,10 @@ class ChargeQuerySet(models.QuerySet["Charge"]):
         start = datetime.combine(day.replace(day=1), time(), timezone.get_current_timezone())
         return self.filter(created_at__gte=start, created_at__lt=(start + timedelta(days=31)).replace(day=1))
 
+    def latest_named(self) -> "ChargeQuerySet":
+        """Without a blind comparison's, whose order would give away which column is which."""
+        return self.exclude(reply__concealed=True).exclude(connection=None).order_by("-created_at")
+
     def held(self) -> int:
         return self.open().aggregate(held=STILL_HELD)["held"]
 

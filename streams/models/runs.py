@@ -22,6 +22,10 @@ class RunQuerySet(models.QuerySet["Run"]):
     def live(self) -> "RunQuerySet":
         return self.filter(status__in=Run.LIVE)
 
+    def lock_live(self) -> list["Run"]:
+        """A worker locks its run before any other row, so whoever writes to replies or charges must too."""
+        return list(self.live().order_by("pk").select_for_update())
+
     def unheld(self) -> "RunQuerySet":
         # Leases go by the database's clock, which every host shares.
         return self.filter(Q(lease_until=None) | Q(lease_until__lt=Now()))

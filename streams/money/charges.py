@@ -1,7 +1,6 @@
 """Holding and settling money. Callers hold the run's row lock, which comes before every other lock."""
 
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
@@ -73,7 +72,7 @@ def settle(run: Run | None, charge: Charge, cost: int | None) -> None:
         run.save(update_fields=["held_nanos", "spent_nanos"])
 
 
-def record_trial(choice: Choice, cost_nanos: int | None, **signal: Any) -> None:
+def record_trial(choice: Choice, cost_nanos: int | None) -> None:
     """The tiny call of Test connection belongs to no run, and has no hold."""
     assert choice.connection.owner_id
     cost = cost_nanos and min(cost_nanos, MAX_COST_NANOS)
@@ -90,14 +89,9 @@ def settle_orphans() -> None:
             settle(None, charge, charge.held_nanos)
 
 
-def lock_runs(owner_id: UUID | None, **signal: Any) -> None:
-    """Before writing to the replies and charges of runs that a worker may hold."""
-    list(Run.objects.live().filter(owner=owner_id).order_by("pk").select_for_update())
-
-
 def settle_before_deletion(instance: User, **signal: Any) -> None:
     """A user's charges go with the account, so the site's day takes those in flight at their holds."""
-    lock_runs(instance.pk)
+    instance.runs.lock_live()
     for charge in Charge.objects.open().pooled().filter(user=instance):
         settle(None, charge, charge.held_nanos)
 
