@@ -44,7 +44,8 @@ def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
         return command_done(request, _page(fight))
     if request.htmx:
         raise Invalid(
-            "model_unavailable", UNPRICED if form.has_error("model", "unpriced") else form.errors["model"][0]
+            "model_unavailable",
+            UNPRICED if form.has_error("model", "unpriced") else str(form.errors["model"][0]),
         )
     context = ledger_context(fight, is_owner=True) | {"form": form}
     return render_form(request, "fights/ledger/page.html", context)

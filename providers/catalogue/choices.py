@@ -145,7 +145,7 @@ def _choice(connection: Connection, model_id: str) -> Choice:
         if model_id not in builtin.MODELS:
             raise ModelUnavailable(f"The built-in models are {', '.join(builtin.MODELS)}.")
         return Choice(connection, offer.facts(builtin.MODELS[model_id]))
-    return Choice(connection, sources.facts_of(connection, model_id))
+    return Choice(connection, sources.facts_of(connection, sources.spelling(connection, model_id)))
 
 
 def _pooled(model_id: str) -> Choice:

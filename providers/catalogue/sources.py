@@ -1,32 +1,52 @@
 """Puts together what is known of a model: the user's word, its provider's list, then the tables."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from uuid import UUID
 
 from django.db.models import QuerySet
 
-from providers.catalogue import published_prices, sources, table
+from providers.catalogue import published_prices, table
 from providers.facts import FREE, ModelFacts, PriceSource
 from providers.models import Connection, Correction, ListedModel, OfferedModel
 
 
+def spelling(connection: Connection, typed: str) -> str:
+    """The id as the connection knows it. Some gateways take any letter case, and bill for it all the same."""
+    for rows in (connection.listed_models, connection.corrections):
+        if known := list(rows.filter(model_id__iexact=typed).values_list("model_id", flat=True)):
+            return _nearest(typed, known)
+    return typed
+
+
+def _nearest(typed: str, known: Collection[str]) -> str:
+    """A provider may list two ids that differ only in case."""
+    return (
+        typed
+        if typed in known
+        else min((each for each in known if each.lower() == typed.lower()), default=typed)
+    )
+
+
 def facts_of(connection: Connection, model_id: str) -> ModelFacts:
-    correction = _stated(connection.corrections.all(), model_id)
+    correction = connection.corrections.filter(model_id=model_id).first()
     facts = uncorrected(connection, model_id)
-    return correction.over(facts) if correction else facts
+    return correction.facts.over(facts) if correction else facts
 
 
 def uncorrected(connection: Connection, model_id: str) -> ModelFacts:
-    return _filled(connection, _stated(connection.listed_models.all(), model_id) or ModelFacts(model_id))
+    listed = connection.listed_models.filter(model_id=model_id).first()
+    return _filled(connection, listed.facts if listed else ModelFacts(model_id))
 
 
-def _stated(rows: QuerySet[ListedModel | Correction], model_id: str) -> ModelFacts | None:
-    """In any letter case, since some gateways take any and would bill for it."""
-    alike = {row.model_id: row.facts for row in rows.filter(model_id__iexact=model_id)}
-    facts = alike.get(model_id) or next(iter(alike.values()), None)
-    return facts and replace(facts, id=model_id)
+def respell_corrections(connection: Connection) -> None:
+    """A correction made before its model was listed follows the listed spelling."""
+    listed = set(connection.listed_models.values_list("model_id", flat=True))
+    for correction in connection.corrections.exclude(model_id__in=listed):
+        correction.model_id = _nearest(correction.model_id, listed)
+        if not connection.corrections.filter(model_id=correction.model_id).exists():
+            correction.save(update_fields=["model_id"])
 
 
 def all_facts(connections: list[Connection]) -> Iterator[tuple[Connection, ModelFacts]]:
@@ -62,4 +82,5 @@ def offered() -> QuerySet[OfferedModel]:
 
 def pooled_facts(model: OfferedModel) -> ModelFacts:
     """The operator's word, with its gaps filled as for any other model."""
-    return replace(model.facts.over(sources.uncorrected(model.connection, model.model_id)), price_source=None)
+    known = uncorrected(model.connection, spelling(model.connection, model.model_id))
+    return replace(model.facts.over(known), price_source=None)

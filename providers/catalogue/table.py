@@ -12,7 +12,7 @@ from providers.dialects.loose_json import count, dig, number
 from providers.facts import ModelFacts, Price, PriceSource
 from providers.vendors import VENDORS, Vendor
 
-BUNDLED = Path(__file__).parent / "data" / "models.json"
+BUNDLED = Path(__file__).parents[1] / "data" / "models.json"
 FLAGS = {
     "vision": "supports_vision",
     "tools": "supports_function_calling",

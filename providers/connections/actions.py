@@ -9,6 +9,7 @@ from django.apps import apps
 from django.db import transaction
 
 from providers.calling import client, outbound
+from providers.catalogue import sources
 from providers.catalogue.discovery import list_models
 from providers.connections import base_urls, key_check, pooled_keys
 from providers.endpoints import Endpoint
@@ -97,6 +98,7 @@ def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | Unr
             }
             connection.listed_models.all().delete()
             ListedModel.objects.bulk_create(rows.values())
+            sources.respell_corrections(connection)
     return failure
 
 
