@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from arena.comparisons.picks import picks_of
-from rankings.models import ShownComparison
+from rankings.models import Board
 from streams.models import Reply
 from tests.arena.support import ChatPage, turns
 from tests.support.provider import Says, hangs, refuses
@@ -216,10 +216,10 @@ def test_a_pick_can_be_taken_out_of_the_rankings_and_put_back(user, chat):
     chat.say("Hi")
     chat.on_column("promote", 0)
 
-    ShownComparison.objects.update(stale=False)
+    Board.objects.update(stale=False)
     chat.on_comparison("unrank")
     assert list(picks_of(user)) == []
-    assert ShownComparison.objects.get(owner=user).stale
+    assert Board.objects.get(owner=user).stale
     chat.on_comparison("rank")
     assert len(list(picks_of(user))) == 1
 
