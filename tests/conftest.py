@@ -3,11 +3,13 @@ from contextlib import nullcontext
 import pytest
 from django.conf import settings
 from django.core.cache import cache
-from django.test import Client
+from django.test import Client, TransactionTestCase
 from hypothesis import settings as hypothesis_settings
 
 from accounts.models import User
 from providers.calling import retries
+from tests.support import migrated
+from tests.support.database import empty_tables
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.needs import skip_without
 from tests.support.provider import Provider
@@ -18,6 +20,21 @@ from vault import crypto, lifecycle
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.register_profile("thorough", hypothesis_settings.get_profile("seeded"), max_examples=1000)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """Django starts from a migrated copy. On PostgreSQL, tests/settings.py names one."""
+    if not settings.SERVICE:
+        migrated.copy_sqlite(settings.DATABASES["default"]["TEST"]["NAME"])
+    return not settings.SERVICE
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_flush():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", lambda case: empty_tables())
+        yield
 
 
 @pytest.fixture(autouse=True)

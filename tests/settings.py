@@ -14,7 +14,10 @@ from config.settings import DATA_DIR, DATABASES, SERVICE
 # Every test clears the cache, and not every test has a database.
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-if not SERVICE:
+WHITENOISE_AUTOREFRESH = True  # Or every test client would first list all the static files.
+if SERVICE:
+    DATABASES["default"]["TEST"] = {"TEMPLATE": os.environ.get("SPARRING_TEST_TEMPLATE")}
+else:
     # A file, because the worker's threads have connections of their own.
     DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"

@@ -54,7 +54,7 @@ def cluster(tmp_path_factory):
         "SPARRING_HTTPS": "true",
         "SPARRING_RATE_LIMITS": f'{{"signup": "{SIGN_UPS}/h/ip"}}',
     }
-    with running_services() as services, Site(folder, services, **variables) as site:
+    with running_services() as services, Site(folder, services, first_start=True, **variables) as site:
         site.spawn("serve", "--port", str(second_port))
         site.spawn("worker")
         wait_until(lambda: site.log.read_text().count("Ctrl-C stops it") == 4)

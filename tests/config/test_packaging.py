@@ -43,7 +43,7 @@ def test_the_installed_wheel_runs_a_fight_away_from_the_checkout(wheel, tmp_path
     only_dependencies = ["--frozen", "--no-dev", "--no-install-project", "--project", ROOT]
     uv("sync", "--python", sys.executable, *only_dependencies, UV_PROJECT_ENVIRONMENT=str(home))
     uv("pip", "install", "--python", home, "--no-deps", wheel)
-    site = Site(tmp_path, DJANGO_SETTINGS_MODULE="config.settings", PYTHONPATH="")
+    site = Site(tmp_path, first_start=True, DJANGO_SETTINGS_MODULE="config.settings", PYTHONPATH="")
     site.program, site.cwd = [home / "bin" / "sparring"], tmp_path
 
     with site:

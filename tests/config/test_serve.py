@@ -17,7 +17,7 @@ MEGABYTE = 2**20
 
 @pytest.fixture(scope="module")
 def laptop(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("laptop"), SPARRING_MAX_REQUEST_MB="1") as site:
+    with Site(tmp_path_factory.mktemp("laptop"), first_start=True, SPARRING_MAX_REQUEST_MB="1") as site:
         yield site
     assert "Traceback" not in site.log.read_text()
 

@@ -62,7 +62,10 @@ def fill(user, provider):
 
 def main(version):
     provider = Provider()
-    with tempfile.TemporaryDirectory() as scratch, Site(Path(scratch), **REAL_SETTINGS) as site:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Site(Path(scratch), first_start=True, **REAL_SETTINGS) as site,
+    ):
         user = Script(site.url).sign_up(USERNAME)
         exports = {address: user.export(address) for address in fill(user, provider)}
         site.web.terminate()

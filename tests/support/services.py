@@ -17,7 +17,10 @@ from pathlib import Path
 import psycopg
 import redis
 
+from tests.support import migrated
 from tests.support.waiting import wait_until
+
+TEMPLATE = "migrated"
 
 
 def free_port():
@@ -35,6 +38,10 @@ def missing_services():
     return " and ".join(name for name, path in programs.items() if not path)
 
 
+def new_secrets():
+    return {name: secrets.token_urlsafe(48) for name in ["SECRET_KEY", "SPARRING_VAULT_KEY"]}
+
+
 class Service:
     def start(self):
         self.process = subprocess.Popen(
@@ -48,14 +55,22 @@ class Service:
 
 
 class Postgres(Service):
+    """`url` names an empty database. Beside it is TEMPLATE, a migrated one."""
+
     def __init__(self, folder):
+        self.folder, port = Path(folder), free_port()
         # PostgreSQL refuses to run as root.
         self.how = {"cwd": folder} | ({"user": "nobody"} if os.geteuid() == 0 else {})
-        if "user" in self.how:
-            shutil.chown(folder, "nobody")
-        programs, port = postgres_folder(), free_port()
-        initdb = [
-            programs / "initdb",
+        self.command = [postgres_folder() / "postgres", "-D", "data", "-p", str(port)]
+        self.command += ["-h", "127.0.0.1", "-k", "", "-F"]
+        self.server_url = f"postgres://sparring@127.0.0.1:{port}"
+        self.url = f"{self.server_url}/postgres"
+
+    @classmethod
+    def build_cluster(cls, folder):
+        server = cls(folder)
+        server.take_folder()
+        options = [
             "-D",
             "data",
             "-U",
@@ -65,21 +80,39 @@ class Postgres(Service):
             "-E",
             "UTF8",
             "--no-sync",
+            "--locale=C.UTF-8",
         ]
-        subprocess.run([*initdb, "--locale=C.UTF-8"], check=True, capture_output=True, **self.how)
-        self.command = [
-            programs / "postgres",
-            "-D",
-            "data",
-            "-p",
-            str(port),
-            "-h",
-            "127.0.0.1",
-            "-k",
-            "",
-            "-F",
-        ]
-        self.url = f"postgres://sparring@127.0.0.1:{port}/postgres"
+        subprocess.run(
+            [postgres_folder() / "initdb", *options], check=True, capture_output=True, **server.how
+        )
+        server.start()
+        try:
+            server.administer(f"CREATE DATABASE {TEMPLATE}")
+            # The queue is never reached, but the settings ask for its address.
+            addresses = {"DATABASE_URL": f"{server.server_url}/{TEMPLATE}", "REDIS_URL": Redis(folder).url}
+            migrated.migrate(folder, **addresses, **new_secrets())
+        finally:
+            server.stop()
+
+    def copy_cluster(self):
+        cluster = migrated.kept(f"postgresql{postgres_folder().parent.name}", self.build_cluster)
+        shutil.copytree(cluster / "data", self.folder / "data")
+        self.take_folder()
+
+    def take_folder(self):
+        if "user" in self.how:
+            subprocess.run(["chown", "-R", self.how["user"], self.folder], check=True)
+
+    def migrate_if_empty(self):
+        with psycopg.connect(self.url) as database:
+            tables = database.execute("SELECT FROM pg_tables WHERE schemaname = 'public'").rowcount
+        if not tables:
+            self.administer("DROP DATABASE postgres", f"CREATE DATABASE postgres TEMPLATE {TEMPLATE}")
+
+    def administer(self, *statements):
+        with psycopg.connect(f"{self.server_url}/template1", autocommit=True) as database:
+            for statement in statements:
+                database.execute(statement)
 
     def answers(self):
         try:
@@ -107,18 +140,14 @@ class Redis(Service):
 class Services:
     def __init__(self, folder):
         self.postgres, self.redis = Postgres(folder), Redis(folder)
-        self.environment = {
-            "DATABASE_URL": self.postgres.url,
-            "REDIS_URL": self.redis.url,
-            "SECRET_KEY": secrets.token_urlsafe(48),
-            "SPARRING_VAULT_KEY": secrets.token_urlsafe(48),
-        }
+        self.environment = {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url} | new_secrets()
 
 
 @contextmanager
 def running_services():
     with tempfile.TemporaryDirectory(prefix="sparring-services-") as folder:
         services = Services(folder)
+        services.postgres.copy_cluster()
         services.postgres.start()
         services.redis.start()
         try:
@@ -132,5 +161,6 @@ if __name__ == "__main__":
     if missing := missing_services():
         sys.exit(f"Install {missing} first.")
     with running_services() as started:
-        status = subprocess.call(sys.argv[1:], env=os.environ | started.environment)
+        environment = os.environ | started.environment | {"SPARRING_TEST_TEMPLATE": TEMPLATE}
+        status = subprocess.call(sys.argv[1:], env=environment)
     sys.exit(status)

@@ -10,6 +10,7 @@ from pathlib import Path
 import httpx
 from websockets.sync.client import connect
 
+from tests.support import migrated
 from tests.support.forms import PASSWORD, VAULT_PASSWORD, fight_form
 from tests.support.services import free_port
 from tests.support.waiting import wait_until
@@ -26,12 +27,15 @@ def clean_environment(**variables):
 
 
 class Site:
-    """With `services`, a web process and a worker. Without, the laptop's one process."""
+    """With `services`, a web process and a worker. Without, the laptop's one process.
+
+    An empty database is replaced by a migrated copy, unless this is to be a real `first_start`.
+    """
 
     program, cwd = [sys.executable, "manage.py"], ROOT
 
-    def __init__(self, folder, services=None, **variables):
-        self.services = services
+    def __init__(self, folder, services=None, *, first_start=False, **variables):
+        self.services, self.first_start = services, first_start
         self.environment = clean_environment(SPARRING_DATA_DIR=str(folder / "data"), **variables)
         self.environment |= services.environment if services else {}
         self.log = folder / "site.log"
@@ -40,6 +44,8 @@ class Site:
         self.processes = []
 
     def __enter__(self):
+        if not self.first_start:
+            self.copy_migrated_database()
         try:
             self.start_web()
             self.worker = self.spawn("worker") if self.services else self.web
@@ -53,6 +59,14 @@ class Site:
         for process in self.processes:
             process.kill()
             process.wait()
+
+    def copy_migrated_database(self):
+        file = Path(self.environment["SPARRING_DATA_DIR"]) / "sparring.sqlite3"
+        if self.services:
+            self.services.postgres.migrate_if_empty()
+        elif not file.exists():
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            migrated.copy_sqlite(file)
 
     def spawn(self, *arguments):
         with self.log.open("a") as log:

@@ -200,8 +200,10 @@ def test_a_socket_whose_group_cannot_be_joined_leaves_no_channel_behind(transact
 
     async def watch():
         before = set(layer.channels)
+        socket = Viewer("state").socket
+        await socket.send_input({"type": "websocket.connect"})
         with pytest.raises(ConnectionError):
-            await Viewer("state").socket.connect(30)
+            await socket.wait(30)
         return set(layer.channels) - before
 
     monkeypatch.setattr(layer, "group_add", group_add)
