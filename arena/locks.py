@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from arena import ratings
 from arena.models import Chat, PromptSet
 from common import locks
 from streams import commands
@@ -25,3 +26,4 @@ def delete_with_room(page: Chat | PromptSet) -> None:
     """Locks its row before its runs, as every change does, so that nothing is added as it goes."""
     if type(page).objects.select_for_update().filter(pk=page.pk).first():
         commands.delete_room(page.room)
+        ratings.refit(page.owner_id)

@@ -99,19 +99,18 @@ def refit():
     from django.test import Client
 
     from rankings import refits
-    from rankings.models import Board
+    from rankings.models import Leaderboard
 
     fill(random.Random(1))
     print(
         f"{FIGHTS * VOTES_EACH:,} votes on {FIGHTS:,} fights between {MODELS} models, on {connection.vendor}"
     )
-    refits.open_board(None)
     began, cpu = time.perf_counter(), time.process_time()
-    refits.refit_stale()
+    refits.refit_public("")
     seconds = time.perf_counter() - began
     report("refit, from rows to stored board, s", f"{seconds:.1f}", "under 10", seconds < 10)
     report("of which this process's CPU, s", f"{time.process_time() - cpu:.1f}")
-    report("votes rated", f"{Board.objects.get().standings().votes:,}")
+    report("votes rated", f"{Leaderboard.objects.get().standings().votes:,}")
     times = []
     for _ in range(5):
         began = time.perf_counter()
@@ -122,8 +121,8 @@ def refit():
 
 def coverage(picks, columns, boards=200, models=8):
     """The share of intervals that hold the true rating, over simulated leaderboards."""
+    from rankings.contests import Contests
     from rankings.standings import CENTRE, POINTS, rate
-    from rankings.tally import Contests
 
     dice, held = random.Random(1), []
     for _ in range(boards):

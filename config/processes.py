@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from django.conf import settings
 
+from common import jobs
 from config.celery import app
 from streams.engine import sweeper, worker
 
@@ -15,10 +16,10 @@ from streams.engine import sweeper, worker
 def start_worker() -> threading.Thread:
     """Run Celery and the sweeper in threads of this process."""
     worker.warm_up()
-    # Each thread only waits for one run, whose work is done on the process's event loop.
+    # Each thread does a job, or waits for one run, whose work is done on the process's event loop.
     celery = app.WorkController(
         pool_cls="threads",
-        concurrency=settings.WORKER_STREAMS,
+        concurrency=settings.WORKER_STREAMS + jobs.AT_ONCE,
         without_gossip=True,
         without_heartbeat=True,
         without_mingle=True,

@@ -76,6 +76,7 @@ if SERVICE:
     # Without these two, a worker that holds an unacknowledged message dies when Redis restarts.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False}
     CELERY_WORKER_DISABLE_PREFETCH = True
+    CELERY_BROKER_TRANSPORT_OPTIONS["max_retries"] = 0  # Or each sender would wait seconds for Redis.
 else:
     DATABASES = {
         "default": {
@@ -137,6 +138,7 @@ INSTALLED_APPS = [
     "providers",
     "vault",
     "accounts",
+    "common",
     "allauth",
     "allauth.account",
     "django_htmx",

@@ -11,7 +11,7 @@ from common.refusals import Conflict
 from feed.models import Decision, Report
 from feed.moderators import GROUP
 from fights.models import Fight
-from fights.public import publishing
+from fights.public import publishing, ratings
 from streams import commands
 from streams.live import messaging
 from streams.models import Run
@@ -43,6 +43,7 @@ def suspend(account: User, by: User, reason: str, fight: Fight | None = None) ->
             return False
         user.is_active = False
         user.save(update_fields=["is_active"])  # Which locks the vault.
+        ratings.refit()
         messaging.recheck_sockets(user.pk)
         _log(Action.SUSPEND, by, reason, user, fight)
     # A transaction each, because a run's lock comes before every other.
@@ -62,7 +63,8 @@ def reinstate(account: User, by: User, reason: str) -> bool:
     if user.is_active or not _outranks(by, user):
         return False
     user.is_active = True
-    user.save(update_fields=["is_active"])  # A save, so that the leaderboard hears of it.
+    user.save(update_fields=["is_active"])
+    ratings.refit()
     return _log(Action.REINSTATE, by, reason, account)
 
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import CacheEntry, User
+from fights.public import ratings
 from streams import drivers
 from streams.engine import endings
 from streams.live import messaging
@@ -30,6 +31,7 @@ def delete_account(user_id: UUID) -> None:
     for room_id in Room.objects.filter(owner=user, fight__isnull=False).values_list("pk", flat=True):
         messaging.announce(room_id)
     messaging.recheck_sockets(user.pk)
+    ratings.refit()
     user.delete()
 
 

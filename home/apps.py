@@ -5,7 +5,7 @@ class HomeConfig(AppConfig):
     name = "home"
 
     def ready(self) -> None:
+        from common import jobs
         from home import account_deletion
-        from streams.engine import sweeper
 
-        sweeper.every(3600, account_deletion.forget_expired)
+        jobs.every(3600, "home.forget_expired", account_deletion.forget_expired)

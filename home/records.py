@@ -106,7 +106,7 @@ LEFT_OUT = {
     "streams.Room": "Only an id.",
     "notes.Section": "The search index, made from the notes.",
     "fights.Keyword": "The search index, made from the fights.",
-    "rankings.Board": "Ratings, worked out from the picks.",
+    "rankings.Leaderboard": "Ratings, worked out from the picks.",
     "providers.PooledConnection": "The site's own.",
     "providers.OfferedModel": "The site's own.",
     "admin.LogEntry": "The site's record of what its staff did, which is about other people.",

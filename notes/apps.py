@@ -5,8 +5,8 @@ class NotesConfig(AppConfig):
     name = "notes"
 
     def ready(self) -> None:
-        from notes.importing import jobs
-        from streams.engine import sweeper
+        from common import jobs
+        from notes.importing import imports
 
-        sweeper.every(1, jobs.read_waiting_imports)
-        sweeper.every(3600, jobs.forget_old_imports)
+        jobs.register(imports.JOB, jobs.Kind(imports.take_turn, give_up=imports.refuse_next_file))
+        jobs.every(3600, "notes.forget_old_imports", imports.forget_old_imports)

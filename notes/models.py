@@ -72,7 +72,6 @@ class Import(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="note_imports")
     label = models.CharField(max_length=MAX_PATH)
     status = models.CharField(max_length=10, choices=Status, default=Status.RECEIVING, db_index=True)
-    held_until = models.DateTimeField()  # Nobody else works on it before this.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -5,7 +5,8 @@ class RankingsConfig(AppConfig):
     name = "rankings"
 
     def ready(self) -> None:
-        from rankings import changes, refits  # noqa: F401 (changes connects its receivers)
-        from streams.engine import sweeper
+        from common import jobs
+        from rankings import refits
 
-        sweeper.every(refits.LOOK_SECONDS, refits.refit_stale)
+        jobs.register(refits.PUBLIC_JOB, jobs.Kind(refits.refit_public, rest=refits.REST))
+        jobs.register(refits.PERSONAL_JOB, jobs.Kind(refits.refit_personal, rest=refits.REST))

@@ -7,9 +7,9 @@ from statistics import mean, median
 
 from accounts.models import User
 from arena.comparisons.picks import Pick, picks_of
+from rankings.contests import Contests
 from rankings.identity import model_name
 from rankings.standings import Standings, rate
-from rankings.tally import Contests
 from streams.models import Reply
 
 WON, LOST, TIED = range(3)

@@ -8,9 +8,9 @@ from django.db.models.functions import Cast
 
 from accounts.models import User
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Vote
+from rankings.contests import Contests
 from rankings.identity import model_name, vouching_vendors
 from rankings.standings import Standings, rate
-from rankings.tally import Contests
 from streams.models import Reply
 
 # As text, since turning every row's key into a UUID would take a good share of the refit.

@@ -1,58 +1,48 @@
-"""A change only marks its leaderboard as stale. A chore in the workers then fits it again."""
+"""Leaderboards are fitted by jobs. Whatever changes a vote or a pick requests one, by its name."""
 
-import time
 from dataclasses import asdict
 from datetime import timedelta
-from uuid import UUID
 
-from django.db import transaction
-from django.db.models import Q
-from django.db.models.functions import Now
 from django.utils import timezone
 
 from accounts.models import User
+from common import jobs
 from rankings import personal, public
-from rankings.models import Board
+from rankings.models import Leaderboard
+from rankings.standings import Standings
 
-LOOK_SECONDS = 2
-CLAIM = timedelta(minutes=2)
+PUBLIC_JOB = "rankings.public"
+PERSONAL_JOB = "rankings.personal"  # Its key is the user's id.
 REST = 3  # Times as long as the fit took, so that a busy site's votes cannot occupy a worker.
 # For changes that nothing announces, such as one made in the database or by an upgrade.
 TRUSTED_FOR = timedelta(hours=1)
 
 
-def open_board(owner: User | None) -> Board:
-    """With no owner, the public one. A new board is stale."""
-    boards = Board.objects.defer("fits")
-    return boards.get_or_create(pk=owner.pk if owner else Board.PUBLIC, defaults={"owner": owner})[0]
-
-
-def board_to_show(owner: User | None) -> Board:
-    board = open_board(owner)
-    if board.fitted_at and board.fitted_at < timezone.now() - TRUSTED_FOR:
-        mark_stale(board.pk)
+def board_to_show(owner: User | None) -> Leaderboard:
+    """With no owner, the public one."""
+    job = (PERSONAL_JOB, str(owner.pk)) if owner else (PUBLIC_JOB, "")
+    is_behind = jobs.is_pending(*job)  # Asked first, or a fit that ends in between would never be shown.
+    board = Leaderboard.objects.defer("fits").filter(owner=owner).first() or Leaderboard(owner=owner)
+    if not is_behind and (board.fitted_at is None or board.fitted_at < timezone.now() - TRUSTED_FOR):
+        jobs.request(*job)
+        is_behind = True
+    board.is_behind = is_behind
     return board
 
 
-def mark_stale(board_id: UUID) -> None:
-    # After the commit, so that whichever fit clears the mark has seen the change.
-    fresh = Board.objects.filter(pk=board_id, stale=False)
-    transaction.on_commit(lambda: fresh.update(stale=True), robust=True)
+def refit_public(key: str) -> None:
+    _store(None, {"all": public.standings()})
 
 
-def refit_stale() -> None:
-    due = Board.objects.filter(Q(stale=True) | Q(claimed=True), Q(busy_until=None) | Q(busy_until__lte=Now()))
-    for board in due.select_related("owner").defer("fits"):
-        if due.filter(pk=board.pk).update(stale=False, claimed=True, busy_until=Now() + CLAIM):
-            _refit(board)
+def refit_personal(user_id: str) -> None:
+    if owner := User.objects.filter(pk=user_id).first():
+        _store(owner, personal.standings(owner))
 
 
-def _refit(board: Board) -> None:
-    began = time.monotonic()
-    fits = personal.standings(board.owner) if board.owner else {"all": public.standings()}
-    Board.objects.filter(pk=board.pk).update(
+def _store(owner: User | None, fits: dict[str, Standings]) -> None:
+    Leaderboard(
+        pk=owner.pk if owner else Leaderboard.PUBLIC,
+        owner=owner,
         fits={which: asdict(standings) for which, standings in fits.items()},
         fitted_at=timezone.now(),
-        claimed=False,
-        busy_until=Now() + timedelta(seconds=REST * (time.monotonic() - began)),
-    )
+    ).save()

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from rankings.tally import Contests
+from rankings.contests import Contests
 
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # As in Elo, 400 points are odds of ten to one.

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from accounts.http import UserRequest
 from rankings import exports, pictures
 from rankings.bargains import bargains
-from rankings.models import Board
+from rankings.models import Leaderboard
 from rankings.refits import board_to_show
 from rankings.routes import rival_routes
 from rankings.standings import ENOUGH_CONTESTS, Standings
@@ -55,16 +55,16 @@ def _which_picks(request: HttpRequest) -> str:
     return "all" if request.GET.get("blind", "") in ("", "0") else "blind"
 
 
-def _nothing_new(request: HttpRequest, board: Board) -> bool:
+def _nothing_new(request: HttpRequest, board: Leaderboard) -> bool:
     """A page that is waiting for a refit asks again, naming the fit that it shows."""
     return "HX-Request" in request.headers and board.is_behind and request.GET.get("fit") == _fit_id(board)
 
 
-def _fit_id(board: Board) -> str:
+def _fit_id(board: Leaderboard) -> str:
     return f"{board.fitted_at.timestamp() if board.fitted_at else 0}"
 
 
-def _table(board: Board, standings: Standings) -> dict[str, Any]:
+def _table(board: Leaderboard, standings: Standings) -> dict[str, Any]:
     axis = pictures.RatingAxis(standings.rows) if standings.rows else None
     return {
         "board": board,

@@ -1,8 +1,9 @@
 from typing import Any
 
+from arena import ratings
 from arena.chats import agent
 from arena.chats.prompts import Turn, chat_prompt
-from arena.models import Column, Exchange, Question
+from arena.models import Column, Comparison, Exchange, Question
 from providers.facts import ModelFacts
 from providers.prompts import Image, Prompt
 from streams import commands
@@ -44,6 +45,8 @@ class ChatDriver(Driver):
         return None
 
     def on_halt(self) -> None:
+        # A pick may come while the models still write, and one of them may yet fail.
+        ratings.refit_if_picked(self.run.owner_id, Comparison.objects.filter(columns__reply__run=self.run))
         # Or a reply whose calls will never be answered would look like a finished answer.
         if exchange := self._waiting_for_tools():
             answer = Reply.objects.filter(pk=exchange.answer_id)

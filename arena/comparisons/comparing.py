@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from arena import ratings
 from arena.locks import changing
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
 from arena.runs import next_number, start_run
@@ -114,13 +115,15 @@ def set_ranked(comparison: Comparison, *, ranked: bool) -> None:
     with changing(comparison.chat):
         comparison.refresh_from_db()
         comparison.is_ranked = ranked
-        comparison.save(update_fields=["is_ranked"])  # The rankings listen for saves.
+        comparison.save(update_fields=["is_ranked"])
+        ratings.refit(comparison.chat.owner_id)
 
 
 def _record(comparison: Comparison, verdict: str) -> None:
     _unconceal(comparison)
     comparison.verdict, comparison.picked_at = verdict, timezone.now()
     comparison.save()
+    ratings.refit(comparison.chat.owner_id)
 
 
 def _unconceal(comparison: Comparison) -> None:

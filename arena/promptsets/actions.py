@@ -7,6 +7,7 @@ from dataclasses import asdict
 from django.db import transaction
 from django.utils import timezone
 
+from arena import ratings
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
 from arena.promptsets.parsing import Row
@@ -115,7 +116,8 @@ def _enter(prompt_set: PromptSet, model: Choice) -> None:
 def _locked(prompt_set: PromptSet) -> Iterator[None]:
     with locks.locked(prompt_set, "set"):
         yield
-        prompt_set.save()  # The rankings listen for this.
+        prompt_set.save()
+        ratings.refit(prompt_set.owner_id)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+from arena import ratings
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
@@ -83,6 +84,7 @@ class PromptSetDriver(Driver):
         return request_for(prompt.prompt_set, prompt, model)
 
     def on_halt(self) -> None:
+        ratings.refit(self.run.owner_id)
         # These will never be judged, and while concealed they are left out of statements and failure rates.
         self.run.replies.exclude(status=Reply.Status.DONE).update(concealed=False)
 

@@ -7,7 +7,7 @@ from common.refusals import Conflict
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
-from fights.public import keywords
+from fights.public import keywords, ratings
 from fights.record.progress import progress_of
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.catalogue.fields import UNPRICED, correction_url
@@ -79,6 +79,7 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
             )
         fight.max_rounds, fight.winner = min(fight.max_rounds + rounds, MAX_ROUNDS), None
         fight.save(update_fields=["max_rounds", "winner"])
+        ratings.refit_if_any(fight.votes.all())
         # The hard cap is the fight's, whichever of its runs did the spending.
         spent_by_others = others.aggregate(spent=Sum("spent_nanos"))["spent"] or 0
         run.budget_nanos = max(0, min(run.budget_nanos, MAX_BUDGET_NANOS - spent_by_others))

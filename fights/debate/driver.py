@@ -8,6 +8,7 @@ from fights.debate.prompts import fighter_prompt
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Attempt, Card, Fight, Fighter, Question, Reading, Turn
 from fights.modes.base import Progress
+from fights.public import ratings
 from fights.record.progress import final_card, note_verdicts, progress_of
 from fights.record.speeches import Record
 from fights.verdicts import scoring
@@ -76,6 +77,7 @@ class FightDriver(Driver):
         return prompt
 
     def on_halt(self) -> None:
+        ratings.refit_if_any(self.fight.votes.all())  # A turn may have failed since they were cast.
         # Calls that never began leave no trace; a resume asks for them afresh.
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
         Turn.objects.filter(fight=self.fight, attempts=None).delete()

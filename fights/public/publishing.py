@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db import transaction
 from django.utils import timezone
 
 from common import locks
 from common.refusals import Conflict
 from fights.models import Fight
-from fights.public import keywords
+from fights.public import keywords, ratings
+from streams import commands
 from streams.live import messaging
 
 
@@ -22,6 +24,7 @@ def publish(fight: Fight) -> None:
         if fight.published_at is None:
             fight.published_at = timezone.now()
             fight.save(update_fields=["published_at"])
+            ratings.refit_if_any(fight.votes.all())
             keywords.index(fight)
 
 
@@ -29,6 +32,7 @@ def unpublish(fight: Fight) -> None:
     with changing(fight):
         fight.published_at = None
         fight.save(update_fields=["published_at"])
+        ratings.refit_if_any(fight.votes.all())
         keywords.index(fight)
 
 
@@ -39,6 +43,7 @@ def hide(fight: Fight, reason: str) -> bool:
             return False
         fight.hidden_at, fight.hidden_reason = timezone.now(), reason
         fight.save(update_fields=["hidden_at", "hidden_reason"])
+        ratings.refit_if_any(fight.votes.all())
     return True
 
 
@@ -49,7 +54,14 @@ def restore(fight: Fight) -> bool:
             return False
         fight.hidden_at, fight.hidden_reason = None, ""
         fight.save(update_fields=["hidden_at", "hidden_reason"])
+        ratings.refit_if_any(fight.votes.all())
     return True
+
+
+@transaction.atomic
+def delete(fight: Fight) -> None:
+    ratings.refit_if_any(fight.votes.all())
+    commands.delete_room(fight.room)
 
 
 @contextmanager

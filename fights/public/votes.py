@@ -11,6 +11,7 @@ from django.db.models import Count, F
 from accounts.models import User
 from common.refusals import Conflict
 from fights.models import Fight, Fighter, Vote
+from fights.public import ratings
 from fights.public.publishing import changing
 from streams.models import Run
 
@@ -93,3 +94,4 @@ def _tally(fight: Fight, counts: dict[int | None, int], mine: Container[object])
 def _recount(fight: Fight) -> None:
     fight.vote_count = fight.votes.count()
     fight.save(update_fields=["vote_count"])
+    ratings.refit()

@@ -14,6 +14,7 @@ from fights.debate import controls
 from fights.debate.forms import MoreRoundsForm, QuestionForm, SubstituteForm
 from fights.limits import MAX_ROUNDS
 from fights.models import Fight, Fighter, Referee
+from fights.public import publishing
 from fights.setup.estimate import estimate
 from fights.views.access import owned_fight
 from streams import commands
@@ -110,7 +111,7 @@ def drop(request: UserRequest, fight_id: UUID, seat: int | None = None) -> HttpR
 @require_POST
 @login_required
 def delete(request: UserRequest, fight_id: UUID) -> HttpResponse:
-    commands.delete_room(owned_fight(request, fight_id).room)
+    publishing.delete(owned_fight(request, fight_id))
     messages.success(request, "The fight is deleted.")
     return redirect("fights:index")
 

@@ -17,7 +17,7 @@ from accounts.http import UserRequest
 from common.http import render_form
 from common.refusals import Conflict
 from notes import limits
-from notes.importing import jobs
+from notes.importing import imports
 from notes.importing.reading import SUFFIXES
 from notes.importing.receiving import Upload, received
 from notes.models import Import, ImportedFile
@@ -38,7 +38,7 @@ def new(request: UserRequest) -> HttpResponse:
 @csrf_protect
 def _new(request: UserRequest, uploads: list[Upload]) -> HttpResponse:
     if request.method == "POST" and uploads:
-        return redirect(jobs.begin(request.user, uploads))
+        return redirect(imports.begin(request.user, uploads))
     context = {
         "limits": limits,
         "largest": settings.MAX_REQUEST_BYTES,
@@ -75,7 +75,7 @@ def report(request: UserRequest, import_id: UUID) -> HttpResponse:
 @login_required
 def stop(request: UserRequest, import_id: UUID) -> HttpResponse:
     upload = get_object_or_404(request.user.note_imports, pk=import_id)
-    jobs.stop(upload)
+    imports.stop(upload)
     return redirect(upload)
 
 

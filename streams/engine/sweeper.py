@@ -11,6 +11,7 @@ from datetime import timedelta
 from django.db import connection
 from django.db.models.functions import Now
 
+from common import jobs
 from common.database import DATABASE_AWAY
 from streams.live import messaging
 from streams.models import Run, WorkerBeat
@@ -21,21 +22,12 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 1
 BEAT_SECONDS = 5
+TIDY_SECONDS = 60
 SILENT_WORKER = timedelta(seconds=20)
-
-Chore = Callable[[], None]
-_chores: list[tuple[Chore, float]] = []
-
-
-def every(seconds: float, chore: Chore) -> None:
-    """Register a chore, in AppConfig.ready(). Every worker does it, in a thread of its own."""
-    _chores.append((chore, seconds))
 
 
 def start() -> None:
-    own = [(wake_unheld_runs, SWEEP_SECONDS), (beat, BEAT_SECONDS), (tidy, 60)]
-    for chore, seconds in own + _chores:
-        threading.Thread(target=_repeat, args=[chore, seconds], name=chore.__name__, daemon=True).start()
+    threading.Thread(target=_sweep_forever, name="sweeper", daemon=True).start()
 
 
 def wake_unheld_runs() -> None:
@@ -55,17 +47,36 @@ def a_worker_is_alive() -> bool:
 
 def tidy() -> None:
     charges.settle_orphans()
+    jobs.forget_finished()
+    jobs.start_chores()
     unlock_lease.forget_expired()
     WorkerBeat.objects.filter(seen_at__lt=Now() - SILENT_WORKER).delete()
 
 
-def _repeat(chore: Chore, seconds: float) -> None:
+def _sweep_forever() -> None:
+    # These share one thread, so each must be quick. Slower work is a job.
+    intervals = {
+        beat: BEAT_SECONDS,
+        jobs.renew_leases: BEAT_SECONDS,
+        wake_unheld_runs: SWEEP_SECONDS,
+        jobs.sweep: SWEEP_SECONDS,
+        tidy: TIDY_SECONDS,
+    }
+    due = dict.fromkeys(intervals, 0.0)
     while True:
-        try:
-            chore()
-        except DATABASE_AWAY:
-            logger.warning("The database is away; %s waits", chore.__name__)
-        except Exception:
-            logger.exception("%s failed", chore.__name__)
+        for step, seconds in intervals.items():
+            if time.monotonic() >= due[step]:
+                due[step] = time.monotonic() + seconds
+                _try(step)
         connection.close()
-        time.sleep(seconds)
+        time.sleep(SWEEP_SECONDS)
+
+
+def _try(step: Callable[[], None]) -> None:
+    try:
+        step()
+    except DATABASE_AWAY:
+        logger.warning("The database is away; %s waits", step.__name__)
+        connection.close()
+    except Exception:
+        logger.exception("%s failed", step.__name__)

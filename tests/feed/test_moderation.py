@@ -4,10 +4,11 @@ from django.contrib.auth.models import Group
 from django.test import Client
 
 from accounts.models import User
+from common import jobs
 from feed.models import Decision, Report
 from feed.moderators import RIGHTS
-from rankings.models import Board
 from streams.models import Run
+from tests.common.support import run_jobs
 from tests.support.forms import fight_form
 from tests.support.transcripts import finished_fight
 from vault import unlock_lease
@@ -95,11 +96,11 @@ def test_hiding_and_restoring_are_logged_with_who_and_why(published, stranger, m
 
 def test_the_rankings_hear_that_a_fight_is_hidden(fight, stranger, moderator):
     stranger.post(f"{fight.get_absolute_url()}vote/", {"fighter": "Red"})
-    Board.objects.update(stale=False)
+    run_jobs()
 
     act(moderator, "hide", fight)
 
-    assert Board.objects.get(pk=Board.PUBLIC).stale
+    assert jobs.is_pending("rankings.public")
 
 
 def test_nothing_is_done_without_a_reason(fight, moderator):

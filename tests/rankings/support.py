@@ -3,11 +3,13 @@ import itertools
 from django.utils import timezone
 
 from accounts.models import User
+from arena import ratings as arena_ratings
 from arena.models import Chat, Column, Comparison, Question
 from fights.models import Attempt, Fight, Fighter, Turn, Vote
-from rankings import refits
-from rankings.models import Board
+from fights.public import ratings
+from rankings.models import Leaderboard
 from streams.models import Reply, Room, Run
+from tests.common.support import run_jobs
 
 _voter_numbers = itertools.count()
 
@@ -53,11 +55,13 @@ def attempt(turn, status):
 
 
 def vote(fight, seat, voter=None):
-    return Vote.objects.create(
+    cast = Vote.objects.create(
         fight=fight,
         voter=voter or User.objects.create(username=f"voter{next(_voter_numbers)}"),
         fighter=None if seat is None else fight.fighters.get(seat=seat),
     )
+    ratings.refit()
+    return cast
 
 
 def pick(user, *columns, winner=0, blind=False):
@@ -77,16 +81,12 @@ def pick(user, *columns, winner=0, blind=False):
             comparison.winner = made
     comparison.verdict, comparison.picked_at = "tie" if winner is None else "winner", timezone.now()
     comparison.save()
+    arena_ratings.refit(user.pk)
     return comparison
 
 
-def refit():
-    Board.objects.filter(claimed=False).update(busy_until=None)
-    refits.refit_stale()
-
-
 def shown(owner=None, which="all"):
-    """The rows by model, once the chore has been round."""
-    refit()
-    board = Board.objects.filter(owner=owner).first() or Board()
+    """The rows by model, once the jobs have run."""
+    run_jobs()
+    board = Leaderboard.objects.filter(owner=owner).first() or Leaderboard()
     return {row.model: row for row in board.standings(which).rows}

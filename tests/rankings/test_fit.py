@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from rankings.bradley_terry import fit
+from rankings.contests import Contests
 from rankings.identity import model_name
 from rankings.standings import chance, rate
-from rankings.tally import Contests
 from tests.support.needs import reference_data
 
 

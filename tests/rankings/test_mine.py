@@ -2,13 +2,16 @@ import csv
 
 import pytest
 
+from arena.locks import delete_with_room
 from rankings import pictures
 from rankings.bargains import bargains
 from rankings.routes import Route, rival_routes
 from rankings.standings import Row
-from streams import commands
+from streams import drivers
+from streams.engine import endings
 from streams.models import Reply
-from tests.rankings.support import pick, refit, shown
+from tests.common.support import run_jobs
+from tests.rankings.support import pick, shown
 
 CENT = 10**7
 
@@ -19,7 +22,7 @@ def costing(written, cents, **fields):
 
 def test_free_models_get_no_plot_of_their_cost(user, owner):
     pick(user, costing("custom/alpha", 0), costing("custom/beta", 0, status="stopped"))
-    refit()
+    run_jobs()
 
     page = owner.get("/leaderboard/mine/").text
     assert "nothing undercuts it" in page
@@ -29,7 +32,7 @@ def test_free_models_get_no_plot_of_their_cost(user, owner):
 
 def test_picks_are_rated_for_their_owner_alone(user, owner, stranger, client):
     pick(user, costing("custom/alpha", 2), costing("custom/beta", 0))
-    refit()
+    run_jobs()
 
     assert "is free" in owner.get("/leaderboard/mine/").text
     for page in ["", "mine/", "export.csv", "mine/export.csv"]:
@@ -40,7 +43,7 @@ def test_picks_are_rated_for_their_owner_alone(user, owner, stranger, client):
 def test_the_blind_filter_keeps_only_blind_picks(user, owner):
     pick(user, "custom/alpha", "custom/beta")
     pick(user, "custom/gamma", "custom/beta", blind=True)
-    refit()
+    run_jobs()
 
     rows = csv.DictReader(owner.get("/leaderboard/mine/export.csv?blind=1").text.splitlines())
 
@@ -75,7 +78,7 @@ def test_deleting_a_chat_takes_its_pick_out(user):
     comparison = pick(user, "custom/alpha", "custom/beta")
     assert shown(user)
 
-    commands.delete_room(comparison.chat.room)
+    delete_with_room(comparison.chat)
 
     assert shown(user) == {}
 
@@ -85,7 +88,7 @@ def test_a_winner_that_fails_after_the_pick_is_taken_out_when_its_run_ends(user)
     assert shown(user)
 
     Reply.objects.filter(pk=reply.pk).update(status="failed")
-    reply.run.save()
+    endings.halt(reply.run, drivers.DONE)
 
     assert shown(user) == {}
 

@@ -1,27 +1,28 @@
 import csv
 import subprocess
 import sys
-from datetime import timedelta
 from functools import partial
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.utils import timezone
 
+from common import jobs
 from feed import moderation
 from fights.models import Turn
 from fights.public import publishing
-from rankings import public, refits
-from rankings.models import Board
-from streams import commands
-from tests.rankings.support import attempt, public_fight, refit, shown, vote
+from home.account_deletion import delete_account
+from rankings import public
+from streams import drivers
+from streams.engine import endings
+from tests.common.support import run_jobs
+from tests.rankings.support import attempt, public_fight, shown, vote
 from tests.support.site import ROOT
 
 
 def test_a_visitor_sees_the_votes_rated(client, user):
     public_fight(user, "openai/alpha", "pooled/<i>beta", votes=[0, 0, None])
-    refit()
+    run_jobs()
 
     page = client.get("/leaderboard/").text
 
@@ -80,16 +81,16 @@ def test_a_fighter_that_was_replaced_left_or_never_spoke_is_not_rated(user, chan
     assert shown() == {}
 
 
-@pytest.mark.parametrize("gone", ["voter", "owner", "fight", "vote"])
-def test_what_is_deleted_leaves_the_leaderboard_and_it_still_loads(client, user, gone):
+@pytest.mark.parametrize("gone", ["voter", "owner", "fight"])
+def test_what_is_deleted_leaves_the_leaderboard_and_it_still_loads(client, user, owner, gone):
     fight = public_fight(user)
     cast = vote(fight, 0)
     assert shown()
 
     if gone == "fight":
-        commands.delete_room(fight.room)
+        owner.post(f"{fight.get_absolute_url()}delete/")
     else:
-        {"voter": cast.voter, "owner": user, "vote": cast}[gone].delete()
+        delete_account({"voter": cast.voter, "owner": user}[gone].pk)
 
     assert shown() == {}
     assert "No model is rated yet" in client.get("/leaderboard/").text
@@ -108,7 +109,7 @@ def test_a_waiting_page_is_replaced_only_when_there_is_a_new_fit(client, user):
     assert 'hx-get="/leaderboard/?fit=0"' in client.get("/leaderboard/").text
     assert client.get("/leaderboard/?fit=0", headers={"HX-Request": "true"}).status_code == 204
 
-    refit()
+    run_jobs()
 
     page = client.get("/leaderboard/?fit=0", headers={"HX-Request": "true"}).text
     assert "alpha" in page
@@ -119,26 +120,27 @@ def test_a_vote_cast_during_a_fit_gets_another(user, monkeypatch):
     fight, standings = public_fight(user, votes=[0]), public.standings
     with monkeypatch.context() as patch:
         patch.setattr(public, "standings", lambda: (standings(), vote(fight, 1))[0])
-        refit()
+        run_jobs()
 
     assert shown()["alpha"].rating == 1000
 
 
-def test_a_fit_lost_with_its_worker_is_taken_up_when_the_claim_lapses(user):
-    public_fight(user, votes=[0])
-    Board.objects.update(stale=False, claimed=True, busy_until=timezone.now() + timedelta(minutes=1))
-    assert shown() == {}
-
-    Board.objects.update(busy_until=timezone.now() - timedelta(seconds=1))
+def test_a_turn_that_fails_after_the_votes_takes_its_fighter_out(user):
+    fight = public_fight(user, votes=[0])
     assert shown()
+    attempt(Turn.objects.create(fight=fight, round=2, fighter=fight.fighters.get(seat=1)), "failed")
+
+    endings.halt(fight.run, drivers.STOPPED)
+
+    assert shown() == {}
 
 
 def test_an_idle_site_asks_one_question_and_writes_nothing(user):
     public_fight(user, votes=[0])
-    refit()
+    run_jobs()
 
     with CaptureQueriesContext(connection) as queries:
-        refits.refit_stale()
+        jobs.sweep()
 
     assert [query["sql"].split()[0] for query in queries] == ["SELECT"]
 
@@ -153,7 +155,7 @@ def test_a_site_starts_without_numpy():
 @pytest.mark.parametrize("name", ["=1+1", "+x", "-x", "@sum(a1)", " =1", "＝1", "a;=1"])
 def test_the_export_holds_no_formula(client, user, name):
     public_fight(user, f"pooled/{name}", "openai/beta", votes=[0])
-    refit()
+    run_jobs()
 
     first, second = csv.DictReader(client.get("/leaderboard/export.csv").text.splitlines())
 

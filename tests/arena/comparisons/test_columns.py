@@ -3,9 +3,10 @@ import threading
 import pytest
 
 from arena.comparisons.picks import picks_of
-from rankings.models import Board
+from common import jobs
 from streams.models import Reply
 from tests.arena.support import ChatPage, turns
+from tests.common.support import run_jobs
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 
@@ -216,10 +217,10 @@ def test_a_pick_can_be_taken_out_of_the_rankings_and_put_back(user, chat):
     chat.say("Hi")
     chat.on_column("promote", 0)
 
-    Board.objects.update(stale=False)
+    run_jobs()
     chat.on_comparison("unrank")
     assert list(picks_of(user)) == []
-    assert Board.objects.get(owner=user).stale
+    assert jobs.is_pending("rankings.personal", user.pk)
     chat.on_comparison("rank")
     assert len(list(picks_of(user))) == 1
 

@@ -6,9 +6,9 @@ import pytest
 from arena.comparisons.picks import picks_of
 from arena.models import Entrant
 from arena.promptsets.statistics import is_clear_lead, wilson_interval
-from rankings.models import Board
-from rankings.refits import board_to_show, refit_stale
+from rankings.refits import board_to_show
 from streams.models import Reply
+from tests.common.support import run_jobs
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 
@@ -160,8 +160,7 @@ def test_the_statistics_give_textbook_values():
 
 def test_the_leaderboard_follows_a_sets_checks_verdicts_and_deletion(owner, user, finished, judge):
     def ranked():
-        Board.objects.update(busy_until=None)
-        refit_stale()
+        run_jobs()
         return {row.model: row.contests for row in board_to_show(user).standings("blind").rows}
 
     address = finished(checked(1) + "Why?,")

@@ -1,15 +1,16 @@
+import sys
 import unicodedata
-from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from django.utils import timezone
 
+from common import jobs
 from notes import limits
-from notes.importing import jobs, reading
+from notes.importing import imports, reading
 from notes.models import Import, ImportedFile
 from notes.search import find_passages
+from tests.common.support import let_leases_lapse, run_jobs
 from tests.notes.files import pdf, send, zipped
 
 
@@ -28,12 +29,12 @@ def remark(user, path):
 @pytest.fixture(autouse=True)
 def no_hurry(monkeypatch):
     """On a busy machine, a request would hand its last files to a worker."""
-    monkeypatch.setattr(jobs, "REQUEST_SECONDS", 3600)
+    monkeypatch.setattr(imports, "REQUEST_SECONDS", 3600)
 
 
 @pytest.fixture
 def by_workers(monkeypatch):
-    monkeypatch.setattr(jobs, "SMALL_FILES", 0)
+    monkeypatch.setattr(imports, "SMALL_FILES", 0)
 
 
 def test_a_few_small_files_can_be_found_as_soon_as_the_post_returns(owner, user):
@@ -188,25 +189,25 @@ def test_a_long_import_shows_progress_until_a_worker_has_read_it(owner, user, by
     assert "0 of 2 files read" in owner.get(report, headers={"HX-Request": "true"}).text
     assert report in owner.get("/notes/").text
 
-    jobs.read_waiting_imports()
+    run_jobs()
 
     assert texts(user) == {"a": "one", "b": "two"}
     assert owner.get(report, headers={"HX-Request": "true"})["HX-Refresh"] == "true"
 
 
 def test_what_a_request_has_no_time_for_goes_to_a_worker(owner, user, monkeypatch):
-    monkeypatch.setattr(jobs, "REQUEST_SECONDS", -1)
+    monkeypatch.setattr(imports, "REQUEST_SECONDS", -1)
     send(owner, {"a.md": "one"})
     assert results(user) == {"a.md": "waiting"}
 
-    jobs.read_waiting_imports()
+    run_jobs()
 
     assert texts(user) == {"a": "one"}
 
 
 def test_an_import_whose_worker_died_is_finished_by_another(owner, user, by_workers, monkeypatch):
     send(owner, {"a.md": "one", "b.md": "two"})
-    merge = jobs.merge
+    merge = imports.merge
 
     def die_at_the_second(file, **options):
         merge(file, **options)
@@ -214,25 +215,46 @@ def test_an_import_whose_worker_died_is_finished_by_another(owner, user, by_work
             raise SystemExit
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):  # noqa: PT012
-        patch.setattr(jobs, "merge", die_at_the_second)
-        jobs.read_waiting_imports()
-    jobs.read_waiting_imports()
+        patch.setattr(imports, "merge", die_at_the_second)
+        run_jobs()
+    run_jobs()
     assert not Import.objects.get().is_finished
 
-    Import.objects.update(held_until=timezone.now() - timedelta(seconds=1))
-    jobs.read_waiting_imports()
+    let_leases_lapse()
+    run_jobs()
 
     assert Import.objects.get().is_finished
     assert user.notes.count() == 2
 
 
+def test_a_file_that_keeps_killing_workers_is_refused_and_the_rest_go_in(
+    owner, user, by_workers, monkeypatch
+):
+    send(owner, {"a.md": "one", "b.md": "two"})
+    merge = imports.merge
+    monkeypatch.setattr(
+        imports,
+        "merge",
+        lambda file, **options: sys.exit() if file.path == "a.md" else merge(file, **options),
+    )
+    for _ in range(jobs.MAX_ATTEMPTS):
+        with pytest.raises(SystemExit):
+            run_jobs()
+        let_leases_lapse()
+
+    run_jobs()
+
+    assert results(user) == {"a.md": "refused", "b.md": "added"}
+    assert Import.objects.get().is_finished
+
+
 def test_a_slow_import_does_not_undo_a_later_one(owner, user, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "SMALL_FILES", 0)
+        patch.setattr(imports, "SMALL_FILES", 0)
         send(owner, {"a.md": "old"})
     send(owner, {"a.md": "new"})
 
-    jobs.read_waiting_imports()
+    run_jobs()
 
     assert texts(user) == {"a": "new"}
 
@@ -242,7 +264,7 @@ def test_a_stopped_import_reads_no_more(owner, user, by_workers):
 
     assert owner.post(f"{report}undo/").status_code == 409
     owner.post(f"{report}stop/")
-    jobs.read_waiting_imports()
+    run_jobs()
 
     assert (results(user), texts(user)) == ({"a.md": "skipped"}, {})
 

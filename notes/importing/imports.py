@@ -4,11 +4,12 @@ import logging
 import time
 from datetime import timedelta
 
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.db.models.functions import Now
 
 from accounts.models import User
+from common import jobs
 from common.database import DATABASE_AWAY
 from common.refusals import Conflict
 from notes import limits
@@ -21,6 +22,7 @@ from notes.models import Import, ImportedFile, Note
 logger = logging.getLogger(__name__)
 Result = ImportedFile.Result
 
+JOB = "notes.import"
 SMALL_FILES, SMALL_BYTES = 200, 5 * limits.MEGABYTE
 REQUEST_SECONDS = 15
 TURN_SECONDS = 3  # Then a worker turns to whichever import has waited longest.
@@ -38,13 +40,14 @@ def begin(user: User, uploads: list[Upload]) -> Import:
             link=unfinished[0].get_absolute_url(),
             link_text="See the latest",
         )
-    upload = Import.objects.create(owner=user, label=_label(uploads), held_until=Now())
+    upload = Import.objects.create(owner=user, label=_label(uploads))
     unpacker = _store(upload, uploads)
     is_small = unpacker.files <= SMALL_FILES and unpacker.bytes <= SMALL_BYTES
-    _hold(upload, REQUEST_SECONDS + SPARE_SECONDS if is_small else 0)
-    Import.objects.filter(pk=upload.pk).update(status=Import.Status.READING)
-    if is_small:
-        _work(upload, REQUEST_SECONDS)
+    has_pdf = any(map(is_pdf, unpacker.paths))
+    with transaction.atomic():
+        Import.objects.filter(pk=upload.pk).update(status=Import.Status.READING)
+        job = jobs.reserve(JOB, upload.pk, REQUEST_SECONDS + SPARE_SECONDS + has_pdf * limits.MAX_PDF_SECONDS)
+    jobs.release(job, again=not is_small or _work(upload, REQUEST_SECONDS))
     return upload
 
 
@@ -54,14 +57,18 @@ def stop(upload: Import) -> None:
     Import.objects.filter(pk=upload.pk).update(status=Import.Status.FINISHED)
 
 
-def read_waiting_imports() -> None:
-    """A chore of every worker. It also picks up what a restart left half done."""
-    free = Import.objects.filter(status=Import.Status.READING, held_until__lte=Now())
-    while upload := free.order_by("held_until").first():
-        if free.filter(pk=upload.pk).update(
-            held_until=Now() + timedelta(seconds=TURN_SECONDS + SPARE_SECONDS)
-        ):
-            _work(upload, TURN_SECONDS)
+def take_turn(import_id: str) -> bool:
+    upload = Import.objects.filter(pk=import_id).first()
+    return upload is not None and _work(upload, TURN_SECONDS)
+
+
+def refuse_next_file(import_id: str) -> bool:
+    """Workers keep stopping at it. The files after it are still read."""
+    waiting = ImportedFile.objects.filter(upload=import_id, result=Result.WAITING).order_by("pk")
+    ImportedFile.objects.filter(pk__in=waiting.values("pk")[:1]).update(
+        result=Result.REFUSED, remark="The server stopped each time that it read this.", content=b""
+    )
+    return True
 
 
 def forget_old_imports() -> None:
@@ -88,22 +95,21 @@ def _store(upload: Import, uploads: list[Upload]) -> Unpacker:
     return unpacker
 
 
-def _work(upload: Import, seconds: float) -> None:
+def _work(upload: Import, seconds: float) -> bool:
+    """True if files are left when the time is up."""
     deadline = time.monotonic() + seconds
     room = limits.MAX_NOTES - Note.objects.filter(owner=upload.owner_id).count()
     waiting = upload.files.filter(result=Result.WAITING)
     while file := waiting.order_by("pk").first():
         if time.monotonic() > deadline:
-            _hold(upload, 0)
-            return
-        if is_pdf(file.path):
-            _hold(upload, limits.MAX_PDF_SECONDS + SPARE_SECONDS)
+            return True
         _read(file, has_room=room > 0)
         room -= file.result == Result.ADDED
         upload.files.filter(pk=file.pk).update(
             result=file.result, remark=file.remark, note=file.note, content=b""
         )
     Import.objects.filter(pk=upload.pk).update(status=Import.Status.FINISHED)
+    return False
 
 
 def _read(file: ImportedFile, *, has_room: bool) -> None:
@@ -120,7 +126,3 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
         # Or this one file would hold up the rest for ever.
         logger.exception("A file of import %s could not be read", file.upload_id)
         file.result, file.remark, file.note = Result.REFUSED, "Sparring hit a fault of its own in it.", None
-
-
-def _hold(upload: Import, seconds: float) -> None:
-    Import.objects.filter(pk=upload.pk).update(held_until=Now() + timedelta(seconds=seconds))

@@ -1,0 +1,17 @@
+"""Tells a user's leaderboard, which this app cannot import, that what it counts has changed."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from arena.models import Comparison
+from common import jobs
+
+
+def refit(owner_id: UUID) -> None:
+    jobs.request_after_commit("rankings.personal", owner_id)
+
+
+def refit_if_picked(owner_id: UUID, comparisons: QuerySet[Comparison]) -> None:
+    if comparisons.exclude(verdict="").exists():
+        refit(owner_id)
