@@ -1,16 +1,24 @@
 export PATH := $(CURDIR)/.tools/bin:$(HOME)/.local/bin:$(PATH)
+# Without bytecode, every process would compile Django again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-service bench check install
+# Many tests mostly wait, so four processes keep two cores busy.
+PYTEST := pytest --numprocesses 4 --dist worksteal
+
+.PHONY: run test test-quick test-service bench check install
 
 run: install
 	@env uv run --no-sync manage.py serve $(ARGS)
 
 test: install
-	@env uv run --no-sync pytest --numprocesses 3 --dist loadfile $(ARGS)
+	@env uv run --no-sync $(PYTEST) $(ARGS)
 
-# The same tests on a PostgreSQL and a Redis that are started for them.
+test-quick: install
+	@env uv run --no-sync $(PYTEST) -m 'not slow' $(ARGS)
+
+# The tests that use a database or Redis, on a PostgreSQL and a Redis that are started for them.
 test-service: install
-	@env uv run --no-sync python -m tests.support.services $(MAKE) test
+	@env uv run --no-sync python -m tests.support.services $(PYTEST) --second-pass $(ARGS)
 
 bench: install
 	@env uv run --no-sync python -m bench.speed $(ARGS)

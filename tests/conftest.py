@@ -1,3 +1,4 @@
+import gc
 from contextlib import nullcontext
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support import migrated
 from tests.support.database import empty_tables
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.needs import skip_without
+from tests.support.passes import is_same_on_both_set_ups
 from tests.support.provider import Provider
 from tests.support.services import missing_services, running_services
 from tests.support.site import Site
@@ -20,6 +22,20 @@ from vault import crypto, lifecycle
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.register_profile("thorough", hypothesis_settings.get_profile("seeded"), max_examples=1000)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--second-pass", action="store_true", help="leave out what is the same on both set-ups")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--second-pass"):
+        config.hook.pytest_deselected(items=[item for item in items if is_same_on_both_set_ups(item)])
+        items[:] = [item for item in items if not is_same_on_both_set_ups(item)]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all that has been imported.
 
 
 @pytest.fixture(scope="session")

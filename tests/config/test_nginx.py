@@ -14,7 +14,7 @@ from tests.support.services import free_port, missing_services, running_services
 from tests.support.site import ROOT, Script, Site
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 SIGN_UPS = 4
 AROUND = """
 daemon off; master_process off; pid nginx.pid; events {}

@@ -11,7 +11,7 @@ from django.conf import settings
 from tests.support.needs import skip_without
 from tests.support.site import ROOT, Site
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(settings.SERVICE, reason="`make test` tries the wheel")]
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 
 
 def uv(*arguments, **variables):

@@ -11,7 +11,7 @@ from tests.support.services import free_port
 from tests.support.site import Script, Site, clean_environment
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 MEGABYTE = 2**20
 
 

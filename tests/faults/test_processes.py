@@ -7,7 +7,7 @@ from tests.support.forms import VAULT_PASSWORD
 from tests.support.provider import hangs
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.once]
 
 
 def start_keyed_fight(scene):

@@ -146,6 +146,7 @@ def test_an_idle_site_asks_one_question_and_writes_nothing(user):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 def test_a_site_starts_without_numpy():
     start = "import sys, django; django.setup(); import config.urls; sys.exit('numpy' in sys.modules)"
 

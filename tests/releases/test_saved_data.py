@@ -33,6 +33,7 @@ def as_far_as(saved, now):
 
 
 @pytest.mark.slow
+@pytest.mark.once
 @pytest.mark.parametrize("release", sorted(path.parent.name for path in HERE.glob("*/exports.json")))
 def test_a_released_data_folder_opens_whole(tmp_path, release):
     shutil.copytree(HERE / release / "data", tmp_path / "data")

@@ -47,6 +47,7 @@ STEPS = st.lists(st.tuples(st.sampled_from(list(ANSWERS)), st.sampled_from(COMMA
 REMEDIES = st.lists(st.sampled_from(["resume", "drop", "model", "more"]), max_size=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", MODES)
 def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, provider, monkeypatch, mode):
     breaches, endings, usual = [], set(), MODES[mode].fighter_counts[0]

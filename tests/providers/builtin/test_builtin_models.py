@@ -14,7 +14,7 @@ from tests.support.needs import skip_without
 from tests.support.provider import refuses
 from tests.support.site import Site
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.slow, pytest.mark.once, pytest.mark.timeout(600)]
 FIGHTER = {"model": f"built-in/{TEST_MODEL.id}", "max_tokens": 12}
 
 
