@@ -115,7 +115,8 @@ def test_hugging_face_is_priced_at_its_dearest_host(user, connect, internet):
 @pytest.mark.slow
 @pytest.mark.once
 def test_start_up_does_not_load_genai_prices():
-    code = "import sys, config.asgi, config.urls, streams.worker; print('genai_prices' in sys.modules)"
+    code = "import sys, config.asgi, config.urls, streams.engine.worker"
+    code += "; print('genai_prices' in sys.modules)"
 
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
