@@ -23,13 +23,12 @@ test-service: install
 bench: install
 	@env uv run --no-sync python -m bench.speed $(ARGS)
 
-check: export SPARRING_DATA_DIR := $(CURDIR)/.mypy_cache/data
 check: install
 	@env uv run --no-sync ruff check
 	@env uv run --no-sync ruff format --check
 	@env uv run --no-sync mypy
 	@env uv run --no-sync lint-imports
-	@env uv run --no-sync manage.py makemigrations --check --dry-run
+	@env uv run --no-sync manage.py makemigrations --check --dry-run --settings tests.settings
 
 install:
 	@command -v uv >/dev/null || sh scripts/install-uv.sh

@@ -1,3 +1,45 @@
+import unicodedata
+from dataclasses import dataclass
+
+import chardet
+
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+EAST_ASIAN = ["cp932", "euc_jp", "gb18030", "big5", "cp949"]
+# Only what people's programs write. With more to choose from, short texts are misread.
+IN_FILES = [*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "mac_roman"]
+IN_UPLOADED_NAMES = ["utf-8", *EAST_ASIAN, "cp1251", "cp1252"]
+IN_ZIPPED_NAMES = ["utf-8", *EAST_ASIAN, "cp850", "cp866"]  # Windows writes its DOS code page there.
+
+
+class NotText(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    guess: str  # The encoding's name, where the file did not settle it.
+
+
+def decode(content: bytes) -> Decoded:
+    """A text file's bytes as text, however it was saved."""
+    encoding = _encoding_of(content, IN_FILES)
+    if encoding is None:
+        raise NotText
+    text = content.decode(encoding, "replace").replace("\ufeff", "").rstrip("\x1a").replace("\r\r\n", "\n")
+    is_sure = text.isascii() or (encoding.lower().startswith("utf") and "\ufffd" not in text)
+    return Decoded(unicodedata.normalize("NFC", typed_text(text)), "" if is_sure else encoding)
+
+
+def decode_name(name: bytes, encodings: list[str]) -> str:
+    """A file's name, which old programs write in their system's encoding."""
+    return name.decode(_encoding_of(name, encodings) or "utf-8", "replace")
+
+
+def _encoding_of(content: bytes, encodings: list[str]) -> str | None:
+    return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=encodings)["encoding"]
+
+
 def storable(text: str) -> str:
     """Databases take neither NUL nor half a surrogate pair."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")

@@ -11,9 +11,8 @@ def main() -> None:
     try:
         # Django would put this error off and then report an unknown command in its place.
         import_module(settings_module)
+        execute_from_command_line()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    try:
-        execute_from_command_line()
     except KeyboardInterrupt:  # Before `serve` has put its own handler in place.
         sys.exit(130)

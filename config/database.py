@@ -8,6 +8,9 @@ from functools import cache
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
+from filelock import FileLock, Timeout
+
+from config import datadir
 
 MIGRATION_LOCK = 0x5BA221  # Any number that every process agrees on.
 OTHER_PROCESSES = """
@@ -53,14 +56,12 @@ def claim() -> None:
 
 
 @cache  # Keeps the lock until the process ends, however it ends.
-def _lock_data_folder() -> sqlite3.Connection:
-    # SQLite's file lock is the one that works alike on every platform.
-    path = settings.DATA_DIR / "running.lock"
-    path.touch(mode=0o600)
-    lock = sqlite3.connect(path, timeout=0, isolation_level=None)
+def _lock_data_folder() -> FileLock:
+    datadir.prepare()
+    lock = FileLock(settings.DATA_DIR / "running.lock", mode=0o600)
     try:
-        lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
-    except sqlite3.OperationalError:
+        lock.acquire(blocking=False)
+    except Timeout:
         raise CommandError(
             f"Sparring is already running on {settings.DATA_DIR}. "
             "Stop it first, or set SPARRING_DATA_DIR to another folder."

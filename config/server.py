@@ -76,7 +76,10 @@ class LimitedRequest(WebRequest):
 
 
 def _limit_bodies(factory: Any) -> None:
-    """Daphne names its request class inside buildProtocol, and offers no setting for it."""
+    """Daphne names its request class inside buildProtocol, and offers no setting for it.
+
+    The tests of large bodies fail if it stops doing so.
+    """
     build = factory.buildProtocol
 
     def build_limited(address: Any) -> Any:

@@ -30,20 +30,22 @@ ALLOWED_HOSTS = [host.strip() for host in env.list("ALLOWED_HOSTS", default=[])]
 PERSONAL = set(ALLOWED_HOSTS) <= set(LOCAL_HOSTS)
 CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", default=[])
 
+UNSAVED_SECRETS: dict[str, Path] = {}  # By setting. They are saved before the database is first opened.
 
-def secret(name: str) -> str:
-    value = env.ENVIRON.get(name, "")
+
+def secret(variable: str) -> str:
+    value, path = env.ENVIRON.get(variable, ""), DATA_DIR / variable.lower()
     if not value and not SERVICE:
-        value = datadir.stored_secret(DATA_DIR / name.lower())
+        if (stored := datadir.read_secret(path)) is None:
+            UNSAVED_SECRETS[variable.removeprefix("SPARRING_")] = path
+        value = datadir.new_secret() if stored is None else stored
     if len(value) < 32:
         raise ImproperlyConfigured(
-            f"Set {name} to a random value of at least 32 characters, as from `openssl rand -base64 48`."
+            f"Set {variable} to a random value of at least 32 characters, as from `openssl rand -base64 48`."
         )
     return value
 
 
-if not SERVICE:
-    datadir.prepare(DATA_DIR)
 SECRET_KEY = secret("SECRET_KEY")
 VAULT_KEY = secret("SPARRING_VAULT_KEY")
 VAULT_KEY_FILE = None if env.ENVIRON.get("SPARRING_VAULT_KEY") else DATA_DIR / "sparring_vault_key"
@@ -80,8 +82,8 @@ if SERVICE:
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": datadir.private_file(DATA_DIR / "sparring.sqlite3"),
+            "ENGINE": "config.sqlite",
+            "NAME": DATA_DIR / datadir.DATABASE,
             # A deferred transaction fails at once when it meets another writer; an immediate one waits.
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",

@@ -1,14 +1,13 @@
 """Notes as Markdown files."""
 
-import re
 import zipfile
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import IO
 
-from notes.models import Note
+from pathvalidate import sanitize_filename
 
-_FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]+')
+from notes.models import Note
 
 
 def file_name(note: Note) -> str:
@@ -37,5 +36,5 @@ def add_notes(archive: zipfile.ZipFile, notes: Iterable[Note], folder: str = "")
 
 
 def _safe(name: str) -> str:
-    short = _FORBIDDEN.sub(" ", name).encode()[:200].decode(errors="ignore")
-    return " ".join(short.split()).strip(". ") or "Note"
+    safe = sanitize_filename(name, replacement_text=" ", max_len=200, fs_encoding="utf-8")
+    return " ".join(safe.split()).strip(". ") or "Note"

@@ -13,7 +13,7 @@ from arena.promptsets.actions import MAX_FIRST_MODELS, MIN_MODELS
 from arena.promptsets.estimate import NO_PRICE
 from arena.titles import title_from
 from common.fields import LenientDecimalField
-from notes.decoding import NotText, decode
+from common.text import NotText, decode
 from providers.catalogue.choices import Choice
 from providers.catalogue.fields import ModelField, ModelPicker, PicksModels
 from providers.facts import to_nanos

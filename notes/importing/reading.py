@@ -8,9 +8,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from common.text import typed_text
+from common.text import NotText, decode, typed_text
 from notes import frontmatter
-from notes.decoding import NotText, decode
 from notes.importing import pdf
 from notes.limits import MAX_PDF_SECONDS, MAX_TEXT
 

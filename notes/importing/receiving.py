@@ -16,7 +16,7 @@ from django.http import HttpRequest, QueryDict
 from multipart import MultipartError, MultipartSegment, ParserLimitReached, PushMultipartParser
 
 from common.refusals import Invalid
-from notes.decoding import decode_name
+from common.text import IN_UPLOADED_NAMES, decode_name
 from notes.limits import MAX_LISTED_FILES
 
 MAX_FIELD_BYTES = 1000
@@ -62,9 +62,8 @@ def _parse(request: HttpRequest, boundary: str, folder: Path) -> tuple[list[Uplo
             if isinstance(event, MultipartSegment):
                 field, sink = event.name or "", io.BytesIO()
                 if field == "files" and event.filename:
-                    uploads.append(
-                        Upload(decode_name(event.filename.encode("latin-1")), folder / str(len(uploads)))
-                    )
+                    name = decode_name(event.filename.encode("latin-1"), IN_UPLOADED_NAMES)
+                    uploads.append(Upload(name, folder / str(len(uploads))))
                     sink = uploads[-1].file.open("wb")
             elif event:
                 if not isinstance(sink, io.BytesIO) or sink.tell() < MAX_FIELD_BYTES:

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
 
+from common.text import IN_ZIPPED_NAMES, decode_name
 from notes import limits
-from notes.decoding import decode_name
 from notes.importing.reading import SUFFIXES, Unreadable
 from notes.importing.receiving import Upload
 from notes.limits import MEGABYTE
@@ -128,8 +128,8 @@ def _hidden_part(path: str) -> str:
 def _path_of(member: zipfile.ZipInfo) -> str:
     if member.flag_bits & UTF8_NAME:
         return clean_path(member.filename)
-    # macOS writes UTF-8 without saying so, and Windows its DOS code page.
-    return clean_path(decode_name(member.orig_filename.encode("cp437"), western="cp850"))
+    # macOS writes UTF-8 without saying so.
+    return clean_path(decode_name(member.orig_filename.encode("cp437"), IN_ZIPPED_NAMES))
 
 
 def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -7,8 +7,8 @@ import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
-from importlib import import_module
 
+import anyio
 import httpx
 from django.conf import settings
 
@@ -35,7 +35,7 @@ def tls_context() -> ssl.SSLContext:
 def warm_up() -> None:
     """httpx imports its transport's libraries on first use."""
     transport()
-    import_module("anyio._backends._asyncio")
+    anyio.get_available_backends()
 
 
 async def resolve(host: str) -> list[Address]:

@@ -36,6 +36,28 @@ def test_an_unwritable_data_folder_is_one_line(tmp_path):
     assert "Set SPARRING_DATA_DIR" in refusal(done)
 
 
+@pytest.mark.parametrize("arguments", ["--help", "serve --help", "check"])
+def test_looking_around_leaves_no_trace(tmp_path, arguments):
+    output(command(clean_environment(SPARRING_DATA_DIR=str(tmp_path / "data")), *arguments.split()))
+
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_secrets_in_use_on_a_first_run_are_the_saved_ones_whoever_saved_them(tmp_path):
+    script = f"""
+from django.conf import settings
+from django.db import connection
+open({str(tmp_path / "secret_key")!r}, "w").write("another process was first")
+connection.ensure_connection()
+print(settings.SECRET_KEY, settings.VAULT_KEY)
+"""
+    printed = output(
+        command(clean_environment(SPARRING_DATA_DIR=str(tmp_path)), "shell", "-v0", "-c", script)
+    )
+
+    assert printed == f"another process was first {(tmp_path / 'sparring_vault_key').read_text()}\n"
+
+
 def test_a_damaged_database_is_one_line(tmp_path):
     (tmp_path / "sparring.sqlite3").write_text("Not a database. " * 100)
 

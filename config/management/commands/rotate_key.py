@@ -33,7 +33,7 @@ class Command(BaseCommand):
     def replace_stored_key(self, path: Path) -> None:
         # Both keys are on disk before anything is resealed. After a crash, running this again finishes it.
         pending = path.with_suffix(".new")
-        new_key = datadir.stored_secret(pending)
+        new_key = datadir.stored_secret(pending, datadir.new_secret())
         retired = path.with_suffix(f".until-{timezone.now():%Y%m%d-%H%M%S-%f}")
         with backups.replacing(retired) as draft:
             draft.write_text(settings.VAULT_KEY)

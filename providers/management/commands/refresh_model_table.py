@@ -34,10 +34,15 @@ class Command(BaseCommand):
         if not vendors:
             raise CommandError(f"{source} holds no chat model of any vendor, so the table is unchanged.")
         target = table.BUNDLED if bundle else table.refreshed_path()
-        target.parent.mkdir(parents=True, exist_ok=True)
         unfinished = target.with_suffix(".part")
-        unfinished.write_text(_a_model_a_line(vendors))
-        unfinished.replace(target)
+        try:
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            unfinished.write_text(_a_model_a_line(vendors))
+            unfinished.replace(target)
+        except OSError as error:
+            raise CommandError(
+                f"Cannot write to {target.parent} ({error.strerror}). Set SPARRING_DATA_DIR to another."
+            ) from None
         total = sum(map(len, vendors.values()))
         self.stdout.write(f"Wrote {total:,} models to {target}. Restart Sparring to use them.")
 
