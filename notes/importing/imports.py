@@ -3,6 +3,7 @@
 import logging
 import time
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
@@ -64,7 +65,7 @@ def take_turn(import_id: str) -> bool:
 
 def refuse_next_file(import_id: str) -> bool:
     """Workers keep stopping at it. The files after it are still read."""
-    waiting = ImportedFile.objects.filter(upload=import_id, result=Result.WAITING).order_by("pk")
+    waiting = ImportedFile.objects.filter(upload=UUID(import_id), result=Result.WAITING).order_by("pk")
     ImportedFile.objects.filter(pk__in=waiting.values("pk")[:1]).update(
         result=Result.REFUSED, remark="The server stopped each time that it read this.", content=b""
     )
