@@ -28,7 +28,7 @@ check: install
 	@env uv run --no-sync ruff format --check
 	@env uv run --no-sync mypy
 	@env uv run --no-sync lint-imports
-	@env uv run --no-sync manage.py makemigrations --check --dry-run --settings tests.settings
+	@env DJANGO_SETTINGS_MODULE=tests.settings uv run --no-sync manage.py makemigrations --check --dry-run
 
 install:
 	@command -v uv >/dev/null || sh scripts/install-uv.sh
