@@ -14,8 +14,8 @@ from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 POOLED = """
-from providers import pool_keys
-from providers.pool_models import PooledConnection
+from providers.connections import pooled_keys
+from providers.models import PooledConnection
 from vault.secret import Secret
 """
 
@@ -93,7 +93,7 @@ def test_after_a_rotation_only_the_new_key_opens_vaults_and_pooled_keys(own_site
     environment, variables = own_site.environment, {}
     with own_site as site:
         user = user_with_a_key(site, provider)
-        seal = "c = PooledConnection(vendor='openai'); pool_keys.seal_key(c, Secret('sk-pooled')); c.save()"
+        seal = "c = PooledConnection(vendor='openai'); pooled_keys.seal_key(c, Secret('sk-pooled')); c.save()"
         output(command(environment, "shell", "-c", POOLED + seal))
         old_key = environment.get("SPARRING_VAULT_KEY") or stored_key(tmp_path)
         if settings.SERVICE:
@@ -103,7 +103,7 @@ def test_after_a_rotation_only_the_new_key_opens_vaults_and_pooled_keys(own_site
 
     assert "vaults 1, pooled keys 1" in output(command(environment, "rotate_key", **variables))
 
-    read = "print(pool_keys.read_key(PooledConnection.objects.get()).reveal())"
+    read = "print(pooled_keys.read_key(PooledConnection.objects.get()).reveal())"
     assert "sk-pooled" in output(command(environment, "shell", "-c", POOLED + read))
     assert "sparring.E003" in command(environment, "check", "--deploy", SPARRING_VAULT_KEY=old_key).stderr
     with own_site:

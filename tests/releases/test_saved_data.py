@@ -14,11 +14,12 @@ from tests.support.site import Script, Site
 
 # The saved connection's port is nobody's now, so its key is opened without a call.
 PRINT_THE_KEY = f"""
-from providers.connections import open_endpoint
+from providers.connections.actions import open_endpoint
 from providers.models import Connection
-from vault import crypto, lease, lifecycle
+from vault import crypto, lifecycle, unlock_lease
 connection = Connection.objects.get(name="keyed")
-lifecycle.unlock(lease.vault_of(connection.owner_id), crypto.stretch({VAULT_PASSWORD!r}, connection.owner_id))
+vault = unlock_lease.vault_of(connection.owner_id)
+lifecycle.unlock(vault, crypto.stretch({VAULT_PASSWORD!r}, connection.owner_id))
 print(open_endpoint(connection, connection.owner_id).key.reveal())
 """
 
