@@ -103,9 +103,11 @@ def test_every_route_and_socket_has_an_expectation():
 
 @pytest.fixture
 def people(user, stranger):
+    """Each role's cookie."""
     moderator = User.objects.create_user("mod", password=PASSWORD, is_staff=True)
     moderator.groups.add(Group.objects.get(name="Moderators"))
-    return {"visitor": None, "stranger": stranger.user, "owner": user, "moderator": moderator}
+    users = {"stranger": stranger.user, "owner": user, "moderator": moderator}
+    return {"visitor": ""} | {role: session_cookie(person) for role, person in users.items()}
 
 
 @pytest.fixture
@@ -164,19 +166,18 @@ def address_of(route, ids):
     return "/" + re.sub(r"<(\w+)>", lambda match: str(known[match[1]]), route) + query
 
 
-def signed_in(person):
+def session_cookie(user):
     client = Client()
-    if person:
-        client.force_login(person)
-    return client
+    client.force_login(user)
+    return f"sessionid={client.session.session_key}"
 
 
-def try_page(person, address):
+def try_page(cookie, address):
     """Whether GET or POST lets this person in, and what they were shown. Nothing that they do is kept."""
     is_let_in, shown = False, ""
     for method in ["get", "post"]:
         with transaction.atomic():
-            response = getattr(signed_in(person), method)(address)
+            response = getattr(Client(), method)(address, headers={"cookie": cookie})
             shown += response.getvalue().decode(errors="replace")
             transaction.set_rollback(True)
         sent_to_sign_in = re.match(r"/(accounts|admin)/login/\?", response.get("Location", ""))
@@ -184,9 +185,7 @@ def try_page(person, address):
     return is_let_in, shown
 
 
-def try_socket(person, address):
-    cookie = signed_in(person).cookies.output(attrs=[], header="", sep=";")
-
+def try_socket(cookie, address):
     async def connect():
         headers = [(b"host", b"localhost"), (b"cookie", cookie.encode())]
         socket = WebsocketCommunicator(application, address, headers)
@@ -203,7 +202,7 @@ def walk(expected, people, ids):
     wrong = {}
     for route, allowed in expected.items():
         attempt = try_socket if route.startswith("ws/") else try_page
-        results = {role: attempt(person, address_of(route, ids)) for role, person in people.items()}
+        results = {role: attempt(cookie, address_of(route, ids)) for role, cookie in people.items()}
         let_in = {role for role, (is_let_in, _) in results.items() if is_let_in}
         others_saw = "".join(shown for role, (_, shown) in results.items() if role != "owner")
         leaked = [word for word in PRIVATE_WORDS if word in others_saw]
@@ -212,6 +211,7 @@ def walk(expected, people, ids):
     return wrong
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_each_route_lets_in_exactly_those_it_should(owner, people, ids):
     fight_routes = expand(WHILE_PUBLIC)
