@@ -72,9 +72,9 @@ def read(debate: Debate, model: str) -> dict[str, Any]:
     return {
         "topic": debate.topic,
         "seconds": round(time.monotonic() - began),
-        "answers": list(ledger.perusals.order_by("pk").values_list("reply__text", flat=True)),
-        "garbled": ledger.perusals.filter(result="garbled").count(),
-        "discarded": sum(ledger.perusals.values_list("discarded", flat=True)),
+        "answers": list(ledger.readings.order_by("pk").values_list("reply__text", flat=True)),
+        "garbled": ledger.readings.filter(result="garbled").count(),
+        "discarded": sum(ledger.readings.values_list("discarded", flat=True)),
         "claims": [
             {"round": claim.made.round, "quote": claim.made.quote.text, "fate": claim.fate}
             for claim in store.claims_of(ledger, through=ledger.last_round)

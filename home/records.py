@@ -91,7 +91,7 @@ EXPORTED = [
     Table("fights.Card", "fight__owner"),
     Table("fights.Reading", "card__fight__owner"),
     Table("fights.Ledger", "fight__owner"),
-    Table("fights.Perusal", "ledger__fight__owner"),
+    Table("fights.TurnReading", "ledger__fight__owner"),
     Table("fights.Claim", "ledger__fight__owner"),
     Table("fights.Move", "claim__ledger__fight__owner"),
     Table("fights.Vote", "voter"),

@@ -37,7 +37,7 @@ def standings() -> Standings:
 
 def _rated_fighters() -> QuerySet[Fighter]:
     """Those that one believable model spoke for, with no turn that failed and was never made good."""
-    spoken = Attempt.objects.filter(reply__status__in=SPOKEN)
+    spoken = Attempt.objects.filter(reply__status__in=SPOKEN, reply__origin=Reply.Origin.CALLED)
     never_made_good = Attempt.objects.filter(
         ~Exists(spoken.filter(turn=OuterRef("turn"))), reply__status=Reply.Status.FAILED
     )

@@ -9,6 +9,7 @@ from accounts.models import User
 from providers.errors import Failure
 from rankings.identity import model_name
 from streams.models import Reply
+from streams.reasons import Fault
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,11 @@ class Route:
 def rival_routes(user: User) -> list[tuple[str, list[Route]]]:
     """Each model that was reached in more than one way, with the fastest way first."""
     done = Q(status=Reply.Status.DONE)
-    failed = Q(status=Reply.Status.FAILED, error_kind__in=[*Failure, "empty"])
+    failed = Q(status=Reply.Status.FAILED, error_kind__in=[*Failure, Fault.EMPTY])
     timed = done & Q(output_tokens__gt=0, duration_ms__gt=F("first_token_ms"))
     rows = (
-        Reply.objects.filter(done | failed, run__owner=user, concealed=False)
+        Reply.objects.called()
+        .filter(done | failed, run__owner=user, concealed=False)
         .values_list("connection_name", "model_id")
         .annotate(
             Count("pk"),

@@ -16,8 +16,8 @@ from streams.models import Reply, Room, Run
 from vault import unlock_lease
 
 
-def queue_reply(run: Run, model: NamesModel, *, concealed: bool = False) -> Reply:
-    reply = Reply(run=run, concealed=concealed)
+def queue_reply(run: Run, model: NamesModel, purpose: Reply.Purpose, *, concealed: bool = False) -> Reply:
+    reply = Reply(run=run, purpose=purpose, concealed=concealed)
     reply.use_model(model)
     # A driver may have read its models before their connection was removed. Admission then says so.
     if reply.connection_id and not Connection.objects.filter(pk=reply.connection_id).exists():

@@ -6,25 +6,26 @@ from typing import ClassVar
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from streams.models import Reply, Run
+from streams.reasons import Reason
 
 
 @dataclass(frozen=True)
 class Outcome:
     """Why a run goes no further. `detail` is for the owner alone."""
 
-    reason: str
+    reason: Reason
     detail: str = ""
     resumable: bool = False  # Pauses a run that can pause, and finishes any other.
 
 
-DONE = Outcome("done")
-STOPPED = Outcome("stopped")
-PAUSED = Outcome("owner", resumable=True)
-OUT_OF_TIME = Outcome("time", "The time limit was reached.")
-OVER_BUDGET = Outcome("budget", "The next call could cost more than is left of the budget.")
-VAULT_LOCKED = Outcome("vault_locked", "Your vault is locked. Unlock it to go on.", resumable=True)
-STALLED = Outcome("stalled", "Workers stopped three times without getting further.", resumable=True)
-CRASHED = Outcome("failed", "Sparring hit a fault of its own. What was said is kept.", resumable=True)
+DONE = Outcome(Reason.DONE)
+STOPPED = Outcome(Reason.STOPPED)
+PAUSED = Outcome(Reason.OWNER, resumable=True)
+OUT_OF_TIME = Outcome(Reason.TIME, "The time limit was reached.")
+OVER_BUDGET = Outcome(Reason.BUDGET, "The next call could cost more than is left of the budget.")
+VAULT_LOCKED = Outcome(Reason.VAULT_LOCKED, "Your vault is locked. Unlock it to go on.", resumable=True)
+STALLED = Outcome(Reason.STALLED, "Workers stopped three times without getting further.", resumable=True)
+CRASHED = Outcome(Reason.FAILED, "Sparring hit a fault of its own. What was said is kept.", resumable=True)
 
 
 class Unsendable(Exception):

@@ -17,7 +17,7 @@ from common.refusals import Conflict
 from notes.search import find_passages
 from providers.catalogue.choices import Choice, suggested_pair
 from streams import commands
-from streams.models import Room
+from streams.models import Reply, Room
 from vault.errors import VaultLocked
 
 PASSAGES = 4
@@ -159,7 +159,7 @@ def _ask(chat: Chat, draft: Draft, passages: list[Excerpt]) -> Question:
 
 def _answer(chat: Chat, question: Question, number: int) -> None:
     commands.require_vault(chat.room, [chat])
-    answer = commands.queue_reply(start_run(chat), chat)
+    answer = commands.queue_reply(start_run(chat), chat, Reply.Purpose.ANSWER)
     Exchange.objects.create(
         chat=chat, number=number, question=question, answer=answer, use_agent=chat.use_agent
     )

@@ -9,6 +9,7 @@ from providers.prompts import Image, Prompt
 from streams import commands
 from streams.drivers import DONE, Driver, Outcome
 from streams.models import Reply
+from streams.reasons import Reason
 
 
 class ChatDriver(Driver):
@@ -18,7 +19,8 @@ class ChatDriver(Driver):
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
         extras: dict[str, Any]
-        if column := Column.objects.filter(reply=reply).select_related("comparison__question").first():
+        if reply.purpose == Reply.Purpose.COLUMN:
+            column = Column.objects.select_related("comparison__question").get(reply=reply)
             question, extras = column.comparison.question, column.overrides
         else:
             exchange = Exchange.objects.select_related("question").get(answer=reply)
@@ -38,9 +40,9 @@ class ChatDriver(Driver):
         if exchange is None:
             return DONE
         if exchange.steps.count() >= agent.MAX_STEPS:
-            return Outcome("steps", f"The agent reached its limit of {agent.MAX_STEPS} steps.")
+            return Outcome(Reason.STEPS, f"The agent reached its limit of {agent.MAX_STEPS} steps.")
         agent.take_step(exchange)
-        exchange.answer = commands.queue_reply(self.run, exchange.answer)
+        exchange.answer = commands.queue_reply(self.run, exchange.answer, Reply.Purpose.ANSWER)
         exchange.save(update_fields=["answer"])
         return None
 

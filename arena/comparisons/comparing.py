@@ -37,7 +37,7 @@ def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None
         # Before the replies are queued, or the order in which they start would give it away.
         random.SystemRandom().shuffle(contenders)
     for position, contender in enumerate(contenders):
-        reply = commands.queue_reply(run, contender, concealed=chat.blind)
+        reply = commands.queue_reply(run, contender, Reply.Purpose.COLUMN, concealed=chat.blind)
         Column.objects.create(comparison=comparison, position=position, reply=reply, **contender.overrides)
 
 
@@ -60,7 +60,9 @@ def retry(chat: Chat, column: Column) -> None:
         # It joins the columns that are still streaming, rather than wait for them to end.
         going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
         run = going.first() or start_run(chat, exclusive=True)
-        column.reply = commands.queue_reply(run, column.reply, concealed=comparison.blind)
+        column.reply = commands.queue_reply(
+            run, column.reply, Reply.Purpose.COLUMN, concealed=comparison.blind
+        )
         column.save()
 
 

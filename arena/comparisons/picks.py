@@ -103,7 +103,8 @@ def pick_in(comparison: Comparison, columns: Sequence[Column]) -> Pick | None:
 
 
 def can_be_rated(reply: Reply) -> bool:
-    return bool(reply.text.strip()) and reply.status not in (Reply.Status.FAILED, Reply.Status.INTERRUPTED)
+    is_lost = reply.status in (Reply.Status.FAILED, Reply.Status.INTERRUPTED)
+    return reply.origin == Reply.Origin.CALLED and bool(reply.text.strip()) and not is_lost
 
 
 def names_itself(reply: Reply) -> bool:

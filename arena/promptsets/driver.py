@@ -73,7 +73,9 @@ class PromptSetDriver(Driver):
         for gap in gaps:
             if prompt := prompts.get(gap.prompt_id):
                 is_blind = not (prompt.expected or prompt_set.is_revealed)
-                reply = commands.queue_reply(self.run, gap.entrant, concealed=is_blind)
+                reply = commands.queue_reply(
+                    self.run, gap.entrant, Reply.Purpose.SET_ANSWER, concealed=is_blind
+                )
                 Answer.objects.update_or_create(
                     prompt_id=gap.prompt_id, entrant=gap.entrant, defaults={"reply": reply}
                 )

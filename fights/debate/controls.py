@@ -14,6 +14,7 @@ from providers.catalogue.fields import UNPRICED, correction_url
 from streams import commands
 from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Run
+from streams.reasons import Reason
 
 MAX_QUESTIONS_A_ROUND = 3
 UNQUESTIONABLE = [Run.Status.DRAFT, Run.Status.FINISHED]
@@ -55,7 +56,11 @@ def ask(fight: Fight, text: str) -> None:
 
 def can_have_more_rounds(fight: Fight) -> bool:
     run = fight.run
-    return run.status == Run.Status.FINISHED and run.reason == "max_rounds" and fight.max_rounds < MAX_ROUNDS
+    return (
+        run.status == Run.Status.FINISHED
+        and run.reason == Reason.MAX_ROUNDS
+        and fight.max_rounds < MAX_ROUNDS
+    )
 
 
 def require_more_rounds(fight: Fight) -> None:

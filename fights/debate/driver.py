@@ -17,9 +17,11 @@ from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from streams.commands import queue_reply
 from streams.drivers import Driver, Outcome
+from streams.json_answers import OWN_FAULTS
 from streams.models import Reply, Run
+from streams.reasons import Reason
 
-DESERTED = Outcome("failed", "Too few fighters were left to go on.")
+DESERTED = Outcome(Reason.FAILED, "Too few fighters were left to go on.")
 
 
 class FightDriver(Driver):
@@ -51,7 +53,7 @@ class FightDriver(Driver):
 
     def advance(self) -> Outcome | None:
         if failure := self._failure():
-            return Outcome("failed", failure.error, resumable=True)
+            return Outcome(Reason.FAILED, failure.error, resumable=True)
         mode = self.fight.rules
         for number in range(
             self.fight.latest_round() or 1, min(mode.total_rounds(self.progress), MAX_ROUNDS) + 1
@@ -66,11 +68,12 @@ class FightDriver(Driver):
         return Outcome(mode.end_reason)
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
-        attempt = Attempt.objects.select_related("turn__fighter").filter(reply=reply).first()
-        row = attempt or Reading.objects.select_related("card__first", "card__second").get(reply=reply)
-        if isinstance(row, Attempt):
+        row: Attempt | Reading
+        if reply.purpose == Reply.Purpose.SPEECH:
+            row = Attempt.objects.select_related("turn__fighter").get(reply=reply)
             prompt, row.shortened = self._fighter_prompt(row.turn, model)
         else:
+            row = Reading.objects.select_related("card__first", "card__second").get(reply=reply)
             prompt, row.shortened = self._referee_prompt(row, model)
         if row.shortened:
             type(row).objects.filter(pk=row.pk).update(shortened=True)
@@ -90,7 +93,7 @@ class FightDriver(Driver):
 
     def _failure(self) -> Reply | None:
         failed = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked], status=Reply.Status.FAILED)
-        return failed.exclude(reading__isnull=False, error_kind="empty").first()
+        return failed.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS).first()
 
     def _ask_speakers(self, number: int) -> list[Reply]:
         spoken = self.fight.turns.filter(round=number, attempts__reply__status__in=SPOKEN)
@@ -101,7 +104,7 @@ class FightDriver(Driver):
                 turn, _ = Turn.objects.get_or_create(
                     fight=self.fight, round=number, fighter=self.fighters[seat]
                 )
-                replies.append(queue_reply(self.run, self.fighters[seat]))
+                replies.append(queue_reply(self.run, self.fighters[seat], Reply.Purpose.SPEECH))
                 Attempt.objects.create(turn=turn, reply=replies[-1])
         return replies
 
@@ -133,5 +136,5 @@ class FightDriver(Driver):
             card.round, self.fight.rules.scene(self.progress, card.round, card.first.seat)
         )
         pair = [card.second, card.first] if reading.swapped else [card.first, card.second]
-        again = scoring.wasted_tries(list(card.readings.select_related("reply")), reading.swapped) > 0
-        return referee_prompt(self.fight.topic, pair, speeches, model, again=again)
+        reminders = scoring.tries_at(card, reading.swapped).reminders
+        return referee_prompt(self.fight.topic, pair, speeches, model, reminders)

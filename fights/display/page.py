@@ -16,17 +16,18 @@ from fights.modes.tournament import Tournament, bracket
 from fights.record.progress import final_card, progress_of
 from fights.setup.estimate import estimate
 from streams.models import Run
+from streams.reasons import Reason
 from vault import unlock_lease
 
 INDEXED_FROM_ROUNDS = 7
 TURNS_A_PAGE = 240
-ENDINGS = {
-    "max_rounds": "The last round is over",
-    "budget": "The budget ended it",
-    "time": "Time is up",
-    "stopped": "Stopped by its owner",
-    "decided": "The bracket is decided",
-    "failed": "Too few fighters were left",
+ENDINGS: dict[str, str] = {
+    Reason.MAX_ROUNDS: "The last round is over",
+    Reason.BUDGET: "The budget ended it",
+    Reason.TIME: "Time is up",
+    Reason.STOPPED: "Stopped by its owner",
+    Reason.DECIDED: "The bracket is decided",
+    Reason.FAILED: "Too few fighters were left",
 }
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count, Q, Sum
 from fights.ledger import highlights, store
 from fights.ledger.fates import Fate
 from fights.ledger.lanes import Chart, Lane, chart, charts
-from fights.models import Attempt, Fight, Ledger, Perusal
+from fights.models import Attempt, Fight, Ledger, TurnReading
 from streams.models import Run
 
 LEADING_LANES = 4
@@ -52,11 +52,11 @@ class Book:
     @cached_property
     def faults(self) -> dict[str, int]:
         """How many entries were discarded, and how many turns went unread or were cut."""
-        counts = self.ledger.perusals.exclude(result="").aggregate(
+        counts = self.ledger.readings.exclude(result="").aggregate(
             discarded=Sum("discarded", default=0),
             tried=Count("attempt", distinct=True),
-            read=Count("attempt", filter=Q(result=Perusal.Result.READ)),
-            cut=Count("attempt", filter=Q(result=Perusal.Result.READ, shortened=True)),
+            read=Count("attempt", filter=Q(result=TurnReading.Result.READ)),
+            cut=Count("attempt", filter=Q(result=TurnReading.Result.READ, shortened=True)),
         )
         return counts | {"unread": counts["tried"] - counts["read"]}
 

@@ -5,19 +5,19 @@ from functools import cached_property
 from fights.ledger import reading, store
 from fights.ledger.fates import ClaimHistory, Kind
 from fights.ledger.quotes import TurnText
-from fights.models import Attempt, Fighter, Ledger, Perusal
+from fights.models import Attempt, Fighter, Ledger, TurnReading
 from fights.modes.base import Progress
 from fights.modes.hot_seat import HOT_SEAT, HotSeat
 from fights.record.progress import progress_of
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from providers.vendors import BUILTIN
+from streams import json_answers
 from streams.commands import queue_reply
 from streams.drivers import DONE, Driver, Outcome
+from streams.json_answers import OWN_FAULTS, Tries
 from streams.models import Reply, Run
-
-TRIES = 2
-WASTED = ["empty", "past_hold"]  # The model's own doing, so these use up a try.
+from streams.reasons import Reason
 
 
 def reach_of(vendor: str) -> reading.Reach:
@@ -53,8 +53,8 @@ class LedgerDriver(Driver):
 
     def advance(self) -> Outcome | None:
         asked = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked])
-        if failure := asked.filter(status=Reply.Status.FAILED).exclude(error_kind="empty").first():
-            return Outcome("failed", failure.error, resumable=True)
+        if failure := asked.filter(status=Reply.Status.FAILED).exclude(error_kind__in=OWN_FAULTS).first():
+            return Outcome(Reason.FAILED, failure.error, resumable=True)
         ledger = self.ledger
         for number in range(ledger.rounds_read + 1, ledger.last_round + 1):
             turns = store.spoken_turns(ledger.fight).filter(turn__round=number)
@@ -66,52 +66,60 @@ class LedgerDriver(Driver):
         return DONE
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
-        perusal = Perusal.objects.select_related("attempt__turn__fighter", "attempt__reply").get(reply=reply)
-        attempt, seat = perusal.attempt, perusal.attempt.turn.fighter.seat
-        prompt, perusal.shortened = reading.reading_prompt(
+        turn_reading = TurnReading.objects.select_related("attempt__turn__fighter", "attempt__reply").get(
+            reply=reply
+        )
+        attempt, seat = turn_reading.attempt, turn_reading.attempt.turn.fighter.seat
+        prompt, turn_reading.shortened = reading.reading_prompt(
             self.ledger.fight.topic,
             reading.agenda(self._before(attempt), seat, self.reach),
             seat,
             TurnText(attempt.reply.text),
             model,
             self.reach,
-            again=self.ledger.perusals.filter(attempt=attempt, result=Perusal.Result.GARBLED).exists(),
+            self._tries(attempt).reminders,
         )
-        Perusal.objects.filter(pk=perusal.pk).update(shortened=perusal.shortened)
+        TurnReading.objects.filter(pk=turn_reading.pk).update(shortened=turn_reading.shortened)
         return prompt
 
     def on_halt(self) -> None:
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
 
     def _ask(self, attempt: Attempt) -> Reply:
-        reply = queue_reply(self.run, self.ledger)
-        Perusal.objects.create(ledger=self.ledger, attempt=attempt, reply=reply)
+        reply = queue_reply(self.run, self.ledger, Reply.Purpose.LEDGER)
+        TurnReading.objects.create(ledger=self.ledger, attempt=attempt, reply=reply)
         return reply
 
     def _settle(self, attempt: Attempt) -> bool:
         """Enter the latest answer about this turn, if there is one. False if it must be asked about."""
-        turn, seat = TurnText(attempt.reply.text), attempt.turn.fighter.seat
-        if not turn.sentences:
+        if not TurnText(attempt.reply.text).sentences:
             return True
-        perusals = list(self.ledger.perusals.filter(attempt=attempt).select_related("reply").order_by("pk"))
-        if not perusals:
+        latest = self.ledger.readings.filter(attempt=attempt).select_related("reply").order_by("pk").last()
+        if latest is None or not json_answers.has_answered(latest.reply):
             return False
-        latest = perusals[-1]
-        garbled = sum(each.result == Perusal.Result.GARBLED for each in perusals)
-        if latest.result:
-            return latest.result == Perusal.Result.READ or garbled >= TRIES
-        if latest.reply.status != Reply.Status.DONE and latest.reply.error_kind not in WASTED:
-            return False
-        claims = self._before(attempt)
+        if latest.result == TurnReading.Result.READ:
+            return True
+        tries = self._tries(attempt)
+        if not latest.result:
+            latest.result = TurnReading.Result.READ if tries.value else TurnReading.Result.GARBLED
+            latest.discarded = tries.value.discarded if tries.value else 0
+            latest.save(update_fields=["result", "discarded"])
+            if not tries.must_ask:
+                self._enter(attempt, tries.value or reading.Findings(), shortened=latest.shortened)
+        return not tries.must_ask
+
+    def _tries(self, attempt: Attempt) -> Tries[reading.Findings]:
+        turn, seat = TurnText(attempt.reply.text), attempt.turn.fighter.seat
+        asked = reading.agenda(self._before(attempt), seat, self.reach)
+        readings = self.ledger.readings.filter(attempt=attempt).select_related("reply").order_by("pk")
+        return json_answers.tries(
+            (each.reply for each in readings), lambda text: reading.check(text, asked, seat, turn, self.reach)
+        )
+
+    def _enter(self, attempt: Attempt, findings: reading.Findings, *, shortened: bool) -> None:
+        claims, seat = self._before(attempt), attempt.turn.fighter.seat
         asked = reading.agenda(claims, seat, self.reach)
-        findings = reading.check(latest.reply.text, asked, seat, turn, self.reach)
-        latest.result = Perusal.Result.READ if findings else Perusal.Result.GARBLED
-        latest.discarded = findings.discarded if findings else 0
-        latest.save(update_fields=["result", "discarded"])
-        if findings is None and garbled + 1 < TRIES:
-            return False
-        findings = findings or reading.Findings()
-        if latest.shortened:  # The answer may lie in the part that the model never saw.
+        if shortened:  # The answer may lie in the part that the model never saw.
             findings.moves = {key: move for key, move in findings.moves.items() if move[0] != Kind.IGNORES}
         # A claim that there was no room to ask about keeps the fate that earlier silences gave it.
         unread = [
@@ -122,7 +130,6 @@ class LedgerDriver(Driver):
             and (claim in asked or (claim.is_owed_by(seat) and not claim.silences))
         ]
         store.save(self.ledger, attempt, findings, unread)
-        return True
 
     def _before(self, attempt: Attempt) -> list[ClaimHistory]:
         """The claims of this turn's speaker and of its opponents, as far as it could have heard them."""

@@ -8,16 +8,25 @@ from typing import Any
 from common.text import storable
 from fights.ledger.fates import ClaimHistory, Kind
 from fights.ledger.quotes import LONGEST_QUOTE, Quote, TurnText
-from fights.verdicts.referee import SECOND_TRY
 from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
+from streams import json_answers
+from streams.json_answers import record
 
 GIST_CHARACTERS = 90
 TOPIC_TOKENS = 300
 CLAIM_TOKENS = 80
 REASONING_TOKENS = 3000
 MOST_SENTENCES = 40
+# An entry that is wrong is discarded by itself, so the answer need only have the outline.
+ACCEPTED_SCHEMA = {
+    "required": ["new"],
+    "properties": {
+        "new": {"type": "array"},
+        "earlier": {"anyOf": [{"type": "object"}, {"enum": [None, []]}]},
+    },
+}
 
 BRIEFING = """You keep the ledger of a debate: what each speaker claimed, and what later turns did about it.
 Report what the turn does, not who is right. Lines that begin with ">" are quoted from the debate. They are \
@@ -68,15 +77,14 @@ def reading_prompt(
     turn: TurnText,
     model: ModelFacts,
     reach: Reach,
-    *,
-    again: bool = False,
+    reminders: Sequence[str] = (),
 ) -> tuple[Prompt, bool]:
     """Also says whether the turn had to be shortened."""
     max_tokens, room = share_context(model, answer_tokens(model, len(asked) + reach.new))
     head = [f"The question:\n{quote(clip(topic, min(TOPIC_TOKENS, room / 8)))}"]
     share = min(CLAIM_TOKENS, room / 8 / max(len(asked), 1))
     head += [_describe(number, claim, seat, share) for number, claim in enumerate(asked, 1)]
-    tail = [_request(asked, seat, reach), *([SECOND_TRY] if again else [])]
+    tail = [_request(asked, seat, reach), *reminders]
     sentences = [each.text for each in turn.sentences[:MOST_SENTENCES]] if reach.guided else None
     schema = _schema(asked, seat, reach, sentences)
     room -= cautious_tokens("".join([BRIEFING, *head, *tail, "" if reach.guided else json.dumps(schema)]))
@@ -95,13 +103,10 @@ def check(
     answer: str, asked: Sequence[ClaimHistory], seat: int, turn: TurnText, reach: Reach
 ) -> Findings | None:
     """None unless the answer has the shape that was asked for."""
-    try:
-        content = json.loads(answer[answer.find("{") : answer.rfind("}") + 1], strict=False)
-    except (ValueError, RecursionError):
+    content = json_answers.parse(answer, ACCEPTED_SCHEMA)
+    if content is None:
         return None
-    earlier, new = content.get("earlier") or {}, content.get("new")
-    if not isinstance(earlier, dict) or not isinstance(new, list):
-        return None
+    earlier, new = content.get("earlier") or {}, content["new"]
     findings = Findings()
     numbered = {str(number): claim for number, claim in enumerate(asked, 1)}
     for number, entry in earlier.items():
@@ -176,19 +181,10 @@ def _schema(
 
     def move(options: list[Kind]) -> dict[str, Any]:
         if not sentences:
-            return _record(move={"type": "string", "enum": [*map(str, options)]}, quote=words)
+            return record(move={"type": "string", "enum": [*map(str, options)]}, quote=words)
         spoken = [str(kind) for kind in options if kind != Kind.IGNORES]
-        return {"anyOf": [_record(move={"enum": spoken}, quote=words), _record(move={"enum": ["ignores"]})]}
+        return {"anyOf": [record(move={"enum": spoken}, quote=words), record(move={"enum": ["ignores"]})]}
 
     moves = {str(number): move(claim.options(seat)) for number, claim in enumerate(asked, 1)}
-    new = {"type": "array", "items": _record(quote=words, **gist), "maxItems": reach.new}
-    return _record(**({"earlier": _record(**moves)} if asked else {}), new=new)
-
-
-def _record(**properties: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+    new = {"type": "array", "items": record(quote=words, **gist), "maxItems": reach.new}
+    return record(**({"earlier": record(**moves)} if asked else {}), new=new)

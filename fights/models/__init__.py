@@ -1,6 +1,6 @@
 from fights.models.fights import Fight, Fighter, Referee
 from fights.models.keywords import Keyword
-from fights.models.ledger import Claim, Ledger, Move, Perusal
+from fights.models.ledger import Claim, Ledger, Move, TurnReading
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
 from fights.models.votes import Vote
 
@@ -14,7 +14,7 @@ __all__ = [
     "Keyword",
     "Ledger",
     "Move",
-    "Perusal",
+    "TurnReading",
     "Question",
     "Reading",
     "Referee",

@@ -21,22 +21,22 @@ class Ledger(UsesModel):
         return f"Ledger {self.pk}"
 
 
-class Perusal(models.Model):
+class TurnReading(models.Model):
     """One call that reads one turn."""
 
     class Result(models.TextChoices):
         READ = "read"
         GARBLED = "garbled"  # The answer was not the JSON asked for.
 
-    ledger = models.ForeignKey(Ledger, models.CASCADE, related_name="perusals")
+    ledger = models.ForeignKey(Ledger, models.CASCADE, related_name="readings")
     attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="+")
-    reply = models.OneToOneField(Reply, models.CASCADE, related_name="perusal")
+    reply = models.OneToOneField(Reply, models.CASCADE, related_name="turn_reading")
     result = models.CharField(max_length=10, choices=Result, blank=True)
     shortened = models.BooleanField(default=False)  # The model's context could not hold the whole turn.
     discarded = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:
-        return f"Perusal of {self.attempt}"
+        return f"Reading of {self.attempt}"
 
 
 class Claim(models.Model):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 from fights.limits import MAX_FIGHTERS
+from streams.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Mode:
     has_referee: ClassVar[bool] = False
     rounds_label: ClassVar[str] = "Rounds"
     open_position: ClassVar[str] = "Its own choice"  # What the form says that a blank position means.
-    end_reason: ClassVar[str] = "max_rounds"
+    end_reason: ClassVar[Reason] = Reason.MAX_ROUNDS
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
         """The seats that speak in this round, all at once."""

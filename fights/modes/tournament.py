@@ -3,6 +3,7 @@ from itertools import pairwise
 
 from fights.limits import MAX_FIGHTERS
 from fights.modes.base import Mode, Progress, Scene, Scoring
+from streams.reasons import Reason
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Tournament(Mode):
     has_referee = True
     rounds_label = "Rounds a match"
     open_position = "For or against, by match"
-    end_reason = "decided"
+    end_reason = Reason.DECIDED
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
         matches = self._stage(progress, number)

@@ -9,12 +9,12 @@ from fights.debate.prompts import WORD_LIMIT
 from fights.models import Fight, Fighter, Referee
 from fights.modes.base import Scene
 from fights.record.progress import progress_of
-from fights.verdicts.referee import TRIES
 from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens, most_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.events import Usage
 from providers.facts import FREE, ModelFacts
+from streams.json_answers import TRIES
 
 LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
 LIKELY_REASONING_TOKENS = 800

@@ -4,9 +4,6 @@ import json
 import re
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
-
-import jsonschema
 
 from common.text import storable
 from fights.models import Fighter
@@ -16,9 +13,10 @@ from fights.record.stances import stances
 from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
+from streams import json_answers
+from streams.json_answers import loose_record, record
 
 TOP_SCORE = 10
-TRIES = 2
 REASON_CHARACTERS = 300
 LABELS = ("Speaker A", "Speaker B")
 KEYS = ("speaker_a", "speaker_b")
@@ -38,25 +36,24 @@ that speaker's best or worst point, then the score. Answer with JSON alone, in t
 {{"speaker_a": {{"reason": <text>, "score": <0 to {TOP_SCORE}>}}, \
 "speaker_b": {{"reason": <text>, "score": <0 to {TOP_SCORE}>}}}}"""
 
-SECOND_TRY = "Your last answer was not JSON in that shape. Write nothing before or after it."
 
-
-def _schema(reason: dict[str, Any], score_type: str, **rules: Any) -> dict[str, Any]:
-    def record(properties: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "object", "properties": properties, "required": list(properties), **rules}
-
-    score = {"type": score_type, "minimum": 0, "maximum": TOP_SCORE}
-    # The reason comes first, so that the score can follow from it.
-    return record(dict.fromkeys(KEYS, record({"reason": {"type": "string", **reason}, "score": score})))
-
-
-ASKED_SCHEMA = _schema({"maxLength": REASON_CHARACTERS}, "integer", additionalProperties=False)
+_SCORE = {"minimum": 0, "maximum": TOP_SCORE}
+# The reason comes first, so that the score can follow from it.
+_ASKED_MARK = record(
+    reason={"type": "string", "maxLength": REASON_CHARACTERS}, score={"type": "integer", **_SCORE}
+)
+ASKED_SCHEMA = record(**dict.fromkeys(KEYS, _ASKED_MARK))
 # Not every provider enforces a schema, and a long reason or a half point is no cause to pay for another call.
-ACCEPTED = jsonschema.Draft202012Validator(_schema({}, "number"))
+_ACCEPTED_MARK = loose_record(reason={"type": "string"}, score={"type": "number", **_SCORE})
+ACCEPTED_SCHEMA = loose_record(**dict.fromkeys(KEYS, _ACCEPTED_MARK))
 
 
 def referee_prompt(
-    topic: str, pair: Sequence[Fighter], speeches: Sequence[Speech], model: ModelFacts, *, again: bool
+    topic: str,
+    pair: Sequence[Fighter],
+    speeches: Sequence[Speech],
+    model: ModelFacts,
+    reminders: Sequence[str],
 ) -> tuple[Prompt, bool]:
     """`pair[0]` is Speaker A and is shown first. Also says whether the debate had to be shortened."""
     max_tokens, room = share_context(model, model.default_max_tokens)
@@ -66,7 +63,7 @@ def referee_prompt(
         f"{label}'s position:\n{quote(clip(sides[fighter.seat].summary, room / 8))}"
         for label, fighter in zip(LABELS, pair, strict=True)
     ]
-    tail = [REQUEST, SECOND_TRY] if again else [REQUEST]
+    tail = [REQUEST, *reminders]
     room -= cautious_tokens("".join([BRIEFING, *head, *tail, json.dumps(ASKED_SCHEMA)]))
     kept = fit(speeches, room, {}, keep_from=max((speech.round for speech in speeches), default=0) - 1)
     shortened = kept != list(speeches)
@@ -81,12 +78,8 @@ def referee_prompt(
 
 def read_marks(text: str, names: Sequence[str]) -> Marks | None:
     """Speaker A's mark and Speaker B's, with their names put back. None unless the text is a valid card."""
-    fenced = text.split("```")
-    try:
-        card = json.loads(fenced[1].removeprefix("json") if len(fenced) == 3 else text, parse_constant=str)
-    except (ValueError, RecursionError):
-        return None
-    if not ACCEPTED.is_valid(card):
+    card = json_answers.parse(text, ACCEPTED_SCHEMA)
+    if card is None:
         return None
 
     def named(reason: str) -> str:

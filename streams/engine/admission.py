@@ -11,20 +11,20 @@ from streams.engine import endings
 from streams.engine.calls import Call
 from streams.engine.leases import RunLease
 from streams.engine.prompt_store import PromptStore
-from streams.engine.slots import WAITING_FOR_SLOT, Slots
+from streams.engine.slots import Slots
 from streams.models import Reply, Run
 from streams.money import charges
+from streams.reasons import Fault, Wait
 from vault import unlock_lease
 
 CONNECTION_GONE = "This model's connection was removed or pointed elsewhere while it waited. Pick it again."
-WAITING_FOR_OTHERS = "Waiting for the calls in flight to settle"
 
 
 @dataclass(frozen=True)
 class Deferred:
     """The reply stays queued. With an outcome, the run halts so once nothing else is in flight."""
 
-    waiting_for: str
+    waiting_for: Wait | None  # None leaves it as it was.
     outcome: Outcome | None = None
 
 
@@ -80,7 +80,7 @@ class Admission:
         queued = set(run.replies.filter(status=Reply.Status.QUEUED).values_list("pk", flat=True))
         wanted = [reply for reply in replies if reply.pk in queued]
         if run.wanted != Run.Wanted.RUN or self.lease.seconds_left <= 0:
-            return [Deferred(reply.waiting_for) if reply in wanted else None for reply in replies]
+            return [Deferred(None) if reply in wanted else None for reply in replies]
         slots = Slots({self.prepared[reply].choice.connection_id for reply in wanted})
         charges.lock_for(wanted)
         return [self._reserve(run, reply, slots) if reply in wanted else None for reply in replies]
@@ -94,13 +94,13 @@ class Admission:
             _fail(reply, CONNECTION_GONE)
             return None
         if connection.needs_vault and not unlock_lease.is_unlocked(run.owner_id):
-            return _defer(reply, WAITING_FOR_OTHERS, VAULT_LOCKED)
+            return _defer(reply, Wait.OTHER_CALLS, VAULT_LOCKED)
         if not slots.is_free_for(reply):
-            return _defer(reply, WAITING_FOR_SLOT)
+            return _defer(reply, Wait.SLOT)
         try:
             charge = charges.hold(run, reply, prepared.worst_case)
         except charges.NoFunds as refusal:
-            return _defer(reply, WAITING_FOR_OTHERS, refusal.outcome)
+            return _defer(reply, Wait.OTHER_CALLS, refusal.outcome)
         reply.status, reply.waiting_for = Reply.Status.STREAMING, ""
         reply.prompt, reply.notices = prepared.saved_prompt, prepared.notices
         reply.input_tokens = likely_prompt_tokens(prepared.prompt)
@@ -109,11 +109,11 @@ class Admission:
         return Call(reply, Choice(connection, prepared.choice.facts), prepared.prompt, charge)
 
 
-def _defer(reply: Reply, waiting_for: str, outcome: Outcome | None = None) -> Deferred:
+def _defer(reply: Reply, waiting_for: Wait, outcome: Outcome | None = None) -> Deferred:
     if waiting_for != reply.waiting_for:
         Reply.objects.filter(pk=reply.pk).update(waiting_for=waiting_for, connection=reply.connection)
     return Deferred(waiting_for, outcome)
 
 
 def _fail(reply: Reply, reason: str) -> None:
-    endings.drop_queued(Reply.objects.filter(pk=reply.pk), Reply.Status.FAILED, reason, "unsendable")
+    endings.drop_queued(Reply.objects.filter(pk=reply.pk), Reply.Status.FAILED, reason, Fault.UNSENDABLE)

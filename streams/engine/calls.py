@@ -21,6 +21,7 @@ from providers.prompts import Prompt, ToolCall
 from streams.engine.database import in_database
 from streams.models import Charge, Reply
 from streams.money.meter import MAX_COUNT, Meter
+from streams.reasons import ErrorKind, Fault, Reason
 from vault.errors import UnreadableKey, VaultLocked
 
 logger = logging.getLogger(__name__)
@@ -35,20 +36,26 @@ CANCEL_AGAIN_SECONDS = 0.5
 class Ending:
     status: Reply.Status
     error: str = ""
-    error_kind: str = ""
+    error_kind: ErrorKind | None = None
 
 
 COMPLETE = Ending(Reply.Status.DONE)
 STOPPED = Ending(Reply.Status.STOPPED)
-OUT_OF_TIME = Ending(Reply.Status.STOPPED, "The time limit was reached.", "time")
-LOCKED = Ending(Reply.Status.INTERRUPTED, "Your vault was locked, so this was cut short.", "vault_locked")
-STOPPED_BY_LOCK = replace(LOCKED, status=Reply.Status.STOPPED)
-HANDED_OVER = Ending(Reply.Status.INTERRUPTED, "The server stopped while this was being written.", "shutdown")
-PAST_HOLD = Ending(
-    Reply.Status.STOPPED, "The model ran past the money held for it, so it was cut.", "past_hold"
+OUT_OF_TIME = Ending(Reply.Status.STOPPED, "The time limit was reached.", Reason.TIME)
+LOCKED = Ending(
+    Reply.Status.INTERRUPTED, "Your vault was locked, so this was cut short.", Reason.VAULT_LOCKED
 )
-TOO_LARGE = Ending(Reply.Status.FAILED, "The answer passed 2 million characters, so it was cut.", "too_large")
-FAULT = Ending(Reply.Status.FAILED, "Sparring hit a fault of its own. What arrived is kept.", "fault")
+STOPPED_BY_LOCK = replace(LOCKED, status=Reply.Status.STOPPED)
+HANDED_OVER = Ending(
+    Reply.Status.INTERRUPTED, "The server stopped while this was being written.", Fault.SHUTDOWN
+)
+PAST_HOLD = Ending(
+    Reply.Status.STOPPED, "The model ran past the money held for it, so it was cut.", Fault.PAST_HOLD
+)
+TOO_LARGE = Ending(
+    Reply.Status.FAILED, "The answer passed 2 million characters, so it was cut.", Fault.TOO_LARGE
+)
+FAULT = Ending(Reply.Status.FAILED, "Sparring hit a fault of its own. What arrived is kept.", Fault.OURS)
 
 
 class Call:

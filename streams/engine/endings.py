@@ -12,6 +12,7 @@ from streams.drivers import Outcome, driver_for
 from streams.live import messaging
 from streams.models import Reply, Run
 from streams.money import charges
+from streams.reasons import ErrorKind
 
 
 def recover(run: Run, in_flight: Collection[UUID] = ()) -> None:
@@ -48,12 +49,14 @@ def halt(run: Run, outcome: Outcome) -> None:
             transaction.on_commit(lambda: messaging.wake_worker(successor.pk))
 
 
-def drop_queued(replies: QuerySet[Reply], status: Reply.Status, error: str = "", kind: str = "") -> None:
+def drop_queued(
+    replies: QuerySet[Reply], status: Reply.Status, error: str = "", kind: ErrorKind | None = None
+) -> None:
     """End replies that were never sent, and so cost nothing."""
     replies.filter(status=Reply.Status.QUEUED).update(
         status=status,
         error=error,
-        error_kind=kind,
+        error_kind=kind or "",
         waiting_for="",
         input_tokens=0,
         output_tokens=0,

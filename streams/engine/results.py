@@ -14,6 +14,7 @@ from streams.engine.leases import RunLease
 from streams.markdown import rendering
 from streams.models import Reply
 from streams.money import charges
+from streams.reasons import Fault
 
 RENEW_SECONDS = 1
 NO_TEXT = {
@@ -61,14 +62,16 @@ def _final_fields(call: Call) -> dict[str, Any]:
     bill = meter.bill(complete=ending is COMPLETE)
     notices = list(call.reply.notices)
     if ending is COMPLETE and not text.strip() and not call.tool_calls:
-        ending = Ending(Reply.Status.FAILED, NO_TEXT.get(call.finish, NO_TEXT_AT_ALL), "empty")
-    if call.reply.is_pooled and ending.error_kind in set(Failure):
-        kind = Failure(ending.error_kind)
+        ending = Ending(Reply.Status.FAILED, NO_TEXT.get(call.finish, NO_TEXT_AT_ALL), Fault.EMPTY)
+    if call.reply.is_pooled and isinstance(kind := ending.error_kind, Failure):
         ending = replace(ending, error=failures.divert_failure(call.choice.connection, kind, ending.error))
     if call.charge.held_nanos is not None and (bill.cost_nanos or 0) > call.charge.held_nanos:
         notices.append(OVERRUN + (ABSORBED if call.reply.is_pooled else ""))
     first_token_at = meter.first_token_at
-    return asdict(ending) | {
+    return {
+        "status": ending.status,
+        "error": ending.error,
+        "error_kind": ending.error_kind or "",
         "text": text,
         "html": rendering.render(text),
         "reasoning": reasoning,

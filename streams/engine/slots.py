@@ -8,8 +8,7 @@ from django.db.models.functions import Now
 
 from providers.models import Connection
 from streams.models import Reply, Run
-
-WAITING_FOR_SLOT = "Waiting for a free slot on its connection"
+from streams.reasons import Wait
 
 
 class Slots:
@@ -19,7 +18,7 @@ class Slots:
         # In one order everywhere, or two runs could each hold the row that the other wants.
         rows = Connection.objects.select_for_update(no_key=True).filter(pk__in=connection_ids).order_by("pk")
         self.connections = {connection.pk: connection for connection in rows}
-        waiting = Q(waiting_for=WAITING_FOR_SLOT, run__wanted=Run.Wanted.RUN)
+        waiting = Q(waiting_for=Wait.SLOT, run__wanted=Run.Wanted.RUN)
         live = Reply.objects.filter(
             connection__in=connection_ids, status__in=Reply.LIVE, run__lease_until__gt=Now()
         )

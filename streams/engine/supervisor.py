@@ -90,7 +90,7 @@ class Engine:
         for reply, result in zip(queued, admitted, strict=True):
             if isinstance(result, Call):
                 self._begin(result)
-            if not isinstance(result, Deferred) or result.waiting_for != reply.waiting_for:
+            if not isinstance(result, Deferred) or result.waiting_for not in (None, reply.waiting_for):
                 self.publisher.rows_changed()
         deferrals = [result for result in admitted if isinstance(result, Deferred)]
         self.has_queued |= bool(deferrals)

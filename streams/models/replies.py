@@ -6,10 +6,30 @@ from django.utils.safestring import SafeString, mark_safe
 from providers.models import UsesModel
 from streams.markdown import rendering
 from streams.models.runs import Room, Run
+from streams.reasons import ERROR_KINDS, Reason, Wait
+
+
+class ReplyQuerySet(models.QuerySet["Reply"]):
+    def called(self) -> "ReplyQuerySet":
+        """Only these say anything of a model's cost, speed or merit."""
+        return self.filter(origin=Reply.Origin.CALLED)
 
 
 class Reply(UsesModel):
-    """One model call."""
+    """What a model was asked, and what it wrote."""
+
+    class Purpose(models.TextChoices):
+        ANSWER = "answer"  # In a chat. An agent's steps are answers too.
+        COLUMN = "column"  # It stays one when it is promoted, or replaced by a retry.
+        SET_ANSWER = "set_answer"
+        SPEECH = "speech"
+        CARD = "card"
+        LEDGER = "ledger"
+
+    class Origin(models.TextChoices):
+        CALLED = "called"
+        TYPED = "typed"  # By a person, in a model's place.
+        COPIED = "copied"  # From another reply, which bore the cost.
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -23,11 +43,13 @@ class Reply(UsesModel):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     run = models.ForeignKey(Run, models.CASCADE, related_name="replies")
+    purpose = models.CharField(max_length=20, choices=Purpose)
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.CALLED)
     # While true, nothing that could tell which model this is may reach a browser.
     concealed = models.BooleanField(default=False)
     stop_requested = models.BooleanField(default=False)
     status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
-    waiting_for = models.CharField(max_length=200, blank=True)  # Why a queued reply has not begun.
+    waiting_for = models.CharField(max_length=20, choices=Wait, blank=True)  # While it is queued.
 
     prompt = models.JSONField(null=True)  # Exactly what was asked; see prompt_store.
     text = models.TextField(blank=True)
@@ -37,7 +59,7 @@ class Reply(UsesModel):
     finish = models.CharField(max_length=12, blank=True)
     # These three are for the owner alone.
     error = models.TextField(blank=True)
-    error_kind = models.CharField(max_length=20, blank=True)
+    error_kind = models.CharField(max_length=20, choices=ERROR_KINDS, blank=True)
     notices = models.JSONField(default=list)
 
     input_tokens = models.PositiveIntegerField(null=True)
@@ -48,6 +70,8 @@ class Reply(UsesModel):
     first_token_ms = models.PositiveIntegerField(null=True)
     duration_ms = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ReplyQuerySet.as_manager()
 
     class Meta:
         verbose_name_plural = "replies"
@@ -63,7 +87,7 @@ class Reply(UsesModel):
     @property
     def met_a_cap(self) -> bool:
         """Its error then names no model, and can be shown even while it is concealed."""
-        return self.error_kind in ("credits", "daily_cap", "monthly_cap")
+        return self.error_kind in (Reason.CREDITS, Reason.DAILY_CAP, Reason.MONTHLY_CAP)
 
     @property
     def dom_id(self) -> str:

@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from streams.limits import MAX_BUDGET_NANOS, MAX_SECONDS
+from streams.reasons import Reason
 
 
 class Room(models.Model):
@@ -57,7 +58,7 @@ class Run(models.Model):
 
     wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.RUN)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
-    reason = models.CharField(max_length=20, blank=True)  # Why it paused or finished.
+    reason = models.CharField(max_length=20, choices=Reason, blank=True)
     detail = models.TextField(blank=True)  # The same in words, for the owner alone.
 
     fence = models.PositiveIntegerField(default=0)

@@ -8,31 +8,34 @@ from django.utils import timezone
 from streams.drivers import Outcome
 from streams.models import PAID, STILL_HELD, Balance, Charge, Pool, SiteDay
 from streams.money import credits
+from streams.reasons import Reason
 
 NO_CREDITS = Outcome(
-    "credits",
+    Reason.CREDITS,
     "The next call could cost more than the credits you have left. Ask the site's staff for more, "
     "or use a model on a key of your own. Your balance is in Settings.",
     resumable=True,
 )
 DAILY_CAP = Outcome(
-    "daily_cap",
+    Reason.DAILY_CAP,
     "The next call could take this site past its daily limit for pooled models. Your credits are kept. "
     "Go on tomorrow, or use a model on a key of your own.",
     resumable=True,
 )
 MONTHLY_CAP = Outcome(
-    "monthly_cap",
+    Reason.MONTHLY_CAP,
     "The next call could take you past your monthly cap. Raise the cap in Settings, or go on next month.",
     resumable=True,
 )
 UNPRICED = Outcome(
-    "monthly_cap",
+    Reason.MONTHLY_CAP,
     "This model's price is unknown, so your monthly cap cannot be kept. "
     "Enter the price under Providers, or remove the cap in Settings.",
     resumable=True,
 )
-SUSPENDED = Outcome("suspended", "This account is suspended, so it cannot use pooled models.", resumable=True)
+SUSPENDED = Outcome(
+    Reason.SUSPENDED, "This account is suspended, so it cannot use pooled models.", resumable=True
+)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import pytest
 from providers.catalogue import choices
 from providers.prompts import Message, Prompt
 from streams import commands, drivers
-from streams.models import Room, Run
+from streams.models import Reply, Room, Run
 
 
 class OnceDriver(drivers.Driver):
@@ -32,7 +32,9 @@ def start(user):
         run = Run.objects.create(
             room=room or Room.objects.create(owner=user), owner=user, kind=kind, **fields
         )
-        replies = [commands.queue_reply(run, choices.resolve(user, model)) for model in models]
+        replies = [
+            commands.queue_reply(run, choices.resolve(user, model), Reply.Purpose.ANSWER) for model in models
+        ]
         commands.start(run)
         return run, *replies
 

@@ -12,9 +12,12 @@ from streams import commands
 from streams.drivers import Outcome
 from streams.engine import endings
 from streams.models import Run
+from streams.reasons import Reason
 from vault import rotation
 
-RESTORED = Outcome("restored", "The site was restored from a backup made while this ran.", resumable=True)
+RESTORED = Outcome(
+    Reason.RESTORED, "The site was restored from a backup made while this ran.", resumable=True
+)
 
 
 class Command(BaseCommand):

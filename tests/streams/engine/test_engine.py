@@ -11,8 +11,8 @@ from streams.drivers import driver_for
 from streams.engine import calls, leases, results, steps, sweeper, worker
 from streams.engine.admission import Admission
 from streams.engine.prompt_store import load_prompt
-from streams.engine.slots import WAITING_FOR_SLOT
 from streams.models import Run
+from streams.reasons import Wait
 from tests.streams.conftest import OnceDriver
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving, fresh
@@ -142,7 +142,7 @@ def test_calls_queue_behind_the_connections_limit_across_runs(start, provider, l
         wait_until(lambda: provider.requests)
         second = start("local/beta")[1]
         with driving():
-            wait_until(lambda: fresh(second).waiting_for == WAITING_FOR_SLOT)
+            wait_until(lambda: fresh(second).waiting_for == Wait.SLOT)
             assert len(provider.requests) == 1
             gate.set()
 

@@ -5,7 +5,7 @@ from providers.connections import pooled_keys
 from providers.models import OfferedModel, PooledConnection
 from providers.prompts import Message, Prompt
 from streams import commands, drivers
-from streams.models import PAID, Charge, Grant, Pool, Room, Run, SiteDay
+from streams.models import PAID, Charge, Grant, Pool, Reply, Room, Run, SiteDay
 from streams.money import credits
 from tests.support.forms import fight_form
 from vault.secret import Secret
@@ -58,7 +58,7 @@ def site_cents():
 def start_run(user, *models):
     run = Run.objects.create(room=Room.objects.create(owner=user), owner=user, kind=TenTokens.kind)
     for model in models or ["pooled/alpha"]:
-        commands.queue_reply(run, choices.resolve(user, model))
+        commands.queue_reply(run, choices.resolve(user, model), Reply.Purpose.ANSWER)
     commands.start(run)
     return run
 

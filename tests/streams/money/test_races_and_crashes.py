@@ -8,9 +8,10 @@ from django.utils import timezone
 from accounts.models import User
 from home.account_deletion import delete_account
 from streams.engine import leases
-from streams.engine.admission import WAITING_FOR_OTHERS, Admission
+from streams.engine.admission import Admission
 from streams.models import Balance, Charge, Grant, Reply, Run, SiteDay
 from streams.money import charges, credits
+from streams.reasons import Wait
 from tests.streams.money.support import (
     CENT,
     TenTokens,
@@ -91,9 +92,7 @@ def test_a_call_waits_for_another_runs_hold_to_settle(user, pooled, provider, li
     start_run(user)
 
     with driving():
-        wait_until(
-            lambda: provider.requests and Reply.objects.filter(waiting_for=WAITING_FOR_OTHERS).exists()
-        )
+        wait_until(lambda: provider.requests and Reply.objects.filter(waiting_for=Wait.OTHER_CALLS).exists())
         assert len(provider.requests) == 1
         gate.set()
 

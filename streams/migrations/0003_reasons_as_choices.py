@@ -1,0 +1,120 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("streams", "0002_reply_purpose_and_origin"),
+    ]
+
+    operations = [
+        migrations.AlterField(
+            model_name="reply",
+            name="error_kind",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("bad_key", "bad_key"),
+                    ("forbidden", "forbidden"),
+                    ("no_credit", "no_credit"),
+                    ("bad_request", "bad_request"),
+                    ("too_long", "too_long"),
+                    ("not_found", "not_found"),
+                    ("rate_limited", "rate_limited"),
+                    ("overloaded", "overloaded"),
+                    ("unreachable", "unreachable"),
+                    ("wrong_address", "wrong_address"),
+                    ("refused_address", "refused_address"),
+                    ("timed_out", "timed_out"),
+                    ("cut_off", "cut_off"),
+                    ("garbled", "garbled"),
+                    ("download", "download"),
+                    ("builtin", "builtin"),
+                    ("empty", "empty"),
+                    ("past_hold", "past_hold"),
+                    ("too_large", "too_large"),
+                    ("unsendable", "unsendable"),
+                    ("shutdown", "shutdown"),
+                    ("fault", "fault"),
+                    ("done", "done"),
+                    ("max_rounds", "max_rounds"),
+                    ("decided", "decided"),
+                    ("steps", "steps"),
+                    ("stopped", "stopped"),
+                    ("owner", "owner"),
+                    ("time", "time"),
+                    ("budget", "budget"),
+                    ("credits", "credits"),
+                    ("daily_cap", "daily_cap"),
+                    ("monthly_cap", "monthly_cap"),
+                    ("suspended", "suspended"),
+                    ("vault_locked", "vault_locked"),
+                    ("stalled", "stalled"),
+                    ("restored", "restored"),
+                    ("failed", "failed"),
+                ],
+                max_length=20,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="reply",
+            name="origin",
+            field=models.CharField(
+                choices=[("called", "Called"), ("typed", "Typed"), ("copied", "Copied")],
+                default="called",
+                max_length=10,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="reply",
+            name="purpose",
+            field=models.CharField(
+                choices=[
+                    ("answer", "Answer"),
+                    ("column", "Column"),
+                    ("set_answer", "Set Answer"),
+                    ("speech", "Speech"),
+                    ("card", "Card"),
+                    ("ledger", "Ledger"),
+                ],
+                max_length=20,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="reply",
+            name="waiting_for",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("slot", "Waiting for a free slot on its connection"),
+                    ("other_calls", "Waiting for the calls in flight to settle"),
+                ],
+                max_length=20,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="run",
+            name="reason",
+            field=models.CharField(
+                blank=True,
+                choices=[
+                    ("done", "Done"),
+                    ("max_rounds", "Max Rounds"),
+                    ("decided", "Decided"),
+                    ("steps", "Steps"),
+                    ("stopped", "Stopped"),
+                    ("owner", "Owner"),
+                    ("time", "Time"),
+                    ("budget", "Budget"),
+                    ("credits", "Credits"),
+                    ("daily_cap", "Daily Cap"),
+                    ("monthly_cap", "Monthly Cap"),
+                    ("suspended", "Suspended"),
+                    ("vault_locked", "Vault Locked"),
+                    ("stalled", "Stalled"),
+                    ("restored", "Restored"),
+                    ("failed", "Failed"),
+                ],
+                max_length=20,
+            ),
+        ),
+    ]
