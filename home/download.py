@@ -13,15 +13,16 @@ from arena.models import Attachment
 from fights.display.markdown_export import fight_markdown
 from home import records
 from notes import downloads
+from streams.viewers import OWNER
 
 
 def write_zip(user: User, target: IO[bytes]) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("README.txt", render_to_string("home/download.txt", {"left_out": records.LEFT_OUT}))
         for fight in user.fights.select_related("run").iterator(20):
-            archive.writestr(f"fights/{fight.pk}.md", fight_markdown(fight, for_owner=True))
+            archive.writestr(f"fights/{fight.pk}.md", fight_markdown(fight, OWNER))
         for chat in user.chats.iterator(20):
-            archive.writestr(f"chats/{chat.pk}.md", chat_markdown(chat))
+            archive.writestr(f"chats/{chat.pk}.md", chat_markdown(chat, OWNER))
         for image in Attachment.objects.filter(chat__owner=user).defer(None).iterator(5):
             name = f"images/{image.pk}.{image.media_type.removeprefix('image/')}"
             archive.writestr(name, bytes(image.data), zipfile.ZIP_STORED)

@@ -5,17 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.apps import apps
-from django.db.models import BinaryField, Exists, OuterRef, Q, Value
+from django.db.models import BinaryField, Exists, OuterRef, Value
 
 from accounts.models import User
 from streams.models import Reply
-
-# A prompt set's replies are marked as concealed for good; it is the set that knows when they are not.
-SHOWN_BY_ITS_SET = (
-    Q(run__room__prompt_set__is_revealed=True)
-    | Q(set_answer__preferred__isnull=False)
-    | Q(set_answer__prompt__expected__gt="")
-)
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Table:
             if field.name not in self.without and not isinstance(field, BinaryField)
         ]
         owned = model._base_manager.filter(**{self.owner: user.pk}).order_by("pk")
-        blind = Reply.objects.filter(pk=OuterRef(self.reply), concealed=True).exclude(SHOWN_BY_ITS_SET)
+        blind = Reply.objects.filter(pk=OuterRef(self.reply), concealed=True)
         marked = owned.annotate(is_blind=Exists(blind) if self.reply else Value(False))
         for row in marked.values("is_blind", *names).iterator(200):
             yield {name: row[name] for name in self.while_blind} if row.pop("is_blind") else row

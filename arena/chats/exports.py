@@ -7,49 +7,47 @@ from arena.comparisons.display import ShownComparison
 from arena.models import Chat, Column, Comparison, Exchange, Question
 from streams.exports import reply_export
 from streams.models import Reply
-from streams.templatetags.streams import figures
+from streams.viewers import SeenReply, Viewer
 
 
-def chat_export(chat: Chat) -> dict[str, Any]:
-    board = open_board(chat)
+def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
+    board = open_board(chat, viewer)
     columns = board.columns if board else []
     messages: list[dict[str, Any]] = []
     for exchange in current_exchanges(chat):
-        messages += [{"role": "user", "text": exchange.question.text}, _answer_export(exchange)]
-    in_blind_column = any(column.reply.concealed and column.reply.model == chat.model for column in columns)
+        messages += [{"role": "user", "text": exchange.question.text}, _answer_export(exchange, viewer)]
+    beside_columns = board.viewer if board else viewer
+    is_a_column = any(column.reply.model == chat.model for column in columns)
     return {
         "title": chat.title,
-        "model": None if in_blind_column else chat.model,
+        "model": (beside_columns if is_a_column else viewer).model_name(chat),
         "system_prompt": chat.system_prompt,
         "messages": messages,
-        "columns": [column_export(column) for column in columns],
+        "columns": [column_export(column, beside_columns) for column in columns],
     }
 
 
-def column_export(column: Column) -> dict[str, Any]:
+def column_export(column: Column, viewer: Viewer) -> dict[str, Any]:
     reply = column.reply
-    model = None if reply.concealed else reply.model
-    return {"id": column.pk, "model": model} | reply_export(reply, for_owner=True)
+    return {"id": column.pk, "model": viewer.see(reply).model} | reply_export(reply, viewer)
 
 
-def _answer_export(exchange: Exchange) -> dict[str, Any]:
-    answer = {"role": "assistant"} | reply_export(exchange.answer, for_owner=True)
-    steps = [
-        reply_export(step.reply, for_owner=True) | {"results": step.results} for step in exchange.steps.all()
-    ]
+def _answer_export(exchange: Exchange, viewer: Viewer) -> dict[str, Any]:
+    answer = {"role": "assistant"} | reply_export(exchange.answer, viewer)
+    steps = [reply_export(step.reply, viewer) | {"results": step.results} for step in exchange.steps.all()]
     return answer | {"steps": steps} if steps else answer
 
 
-def chat_markdown(chat: Chat) -> str:
-    board = open_board(chat)
-    blind = bool(board and board.is_concealed)
+def chat_markdown(chat: Chat, viewer: Viewer) -> str:
+    board = open_board(chat, viewer)
+    beside_columns = board.viewer if board else viewer
     parts = [f"# {chat}"]
     if chat.system_prompt:
         parts += ["## System prompt", chat.system_prompt]
     for exchange in current_exchanges(chat):
         parts += _asked("You", exchange.question)
-        answer = exchange.answer
-        parts += ["## Assistant", answer.text] if blind else _answered(answer.model, answer)
+        answer = beside_columns.see(exchange.answer)
+        parts += ["## Assistant", answer.text] if answer.model is None else _answered(answer.model, answer)
     if board:
         parts.append(comparison_markdown(board))
     return "\n\n".join(parts).strip() + "\n"
@@ -63,12 +61,13 @@ def comparison_markdown(board: ShownComparison) -> str:
         pick = f"{won.letter}, {won.reply.model}" if won else Comparison.Verdict(comparison.verdict).label
         parts.append(f"**Pick:** {pick}{' (blind)' if board.pick and board.pick.blind else ''}")
     for column in board.columns:
-        if board.is_concealed:
-            parts += _answered(column.letter, column.reply)
+        reply = board.viewer.see(column.reply)
+        if reply.is_blind:
+            parts += _answered(column.letter, reply)
             continue
         marks = [mark for mark in ("fastest", "cheapest") if getattr(board, mark) == column]
         changed = [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
-        parts += _answered(f"{column.letter}: {column.reply.model}", column.reply, *marks, *changed)
+        parts += _answered(f"{column.letter}: {reply.model}", reply, *marks, *changed)
     return "\n\n".join(parts) + "\n"
 
 
@@ -77,10 +76,11 @@ def _asked(heading: str, question: Question) -> list[str]:
     return [f"## {heading}", question.text, *([f"*Attached: {', '.join(attached)}*"] if attached else [])]
 
 
-def _answered(heading: str, reply: Reply, *remarks: str) -> list[str]:
-    ending = "" if reply.status == Reply.Status.DONE else reply.get_status_display()
-    error = "" if reply.concealed else reply.error
-    remark = " · ".join(" ".join(each.split()) for each in [figures(reply), *remarks, ending, error] if each)
+def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
+    ending = "" if reply.status == Reply.Status.DONE else reply.status_label
+    remark = " · ".join(
+        " ".join(each.split()) for each in [reply.figures, *remarks, ending, reply.error] if each
+    )
     # An answer that was stopped inside a code block would swallow all that follows it.
     fences = sum(line.startswith("```") for line in reply.text.splitlines())
     text = reply.text.strip() + ("\n```" if fences % 2 else "")

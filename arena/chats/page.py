@@ -8,6 +8,7 @@ from django.db.models import Prefetch, QuerySet
 from arena.comparisons.display import ShownComparison
 from arena.models import Attachment, Chat, Column, Comparison, Exchange, Step
 from streams.models import Reply
+from streams.viewers import Viewer
 
 
 @dataclass(frozen=True)
@@ -20,26 +21,29 @@ class Versions:
     next: int | None
 
 
-def page_context(chat: Chat, *, from_exchange: int = 0) -> dict[str, Any]:
+def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[str, Any]:
     is_live = chat.room.runs.live().exists()
     contenders = list(chat.contenders.all())
-    board = open_board(chat)
+    board = open_board(chat, viewer)
     # The arena takes the thread's place. In blind mode the names in the thread must not be sent at all.
     exchanges = [] if contenders else list(current_exchanges(chat).filter(number__gte=from_exchange))
     going = [each for each in exchanges if each.answer.is_live or each.answer.run.is_live]
     unsettled = going or exchanges[-1:]  # The last can always be regenerated.
     columns = board.columns if board else []
-    shown = [each.answer_id for each in exchanges] + [each.reply_id for each in columns]
+    shown = [each.answer for each in exchanges] + [each.reply for each in columns]
     streaming = Reply.objects.filter(run__room=chat.room_id, status=Reply.Status.STREAMING)
+    offstage = list(streaming.exclude(pk__in=[each.pk for each in shown]).only("pk")) if is_live else []
     return {
         "chat": chat,
+        "viewer": viewer,
         "is_live": is_live,
         "exchanges": exchanges,
         "versions": _versions(exchanges[-1]) if exchanges else None,
         "cursor": unsettled[0].number if unsettled else 0,
         "contenders": contenders,
         "board": board,
-        "offstage": list(streaming.exclude(pk__in=shown).only("pk")) if is_live else [],
+        "offstage": offstage,
+        "replies": shown + offstage,
     }
 
 
@@ -63,9 +67,9 @@ def with_columns(comparisons: QuerySet[Comparison]) -> QuerySet[Comparison]:
     )
 
 
-def open_board(chat: Chat) -> ShownComparison | None:
+def open_board(chat: Chat, viewer: Viewer) -> ShownComparison | None:
     comparison = with_columns(chat.comparisons.filter(is_open=True)).first()
-    return ShownComparison(comparison) if comparison else None
+    return ShownComparison(comparison, viewer) if comparison else None
 
 
 def _images(lookup: str) -> Prefetch:

@@ -105,9 +105,10 @@ def reveal(comparison: Comparison) -> None:
     """Name the models of a blind comparison that was left without a pick."""
     with changing(comparison.chat):
         comparison.refresh_from_db()
-        if comparison.is_concealed and comparison.is_open:
+        is_concealed = comparison.columns.filter(reply__concealed=True).exists()
+        if is_concealed and comparison.is_open:
             raise Conflict("still_blind", "Promote a column, or call it a tie or all bad, to see the models.")
-        if comparison.is_concealed:
+        if is_concealed:
             comparison.blind = False
             comparison.save()
             _unconceal(comparison)

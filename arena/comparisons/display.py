@@ -6,6 +6,7 @@ from functools import cached_property
 from arena.comparisons.picks import Pick, can_be_rated, pick_in
 from arena.models import Column, Comparison
 from streams.models import Reply
+from streams.viewers import Viewer
 
 MAX_FIGHT_CHARACTERS = 20_000  # What the fight form takes for a topic or a position.
 
@@ -13,15 +14,15 @@ MAX_FIGHT_CHARACTERS = 20_000  # What the fight form takes for a topic or a posi
 @dataclass
 class ShownComparison:
     comparison: Comparison
+    reader: Viewer
 
     @cached_property
     def columns(self) -> list[Column]:
         return list(self.comparison.columns.all())
 
-    @property
-    def is_concealed(self) -> bool:
-        # The rows are read one after another, and a pick may come between. Hiding is the safe side.
-        return self.comparison.is_concealed or any(column.reply.concealed for column in self.columns)
+    @cached_property
+    def viewer(self) -> Viewer:
+        return self.reader.facing(column.reply for column in self.columns)
 
     @property
     def is_live(self) -> bool:
@@ -44,7 +45,7 @@ class ShownComparison:
         """Among finished answers, since one that was cut short is quick and cheap for no merit."""
         done = [column for column in self.columns if column.reply.status == Reply.Status.DONE]
         known = {column: value for column in done if (value := getattr(column.reply, figure)) is not None}
-        if self.is_concealed or len(known) < 2:
+        if self.viewer.is_blind or len(known) < 2:
             return None
         best, second, *_ = sorted(known, key=known.__getitem__)
         return best if known[best] < known[second] else None
@@ -53,7 +54,7 @@ class ShownComparison:
     def fight_fields(self) -> dict[str, str | int]:
         """The form post that has each model defend its answer. It holds the prompt and the answers alone."""
         answered = [column for column in self.columns if can_be_rated(column.reply)]
-        if self.is_concealed or self.is_live or len(answered) < 2:
+        if self.viewer.is_blind or self.is_live or len(answered) < 2:
             return {}
         fields: dict[str, str | int] = {
             "topic": _clipped(self.comparison.question.text),

@@ -72,10 +72,6 @@ class Comparison(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("arena:comparison", args=[self.pk])
 
-    @property
-    def is_concealed(self) -> bool:
-        return self.blind and not self.verdict
-
 
 class Column(Overrides):
     """One model's place in a comparison. It has an id of its own, since a model may appear twice."""

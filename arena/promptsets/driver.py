@@ -59,6 +59,7 @@ class PromptSetDriver(Driver):
     shows_text = False
 
     def advance(self) -> Outcome | None:
+        self._name_failures()
         prompt_set = PromptSet.objects.get(room=self.run.room_id)
         failing = [entrant for entrant in prompt_set.entrants.all() if self._keeps_failing(entrant)]
         gaps = [
@@ -87,8 +88,11 @@ class PromptSetDriver(Driver):
 
     def on_halt(self) -> None:
         ratings.refit(self.run.owner_id)
+        self._name_failures()
+
+    def _name_failures(self) -> None:
         # These will never be judged, and while concealed they are left out of statements and failure rates.
-        self.run.replies.exclude(status=Reply.Status.DONE).update(concealed=False)
+        self.run.replies.filter(concealed=True).exclude(status=Reply.Status.DONE).update(concealed=False)
 
     def _keeps_failing(self, entrant: Entrant) -> bool:
         latest = self.run.replies.filter(set_answer__entrant=entrant).order_by("-created_at")

@@ -39,9 +39,10 @@ def result_of(line: Line, answer: Answer) -> str:
 def _rows(line: Line) -> Iterator[dict[str, object]]:
     prompt = line.prompt
     for answer in line.answers:
-        reply = answer.reply
+        reply = line.viewer.see(answer.reply)
+        measures = reply.measures
         row = {"number": prompt.number, "prompt": prompt.text, "answer": reply.text, "status": reply.status}
-        if line.is_concealed:
+        if reply.is_blind:
             yield row | {"model": HIDDEN}
             continue
         yield row | {
@@ -50,11 +51,11 @@ def _rows(line: Line) -> Iterator[dict[str, object]]:
             "model": reply.model,
             "result": result_of(line, answer),
             "error": reply.error,
-            "input_tokens": reply.input_tokens,
-            "output_tokens": reply.output_tokens,
-            "cost_usd": exact_dollars(reply.cost_nanos),
-            "first_token_ms": reply.first_token_ms,
-            "duration_ms": reply.duration_ms,
+            "input_tokens": measures.input_tokens,
+            "output_tokens": measures.output_tokens,
+            "cost_usd": exact_dollars(measures.cost_nanos),
+            "first_token_ms": measures.first_token_ms,
+            "duration_ms": measures.duration_ms,
         }
 
 

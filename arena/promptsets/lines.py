@@ -7,6 +7,7 @@ from django.db.models import Prefetch
 
 from arena.models import Answer, PromptSet, SetPrompt
 from arena.promptsets.checking import is_correct
+from streams.viewers import OWNER, Viewer
 
 
 @dataclass
@@ -15,6 +16,7 @@ class Line:
     answers: list[Answer]  # In their shuffled order.
     is_awaited: bool  # More answers to it are on their way.
     is_revealed: bool
+    reader: Viewer
 
     @cached_property
     def done(self) -> list[Answer]:
@@ -37,19 +39,18 @@ class Line:
     def needs_judging(self) -> bool:
         return self.can_be_judged and len(self.marks) < len(self.done)
 
-    @property
-    def is_concealed(self) -> bool:
+    @cached_property
+    def viewer(self) -> Viewer:
         """Until it is judged, nothing may say whose answer is whose."""
-        if self.is_revealed or self.prompt.expected:
-            return False
-        return self.is_awaited or len(self.marks) < len(self.done)
+        is_unjudged = self.is_awaited or len(self.marks) < len(self.done)
+        return self.reader.blinded(is_unjudged and not (self.is_revealed or self.prompt.expected))
 
     @property
     def winners(self) -> list[Answer]:
         return [answer for answer, is_good in self.marks.items() if is_good]
 
 
-def lines_of(prompt_set: PromptSet) -> list[Line]:
+def lines_of(prompt_set: PromptSet, viewer: Viewer = OWNER) -> list[Line]:
     answers = Answer.objects.select_related("reply").defer("reply__html", "reply__prompt", "reply__reasoning")
     is_running = prompt_set.room.runs.live().exists()
     entrants = prompt_set.entrants.count()
@@ -57,5 +58,5 @@ def lines_of(prompt_set: PromptSet) -> list[Line]:
     for prompt in prompt_set.prompts.prefetch_related(Prefetch("answers", answers)):
         given = list(prompt.answers.all())
         is_awaited = is_running and sum(not answer.reply.is_live for answer in given) < entrants
-        lines.append(Line(prompt, given, is_awaited, prompt_set.is_revealed))
+        lines.append(Line(prompt, given, is_awaited, prompt_set.is_revealed, viewer))
     return lines

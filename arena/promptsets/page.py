@@ -40,7 +40,7 @@ def results(prompt_set: PromptSet) -> dict[str, Any]:
         "report": Report(prompt_set.entrants.all(), lines),
         "to_judge": sum(line.needs_judging for line in lines),
         "checked": sum(bool(line.prompt.expected) for line in lines),
-        "has_hidden": any(line.is_concealed for line in lines),
+        "has_hidden": any(line.viewer.is_blind for line in lines),
     }
 
 

@@ -28,6 +28,7 @@ from common.http import next_url, posted, render_form
 from common.refusals import Conflict
 from streams.exports import export_response
 from streams.http import command_done
+from streams.viewers import OWNER
 from vault.errors import VaultLocked
 
 PAGE_SIZE = 50
@@ -84,7 +85,9 @@ def detail(request: UserRequest, chat_id: UUID) -> HttpResponse:
 
 def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
     kept = chat.attachments.filter(questions=None).defer("data")
-    context = page_context(chat) | _shell_context(request.user, form) | {"kept": kept, "starters": STARTERS}
+    context = (
+        page_context(chat, OWNER) | _shell_context(request.user, form) | {"kept": kept, "starters": STARTERS}
+    )
     return render_form(request, "arena/chat.html", context)
 
 
@@ -115,7 +118,7 @@ def delete(request: UserRequest, chat_id: UUID) -> HttpResponse:
 @require_safe
 @login_required
 def export_json(request: UserRequest, chat_id: UUID) -> HttpResponse:
-    return export_response(chat_export(owned_chat(request, chat_id)))
+    return export_response(chat_export(owned_chat(request, chat_id), OWNER))
 
 
 @require_safe
@@ -123,7 +126,7 @@ def export_json(request: UserRequest, chat_id: UUID) -> HttpResponse:
 def export_markdown(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     name = slugify(chat.title, allow_unicode=True) or "chat"
-    return download_response(f"{name}.md", MARKDOWN, chat_markdown(chat))
+    return download_response(f"{name}.md", MARKDOWN, chat_markdown(chat, OWNER))
 
 
 def _shell_context(user: User, form: SendForm) -> dict[str, Any]:

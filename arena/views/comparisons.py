@@ -29,6 +29,7 @@ from common.refusals import Conflict, Invalid
 from notes.store import create_note
 from providers.catalogue import choices
 from streams.http import command_done
+from streams.viewers import OWNER
 
 PAGE_SIZE = 25
 
@@ -86,7 +87,9 @@ def index(request: UserRequest) -> HttpResponse:
     comparisons = owned_comparisons(request).order_by("-created_at")
     page = Paginator(comparisons, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(
-        request, "arena/comparisons.html", {"page": page, "boards": list(map(ShownComparison, page))}
+        request,
+        "arena/comparisons.html",
+        {"page": page, "boards": [ShownComparison(each, OWNER) for each in page]},
     )
 
 
@@ -97,7 +100,9 @@ def detail(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     if comparison.is_open:
         return redirect(comparison.chat)
     return render(
-        request, "arena/comparison.html", {"board": ShownComparison(comparison), "chat": comparison.chat}
+        request,
+        "arena/comparison.html",
+        {"board": ShownComparison(comparison, OWNER), "chat": comparison.chat},
     )
 
 
@@ -131,8 +136,8 @@ def rank(request: UserRequest, comparison_id: UUID, ranked: bool) -> HttpRespons
 @require_POST
 @login_required
 def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
-    board = ShownComparison(get_object_or_404(owned_comparisons(request), pk=comparison_id))
-    if board.is_concealed:
+    board = ShownComparison(get_object_or_404(owned_comparisons(request), pk=comparison_id), OWNER)
+    if board.viewer.is_blind:
         raise Conflict("still_blind", "A note names the models. Make your pick first.")
     topic = title_from(board.comparison.question.text)
     note = create_note(request.user, f"Comparison: {topic}", comparison_markdown(board))

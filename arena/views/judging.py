@@ -47,13 +47,12 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
             )
         actions.judge(line.prompt, form.cleaned_data["shown"], form.preferred)
         return _go_to(request, prompt_set, following)
-    for answer in line.done:
-        answer.reply.concealed = True  # Even one that was judged before. Nothing is saved.
     judgeable = [each for each in lines if each.can_be_judged]
     context = {
         "set": prompt_set,
         "line": line,
         "columns": list(zip(ascii_uppercase, line.done, strict=False)),
+        "viewer": line.viewer.blinded(),  # Even if it was judged before.
         "following": following,
         "previous": prompt_set.prompts.exclude(judged_at=None)
         .exclude(number=number)
@@ -71,15 +70,13 @@ def prompt(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     prompt_set = owned_set(request, set_id)
     lines = lines_of(prompt_set)
     line = _numbered(lines, number)
-    if line.is_concealed and line.can_be_judged:
+    if line.viewer.is_blind and line.can_be_judged:
         return redirect("promptsets:judge", set_id, number)
-    answers = [] if line.is_concealed else sorted(line.answers, key=lambda answer: answer.entrant_id)
-    for answer in answers:
-        answer.reply.concealed = False  # One that failed is never judged. Nothing is saved.
+    answers = [] if line.viewer.is_blind else sorted(line.answers, key=lambda answer: answer.entrant_id)
     context = {
         "set": prompt_set,
         "line": line,
-        "columns": [(answer.reply, result_of(line, answer)) for answer in answers],
+        "columns": [(line.viewer.see(answer.reply), result_of(line, answer)) for answer in answers],
         "size": len(lines),
     }
     return render(request, "arena/promptsets/prompt.html", context)

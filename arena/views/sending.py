@@ -22,6 +22,7 @@ from streams import commands
 from streams.engine.prompt_store import load_prompt
 from streams.http import command_done
 from streams.models import Reply
+from streams.viewers import OWNER
 from vault.errors import VaultLocked
 
 MENTIONS = 8
@@ -112,7 +113,7 @@ def decide(request: UserRequest, chat_id: UUID, proposal_id: UUID) -> HttpRespon
 def sent(request: UserRequest, chat_id: UUID, reply_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     reply = get_object_or_404(Reply, run__room=chat.room, pk=reply_id)
-    if reply.concealed:
+    if not OWNER.see(reply).shows_details:
         raise Conflict(
             "still_blind", "What a blind column was sent could give its model away. Make your pick first."
         )

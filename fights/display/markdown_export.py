@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fights.display.page import page_context
 from fights.display.rounds import Round
@@ -11,17 +12,18 @@ from providers.calling.context import quote
 from providers.models import UsesModel
 from streams.figures import dollars
 from streams.models import Reply
+from streams.viewers import Viewer
 
 TITLE_LENGTH = 200
 
 
-def fight_markdown(fight: Fight, *, for_owner: bool) -> str:
+def fight_markdown(fight: Fight, viewer: Viewer) -> str:
     """Speeches are quoted, so that none can pose as a heading or as another speaker."""
 
     def model_of(row: UsesModel) -> str:
-        return plain(row.model if for_owner else row.public_model)
+        return plain(viewer.model_name(row) or "")
 
-    page = page_context(fight, is_owner=False)
+    page = page_context(fight, replace(viewer, is_owner=False))
     is_short = len(fight.topic) <= TITLE_LENGTH
     blocks = [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
     state = page["ending"] or fight.run.get_status_display()
@@ -37,7 +39,7 @@ def fight_markdown(fight: Fight, *, for_owner: bool) -> str:
         blocks += _round_blocks(each)
     if fight.winner:
         blocks.append(f"**Winner: {plain(fight.winner.name)}**")
-    blocks += ledger_blocks(fight, plain)
+    blocks += ledger_blocks(fight, viewer, plain)
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -17,6 +17,7 @@ from fights.record.progress import final_card, progress_of
 from fights.setup.estimate import estimate
 from streams.models import Run
 from streams.reasons import Reason
+from streams.viewers import Viewer
 from vault import unlock_lease
 
 INDEXED_FROM_ROUNDS = 7
@@ -32,7 +33,7 @@ ENDINGS: dict[str, str] = {
 
 
 def page_context(
-    fight: Fight, *, is_owner: bool, from_round: int = 0, page_of_round: int | None = None
+    fight: Fight, viewer: Viewer, *, from_round: int = 0, page_of_round: int | None = None
 ) -> dict[str, Any]:
     """With `page_of_round`, a long fight shows only the rounds near that one, and its latest."""
     # Read before the turns, so that a round which begins in between is sent again rather than never.
@@ -49,17 +50,19 @@ def page_context(
         "fight": fight,
         "run": run,
         "mode": mode,
-        "is_owner": is_owner,
+        "viewer": viewer,
         "fighters": fighters,
         "referee": fight.referee if mode.has_referee else None,
         "latest_round": latest_round,
         "total_rounds": total_rounds,
-        "can_ask": is_owner and run.status not in controls.UNQUESTIONABLE and latest_round < total_rounds,
+        "can_ask": viewer.is_owner
+        and run.status not in controls.UNQUESTIONABLE
+        and latest_round < total_rounds,
         "has_index": total_rounds >= INDEXED_FROM_ROUNDS,
         "rounds": rounds_of(fight, fighters, progress, numbers, shown),
         "rounds_a_page": page_size,
         "ending": ENDINGS.get(run.reason, "") if run.status == Run.Status.FINISHED else "",
-        "pair": None if run.is_live else pair_of(fight, is_owner=is_owner),
+        "pair": None if run.is_live else pair_of(fight, viewer),
     }
     if isinstance(mode, Tournament):
         context["bracket"] = charts.bracket_chart(bracket(progress), fighters)
@@ -67,7 +70,7 @@ def page_context(
         context["score_chart"] = charts.score_chart(fight, fighters)
     if mode.has_referee and run.status == Run.Status.FINISHED:
         context["last_card"] = final_card(fight)
-    return context | (_owner_context(fight, fighters) if is_owner else {})
+    return context | (_owner_context(fight, fighters) if viewer.is_owner else {})
 
 
 def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from fights.models import Fight, Fighter
 from fights.public.votes import tally
 from fights.record.progress import final_card
 from streams.models import Run
+from streams.viewers import Viewer
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class Pair:
         return Finding(judge, "unclear")
 
 
-def pair_of(fight: Fight, *, is_owner: bool) -> Pair | None:
+def pair_of(fight: Fight, viewer: Viewer) -> Pair | None:
     """With its newest rematch, or else with the fight that it is a rematch of."""
-    fights = (Fight.objects.all() if is_owner else Fight.objects.public()).select_related("run")
+    fights = (Fight.objects.all() if viewer.is_owner else Fight.objects.public()).select_related("run")
     if rematch := fights.filter(rematch_of=fight).order_by("-created_at").first():
         return Pair((_leg(fight), _leg(rematch)))
     original = fights.filter(pk=fight.rematch_of_id).first() if fight.rematch_of_id else None

@@ -7,6 +7,7 @@ from fights.models import Attempt, Card, Fight, Fighter, Question
 from fights.modes.base import Progress
 from fights.modes.tournament import Tournament, bracket
 from fights.record.queries import attempts_of, cards_of
+from streams.models import Reply
 
 TIE_BREAKS = {"scores": " on summed scores", "seed": " as the better seed"}
 
@@ -58,6 +59,11 @@ class Round:
     turns: list[ShownTurn] = field(default_factory=list)
     cards: list[ShownCard] = field(default_factory=list)
     is_folded: bool = False  # It is on another page of a long fight, so nothing of it has been read.
+
+    @property
+    def replies(self) -> list[Reply]:
+        readings = [reading for shown in self.cards for reading in shown.card.readings.all()]
+        return [turn.attempt.reply for turn in self.turns] + [reading.reply for reading in readings]
 
 
 def rounds_of(

@@ -4,16 +4,17 @@ from typing import Any
 from fights.ledger.book import book_of
 from fights.models import Fight
 from streams.figures import exact_dollars
+from streams.viewers import Viewer
 
 
-def ledger_export(fight: Fight, *, for_owner: bool) -> dict[str, Any] | None:
+def ledger_export(fight: Fight, viewer: Viewer) -> dict[str, Any] | None:
     book = book_of(fight)
     if book is None:
         return None
     ledger = book.ledger
     return {
         "note": "One model's reading, not the truth.",
-        "model": ledger.model if for_owner else ledger.public_model,
+        "model": viewer.model_name(ledger),
         "rounds_read": ledger.rounds_read,
         "cost_usd": exact_dollars(ledger.run.spent_nanos),
         "discarded": book.faults["discarded"],
@@ -38,14 +39,14 @@ def ledger_export(fight: Fight, *, for_owner: bool) -> dict[str, Any] | None:
     }
 
 
-def ledger_blocks(fight: Fight, escape: Callable[[str], str]) -> Iterator[str]:
+def ledger_blocks(fight: Fight, viewer: Viewer, escape: Callable[[str], str]) -> Iterator[str]:
     """For the Markdown export."""
     book = book_of(fight)
     if book is None:
         return
     yield "## The argument ledger"
     yield (
-        f"One model's reading ({escape(book.ledger.public_model)}), not the truth. "
+        f"One model's reading ({escape(viewer.model_name(book.ledger) or '')}), not the truth. "
         f"Rounds read: {book.ledger.rounds_read}. Entries discarded: {book.faults['discarded']}."
     )
     if book.is_partial:

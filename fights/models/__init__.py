@@ -14,10 +14,10 @@ __all__ = [
     "Keyword",
     "Ledger",
     "Move",
-    "TurnReading",
     "Question",
     "Reading",
     "Referee",
     "Turn",
+    "TurnReading",
     "Vote",
 ]

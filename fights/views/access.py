@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from fights.models import Fight
+from streams.viewers import Viewer
 
 
 def owned_fight(request: HttpRequest, fight_id: UUID) -> Fight:
@@ -14,3 +15,7 @@ def owned_fight(request: HttpRequest, fight_id: UUID) -> Fight:
 
 def visible_fight(request: HttpRequest, fight_id: UUID) -> Fight:
     return get_object_or_404(Fight.objects.visible_to(request.user).select_related("run"), pk=fight_id)
+
+
+def viewer_of(request: HttpRequest, fight: Fight) -> Viewer:
+    return Viewer.of(request.user, fight.owner_id)

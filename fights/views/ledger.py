@@ -14,10 +14,11 @@ from fights.ledger import actions
 from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
 from fights.models import Fight, Ledger
-from fights.views.access import owned_fight, visible_fight
+from fights.views.access import owned_fight, viewer_of, visible_fight
 from providers.catalogue.fields import UNPRICED
 from streams import commands
 from streams.http import command_done
+from streams.viewers import OWNER
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -25,7 +26,7 @@ def ledger(request: UserRequest, fight_id: UUID) -> HttpResponse:
     if request.method == "POST":
         return _begin(request, fight_id)
     fight = visible_fight(request, fight_id)
-    context = ledger_context(fight, is_owner=fight.owner_id == request.user.pk)
+    context = ledger_context(fight, viewer_of(request, fight))
     if context["can_begin"]:
         model = actions.suggested_model(fight)
         context["form"] = LedgerForm(initial={"model": model}, user=request.user)
@@ -47,7 +48,7 @@ def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
             "model_unavailable",
             UNPRICED if form.has_error("model", "unpriced") else str(form.errors["model"][0]),
         )
-    context = ledger_context(fight, is_owner=True) | {"form": form}
+    context = ledger_context(fight, OWNER) | {"form": form}
     return render_form(request, "fights/ledger/page.html", context)
 
 

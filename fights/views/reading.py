@@ -18,7 +18,7 @@ from fights.display.markdown_export import fight_markdown
 from fights.display.page import page_context
 from fights.limits import MAX_ROUNDS
 from fights.models import Fight, Fighter
-from fights.views.access import owned_fight, visible_fight
+from fights.views.access import owned_fight, viewer_of, visible_fight
 from streams.engine.prompt_store import load_prompt
 from streams.exports import export_response
 
@@ -44,21 +44,21 @@ def detail(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     fight = visible_fight(request, fight_id)
     wanted = request.GET.get("round")
     number = None if wanted == "all" else whole_number(wanted, MAX_ROUNDS) or 1
-    context = page_context(fight, is_owner=fight.owner_id == request.user.pk, page_of_round=number)
+    context = page_context(fight, viewer_of(request, fight), page_of_round=number)
     return render(request, "fights/detail.html", context)
 
 
 @require_safe
 def export_json(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     fight = visible_fight(request, fight_id)
-    return export_response(fight_export(fight, for_owner=fight.owner_id == request.user.pk))
+    return export_response(fight_export(fight, viewer_of(request, fight)))
 
 
 @require_safe
 def export_markdown(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     fight = visible_fight(request, fight_id)
     name = slugify(fight.topic[:60]) or "fight"
-    document = fight_markdown(fight, for_owner=fight.owner_id == request.user.pk)
+    document = fight_markdown(fight, viewer_of(request, fight))
     return download_response(f"{name}.md", MARKDOWN, document)
 
 

@@ -12,6 +12,7 @@ from streams.figures import reply_figures
 from streams.markdown.streaming import Blocks, LiveMarkdown, Typed
 from streams.models import Reply
 from streams.money.meter import Meter
+from streams.viewers import SPECTATOR
 
 FIGURES_SECONDS = 1
 
@@ -28,6 +29,7 @@ class LiveReply:
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
         self.id = stream.reply.dom_id
+        self.is_blind = SPECTATOR.see(stream.reply).is_blind
         self.markdown = LiveMarkdown()
         self.text_pieces = 0
         self.reasoning_pieces = 0
@@ -41,7 +43,7 @@ class LiveReply:
         if (pieces := meter.text.pieces[self.text_pieces :]) or self.markdown.is_behind(now):
             self.text_pieces += len(pieces)
             swaps.append(self._text(self.markdown.feed("".join(pieces), now)))
-        if self.stream.reply.concealed:
+        if self.is_blind:
             return "".join(swaps)
         if pieces := meter.reasoning.pieces[self.reasoning_pieces :]:
             swaps.append(
@@ -63,7 +65,7 @@ class LiveReply:
         """Swaps that replace whatever a page has with everything sent until now."""
         self.figures_are_behind = True  # The page has none, and the stream may have fallen silent.
         swaps = [self._text(change) for change in self.markdown.so_far()]
-        if not self.stream.reply.concealed:
+        if not self.is_blind:
             reasoning = "".join(self.stream.meter.reasoning.pieces[: self.reasoning_pieces])
             swaps += [_swap("innerHTML", f"r{self.id}", reasoning), self._waiting()]
         return "".join(swaps)

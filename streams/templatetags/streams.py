@@ -1,7 +1,9 @@
 from django import template
 
+from providers.models import UsesModel
 from streams import figures as formats
 from streams.models import Reply
+from streams.viewers import SeenReply, Viewer
 
 register = template.Library()
 register.filter("dollars", formats.dollars)
@@ -9,16 +11,13 @@ register.filter("fine_dollars", formats.fine_dollars)
 
 
 @register.filter
-def figures(reply: Reply) -> str:
-    if reply.concealed or reply.is_live or not (reply.input_tokens or reply.output_tokens):
-        return ""
-    return formats.reply_figures(
-        reply.output_tokens or 0,
-        reply.cost_nanos,
-        reply.first_token_ms,
-        reply.tokens_per_second,
-        estimated=reply.estimated,
-    )
+def seen_by(reply: Reply, viewer: Viewer) -> SeenReply:
+    return viewer.see(reply)
+
+
+@register.filter
+def model_for(row: UsesModel, viewer: Viewer) -> str:
+    return viewer.model_name(row) or ""
 
 
 @register.filter

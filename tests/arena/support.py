@@ -6,7 +6,8 @@ from PIL import Image
 
 from arena.models import Chat
 from arena.views.consumers import ChatConsumer
-from streams.live.consumers import Audience
+from streams.live.renderings import Audience
+from streams.viewers import OWNER
 from tests.support.provider import Raw
 from tests.support.runs import drive_all
 from tests.support.waiting import wait_until
@@ -76,7 +77,7 @@ class ChatPage:
     def update(self):
         """What the socket sends when the page's state changes."""
         chat = self.row
-        return ChatConsumer().render(Audience(chat.pk, chat.room_id, is_owner=True), 0).html
+        return ChatConsumer().render(Audience(chat.pk, chat.room_id, OWNER), 0).html
 
 
 def turns(request):

@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from fights.display.rematches import pair_of
 from fights.models import Fight, Referee
+from streams.viewers import OWNER
 from tests.fights.support import MODELS, Staged, judging, stage
 
 pytestmark = pytest.mark.usefixtures("local")
@@ -55,7 +56,7 @@ def test_the_pair_reads_the_votes_unless_more_than_the_sides_changed(owner, user
         leg.run()
         leg.row.votes.create(voter=user, fighter=leg.row.fighters.get(name=name))
 
-    assert [each.kind for each in pair_of(fight.row, is_owner=True).findings] == ["model"]
+    assert [each.kind for each in pair_of(fight.row, OWNER).findings] == ["model"]
     rematch.run("more", rounds=1)
     assert "More than the sides changed" in fight.page()
 
@@ -74,11 +75,11 @@ def test_a_model_that_fought_itself_did_not_win_both(owner, user):
     for leg, name in [(fight, "Red"), (rematch_of(fight), "Blue")]:
         leg.row.votes.create(voter=user, fighter=leg.row.fighters.get(name=name))
 
-    assert [each.kind for each in pair_of(fight.row, is_owner=True).findings] == ["unclear"]
+    assert [each.kind for each in pair_of(fight.row, OWNER).findings] == ["unclear"]
 
 
 def test_another_referee_makes_the_pair_unlike(owner):
     fight = stage(owner, mode="refereed", referee_model="local/delta")
     Referee.objects.filter(fight=rematch_of(fight).row).update(model_id="gamma")
 
-    assert not pair_of(fight.row, is_owner=True).is_like_for_like
+    assert not pair_of(fight.row, OWNER).is_like_for_like

@@ -13,9 +13,11 @@ from django.db import OperationalError
 
 from config.asgi import application
 from streams.live import consumers, messaging, visitors
-from streams.live.consumers import Audience, RoomConsumer, Update
+from streams.live.consumers import RoomConsumer
+from streams.live.renderings import Audience, Update
+from streams.viewers import SPECTATOR
 
-WITH_REPLY = '<div id="tone"></div>'
+WITH_REPLY = "a state with a place for the reply"
 
 
 class Viewer:
@@ -27,14 +29,16 @@ class Viewer:
 
         class Consumer(RoomConsumer):
             def find_audience(self, object_id, user):
-                return Audience(object_id, viewer.room, is_owner=False) if viewer.is_allowed else None
+                return Audience(object_id, viewer.room, SPECTATOR) if viewer.is_allowed else None
 
             def render(self, audience, cursor):
                 viewer.renderings += 1
                 viewer.may_render.wait(30)
                 if isinstance(viewer.state, Exception):
                     raise viewer.state
-                return Update(viewer.state, 0, is_live=False)
+                return Update(
+                    viewer.state, 0, False, frozenset(["one"] if viewer.state == WITH_REPLY else [])
+                )
 
         self.socket = WebsocketCommunicator(Consumer.as_asgi(), "/")
         self.socket.scope |= {"user": AnonymousUser(), "url_route": {"kwargs": {"id": uuid4()}}}
@@ -185,7 +189,7 @@ def test_a_socket_closes_when_access_ends_unannounced_even_after_a_fault(transac
             return await viewer.socket.receive_output(30)
 
     monkeypatch.setattr(consumers, "WATCH_SECONDS", 0.05)
-    monkeypatch.setattr(consumers, "IDLE_SECONDS", 0)
+    monkeypatch.setattr(consumers, "RECHECK_SECONDS", 0)
 
     assert asyncio.run(watch())["code"] == consumers.CLOSE_FORBIDDEN
 

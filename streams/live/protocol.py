@@ -1,0 +1,144 @@
+"""What one open page is sent, and when. The socket itself is in `consumers`.
+
+A page has two kinds of content. Its state (turns, statuses, controls) is rendered from the database, for its
+viewer's rights, whenever a message says that rows have changed. The text of streaming replies comes in the
+worker's frames. A page that joins late or misses a frame drops frames until the worker sends a snapshot.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, Protocol
+
+from common.database import DATABASE_AWAY
+from streams.live import renderings
+from streams.live.renderings import Audience, Rendering, Update
+
+logger = logging.getLogger(__name__)
+
+QUIET_SECONDS = 5  # A live run sends a frame at least every 2 s.
+IDLE_SECONDS = 30
+ASK_AGAIN_SECONDS = 1
+BURST_SECONDS = 0.02
+
+
+class Socket(Protocol):
+    turn: asyncio.Lock  # Held around every call to a page, so that what it sends stays in order.
+
+    def render(self, audience: Audience, cursor: int) -> Update | None: ...
+    async def push(self, html: str) -> None: ...
+    async def ask_for_snapshot(self) -> None: ...
+    async def forbid(self) -> None: ...
+
+
+class OpenPage:
+    def __init__(self, socket: Socket, audience: Audience, cursor: int) -> None:
+        self.socket, self.audience = socket, audience
+        self.shown = Update("", cursor, is_live=False)
+        self.shown_as_of = self.asked_at = self.heard_at = 0.0
+        self.is_stale = False  # The database was away when its state was last due.
+        self.position: tuple[str, int] | None = None  # The last frame applied; None while out of step.
+        self.unshown_change: Hashable | None = None
+        self.catching_up: asyncio.Task[None] | None = None
+
+    def close(self) -> None:
+        if self.catching_up:
+            self.catching_up.cancel()
+
+    async def resync(self) -> None:
+        """Send everything, whatever the page is thought to have."""
+        self.heard_at, self.position = time.monotonic(), None
+        self.shown = replace(self.shown, html="", places=frozenset())
+        await self._refresh()
+        if self.shown.is_live:
+            await self._ask_for_snapshot()
+
+    async def frame(self, frame: dict[str, Any]) -> None:
+        self.heard_at = time.monotonic()
+        series, number = position = frame["series"], frame["number"]
+        in_step = number == 1 or self.position == (series, number - 1)
+        if frame["changed"] and in_step and self.shown.places.issuperset(frame["replies"]):
+            self._refresh_meanwhile(position)  # The text has its places, so it need not wait.
+        elif frame["changed"]:
+            await self._refresh(position)
+        self.position = position if in_step else None
+        if in_step:
+            await self._push_text(frame["html"])
+        elif time.monotonic() - self.asked_at > ASK_AGAIN_SECONDS:
+            await self._ask_for_snapshot()
+
+    async def snapshot(self, snapshot: dict[str, Any]) -> None:
+        position = (snapshot["series"], snapshot["number"])
+        if self.position is None:  # A frame that was missed may have told of a change.
+            await self._refresh(("snapshot", position))
+        self.position = position
+        await self._push_text(snapshot["html"])
+
+    async def changed(self, message: dict[str, Any]) -> None:
+        self.heard_at = time.monotonic()
+        if self.audience.viewer.is_owner or message.get("keeps_access"):
+            self._refresh_meanwhile(message["change"])
+        else:
+            await self._refresh(message["change"])  # It may have gone private, so no frame may pass first.
+
+    async def refresh_if_quiet(self) -> None:
+        """No message says that Redis or a worker has gone away."""
+        now = time.monotonic()
+        if self.is_stale or now - self.heard_at > (QUIET_SECONDS if self.shown.is_live else IDLE_SECONDS):
+            self.heard_at = now
+            await self._refresh(("quiet", int(now)))
+
+    async def _ask_for_snapshot(self) -> None:
+        self.asked_at = time.monotonic()
+        await self.socket.ask_for_snapshot()
+
+    async def _refresh(self, change: Hashable | None = None) -> None:
+        await self._show(await self._rendered(change))
+
+    def _refresh_meanwhile(self, change: Hashable) -> None:
+        """Changes that come in a burst, or during a rendering, cost one rendering between them."""
+        if self.unshown_change is None:
+            self.catching_up = asyncio.create_task(self._catch_up())
+        self.unshown_change = change
+
+    async def _catch_up(self) -> None:
+        await asyncio.sleep(BURST_SECONDS)
+        while (change := self.unshown_change) is not None:
+            rendering = await self._rendered(change)
+            async with self.socket.turn:
+                await self._show(rendering)
+            if self.unshown_change == change:
+                self.unshown_change = None
+
+    async def _rendered(self, change: Hashable | None) -> Rendering:
+        return await renderings.rendered(self.socket.render, self.audience, self.shown.cursor, change)
+
+    async def _show(self, rendering: Rendering) -> None:
+        try:
+            update = rendering.outcome.result()
+        except DATABASE_AWAY:
+            self.is_stale = True
+            return
+        except Exception:  # Raising would end the socket's watcher, and with it the checks of access.
+            logger.exception("A live page could not be rendered")
+            return
+        if rendering.begun_at < self.shown_as_of:
+            return  # The page already has a later state.
+        self.shown_as_of = rendering.begun_at
+        if update is None:
+            await self.socket.forbid()
+            return
+        before, self.shown = self.shown, update
+        if self.is_stale:
+            self.is_stale, self.position = False, None  # Frames went to a page that had no place for them.
+        if update.html != before.html:
+            await self.socket.push(update.html)
+        if update.layout != before.layout:
+            await self._ask_for_snapshot()
+
+    async def _push_text(self, html: str) -> None:
+        # While the database is away, a spectator's fight may have gone private.
+        if self.audience.viewer.is_owner or not self.is_stale:
+            await self.socket.push(html)

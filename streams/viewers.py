@@ -1,0 +1,109 @@
+"""Who is looking, and what they may see. Pages, sockets and exports all go by this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+from uuid import UUID
+
+from django.utils.safestring import SafeString
+
+from providers.models import UsesModel
+from streams.figures import reply_figures
+from streams.models import Reply
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """It holds rights and no identity, so equal viewers can share one rendering of a page."""
+
+    is_owner: bool = False
+    is_blind: bool = False  # Nothing may tell them which model is which.
+
+    @classmethod
+    def of(cls, user: Any, owner_id: UUID) -> "Viewer":
+        return cls(is_owner=user.pk == owner_id)
+
+    def blinded(self, when: bool = True) -> "Viewer":
+        return replace(self, is_blind=self.is_blind or when)
+
+    def facing(self, replies: Iterable[Reply]) -> "Viewer":
+        """Blind to all of them while one is concealed, since the others' names would give it away."""
+        return self.blinded(any(reply.concealed for reply in replies))
+
+    def model_name(self, row: UsesModel) -> str | None:
+        """A connection's name is its owner's business."""
+        if self.is_blind:
+            return None
+        return row.model if self.is_owner else row.public_model
+
+    def see(self, reply: Reply) -> "SeenReply":
+        return SeenReply(reply, self.facing([reply]))
+
+
+OWNER, SPECTATOR = Viewer(is_owner=True), Viewer()
+
+
+@dataclass(frozen=True)
+class Measures:
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_nanos: int | None = None
+    estimated: bool | None = None
+    first_token_ms: int | None = None
+    duration_ms: int | None = None
+
+
+class SeenReply:
+    """As much of a reply as one viewer may see. What is withheld is empty, or is not here at all."""
+
+    def __init__(self, reply: Reply, viewer: Viewer) -> None:
+        self._reply, self._viewer = reply, viewer
+        self.pk, self.dom_id, self.text = reply.pk, reply.dom_id, reply.text
+        self.status, self.status_label, self.finish = reply.status, reply.get_status_display(), reply.finish
+        self.is_live, self.has_error, self.is_blind = reply.is_live, bool(reply.error), viewer.is_blind
+        self.model = viewer.model_name(reply)
+        self.shows_details = viewer.is_owner and not viewer.is_blind  # Its prompt, notices and error.
+
+    @property
+    def body(self) -> SafeString:
+        return self._reply.body
+
+    @property
+    def reasoning(self) -> str:
+        return "" if self.is_blind else self._reply.reasoning
+
+    @property
+    def waiting_for(self) -> str:
+        return "" if self.is_blind else self._reply.get_waiting_for_display()
+
+    @property
+    def error(self) -> str:
+        names_no_model = self._viewer.is_owner and self._reply.met_a_cap
+        return self._reply.error if self.shows_details or names_no_model else ""
+
+    @property
+    def notices(self) -> list[str]:
+        return self._reply.notices if self.shows_details else []
+
+    @property
+    def has_prompt(self) -> bool:
+        return self.shows_details and self._reply.prompt is not None
+
+    @property
+    def measures(self) -> Measures:
+        shown = () if self.is_blind else vars(Measures())
+        return Measures(**{name: getattr(self._reply, name) for name in shown})
+
+    @property
+    def figures(self) -> str:
+        """The measures in one line, once it has ended."""
+        measures = self.measures
+        if self.is_live or not (measures.input_tokens or measures.output_tokens):
+            return ""
+        return reply_figures(
+            measures.output_tokens or 0,
+            measures.cost_nanos,
+            measures.first_token_ms,
+            self._reply.tokens_per_second,
+            estimated=bool(measures.estimated),
+        )
