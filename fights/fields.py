@@ -1,18 +1,20 @@
+"""Fields that tell the browser their limits. The specs enforce them."""
+
 from typing import Any
 
 from django import forms
 
 from common.fields import LongTextField
+from fights.limits import MAX_REPLY_TOKENS
 
 
-def long_text(rows: int, **options: Any) -> LongTextField:
-    return LongTextField(widget=forms.Textarea(attrs={"rows": rows, "dir": "auto"}), **options)
+def long_text(rows: int, most: int, **options: Any) -> LongTextField:
+    return LongTextField(widget=forms.Textarea({"rows": rows, "dir": "auto", "maxlength": most}), **options)
+
+
+def count_field(most: int, **options: Any) -> forms.IntegerField:
+    return forms.IntegerField(widget=forms.NumberInput({"min": 1, "max": most}), required=False, **options)
 
 
 def max_tokens_field() -> forms.IntegerField:
-    return forms.IntegerField(
-        min_value=1,
-        max_value=200_000,
-        required=False,
-        help_text="1,024 if blank, or 4,096 for a reasoning model.",
-    )
+    return count_field(MAX_REPLY_TOKENS, help_text="1,024 if blank, or 4,096 for a reasoning model.")

@@ -10,12 +10,11 @@ from arena.fields import SystemPromptField, UncutTextField
 from arena.models import Answer, PromptSet
 from arena.promptsets import actions, parsing
 from arena.promptsets.actions import MAX_FIRST_MODELS, MIN_MODELS
-from arena.promptsets.estimate import NO_PRICE
 from arena.titles import title_from
 from common.fields import LenientDecimalField
 from common.text import NotText, decode
 from providers.catalogue.choices import Choice
-from providers.catalogue.fields import ModelField, ModelPicker, PicksModels
+from providers.catalogue.fields import ModelPicker, PicksModels, PricedModelField
 from providers.facts import to_nanos
 from streams.limits import MAX_BUDGET_USD
 
@@ -37,13 +36,6 @@ class BudgetField(LenientDecimalField):
         super().__init__(
             label="Budget in dollars", required=False, error_messages=messages, **limits, **kwargs
         )
-
-
-class PricedModelField(ModelField):
-    def validate(self, value: Choice | None) -> None:
-        super().validate(value)
-        if value and value.facts.price is None:
-            raise forms.ValidationError(f"{value}: {NO_PRICE}")
 
 
 class ModelPickers(ModelPicker):

@@ -1,21 +1,30 @@
 """What an owner can do to a fight, beyond pausing and stopping its run."""
 
 from django.db.models import Sum
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from common.refusals import Conflict
+from common.specs import Checks
 from fights.debate.failures import failures_of
-from fights.limits import MAX_ROUNDS
+from fights.limits import MAX_REPLY_TOKENS, MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
 from fights.public import keywords, ratings
 from fights.record.progress import progress_of
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
-from providers.catalogue.fields import UNPRICED, correction_url
+from providers.catalogue.choices import (
+    UNPRICED,
+    Choice,
+    ModelUnavailable,
+    choice_for,
+    correction_url,
+    require_price,
+)
 from streams import commands
 from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Run
 from streams.reasons import Reason
 
+MAX_QUESTION = 1000
 MAX_QUESTIONS_A_ROUND = 3
 UNQUESTIONABLE = [Run.Status.DRAFT, Run.Status.FINISHED]
 
@@ -37,6 +46,8 @@ def resume(fight: Fight) -> None:
 
 def ask(fight: Fight, text: str) -> None:
     """Put a question at the head of the next round."""
+    with Checks() as checks:
+        checks.text("question", text, MAX_QUESTION, required=True)
     with commands.locked(fight.run):
         if fight.run.status in UNQUESTIONABLE:
             raise Conflict("not_running", "Only the fighters of a running or paused fight can be questioned.")
@@ -77,12 +88,20 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
     with commands.locked(run):
         fight.refresh_from_db(fields=["max_rounds"])
         require_more_rounds(fight)
+        with Checks() as checks:
+            left = MAX_ROUNDS - fight.max_rounds
+            too_many = (
+                f"The hard limit is {MAX_ROUNDS} rounds in all, "
+                f"which leaves {left} more round{pluralize(left)}."
+            )
+            checks.number("rounds", rounds, 1, left, too_many)
+            checks.text("question", question, MAX_QUESTION)
         others = fight.room.runs.exclude(pk=run.pk)
         if others.exclude(status=Run.Status.FINISHED).exists():
             raise Conflict(
                 "still_running", "A model is still reading this fight. Let it finish, or stop it, first."
             )
-        fight.max_rounds, fight.winner = min(fight.max_rounds + rounds, MAX_ROUNDS), None
+        fight.max_rounds, fight.winner = fight.max_rounds + rounds, None
         fight.save(update_fields=["max_rounds", "winner"])
         ratings.refit_if_any(fight.votes.all())
         # The hard cap is the fight's, whichever of its runs did the spending.
@@ -96,6 +115,10 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
 
 
 def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_tokens: int | None) -> None:
+    with Checks() as checks:
+        with checks.on("model"):
+            require_price(model)
+        checks.number("max_tokens", max_tokens, 1, MAX_REPLY_TOKENS)
     with commands.locked(fight.run):
         require_paused(fight)
         member.refresh_from_db()

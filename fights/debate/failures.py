@@ -7,8 +7,7 @@ from django.urls import reverse
 from fights.models import Attempt, Fight, Fighter, Reading, Referee
 from fights.record.progress import progress_of
 from providers import errors
-from providers.catalogue.choices import resolve_or_none
-from providers.catalogue.fields import correction_url
+from providers.catalogue.choices import correction_url, resolve_or_none
 from streams.models import Reply
 
 

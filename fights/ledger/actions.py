@@ -11,7 +11,7 @@ from fights.ledger.driver import LedgerDriver, reach_of
 from fights.models import Fight, Ledger, Referee
 from fights.setup.estimate import LIKELY_REASONING_TOKENS
 from providers.calling.tokens import likely_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price
 from providers.events import Usage
 from providers.vendors import BUILTIN
 from streams import commands
@@ -61,6 +61,7 @@ def offer(fight: Fight, model: Choice) -> Offer:
 
 
 def begin(fight: Fight, model: Choice) -> Ledger:
+    require_price(model)
     commands.require_vault(fight.room, [model])
     # Giving the fight more rounds takes the same lock, and is refused while a ledger is unfinished.
     with commands.locked(fight.run):
@@ -99,3 +100,20 @@ def _left_for(fight: Fight) -> int:
     runs = Run.objects.filter(room=fight.room_id)
     used = runs.aggregate(used=Sum(F("spent_nanos") + F("held_nanos")))["used"]
     return max(MAX_BUDGET_NANOS - int(used), 0)
+
+
+def _latest(fight: Fight) -> Ledger:
+    latest = fight.ledgers.last()
+    if latest is None:
+        raise Conflict("no_ledger", "This fight has no ledger yet.")
+    return latest
+
+
+def resume(fight: Fight) -> None:
+    latest = _latest(fight)
+    commands.require_vault(fight.room, [latest])
+    commands.resume(latest.run)
+
+
+def stop(fight: Fight) -> None:
+    commands.stop(_latest(fight).run)

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Count, F
 
 from accounts.models import User
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from fights.models import Fight, Fighter, Vote
 from fights.public import ratings
 from fights.public.publishing import changing
@@ -42,6 +42,19 @@ class Tally:
     @property
     def counts(self) -> dict[str, int]:
         return {option.name: option.votes for option in self.options}
+
+
+def vote(fight: Fight, voter: User, name: str) -> None:
+    """`name` is a fighter's or "draw", in any letter case. An empty one withdraws the vote."""
+    name = name.strip().casefold()
+    options = {each.name.casefold(): each for each in fight.fighters.all()} | {DRAW: None}
+    if not name:
+        withdraw(fight, voter)
+    elif name in options:
+        cast(fight, voter, options[name])
+    else:
+        message = "This fight has no fighter of that name. Your vote is as it was."
+        raise Invalid("unknown_choice", message, field="fighter")
 
 
 def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:

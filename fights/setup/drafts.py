@@ -6,23 +6,23 @@ from accounts.models import User
 from common.refusals import Conflict
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords
-from fights.setup.forms import FightForm
+from fights.setup.specs import FightSpec
 from providers.models import NamesModel
 from streams import commands
 from streams.models import Room, Run
 
 
 @transaction.atomic
-def create_draft(owner: User, form: FightForm) -> Fight:
-    return _fill(_blank_fight(owner), form)
+def create_draft(owner: User, spec: FightSpec) -> Fight:
+    return _fill(_blank_fight(owner), spec)
 
 
-def edit_draft(fight: Fight, form: FightForm) -> Fight:
+def edit_draft(fight: Fight, spec: FightSpec) -> Fight:
     with commands.locked(fight.run):
         require_draft(fight)
         fight.fighters.all().delete()
         Referee.objects.filter(fight=fight).delete()
-        keywords.index(_fill(fight, form))
+        keywords.index(_fill(fight, spec))
         return fight
 
 
@@ -58,17 +58,14 @@ def _blank_fight(owner: User) -> Fight:
     return Fight(owner=owner, room=room, run=Run.objects.create(room=room, owner=owner, kind="fight"))
 
 
-def _fill(fight: Fight, form: FightForm) -> Fight:
-    entered = form.cleaned_data
-    fight.topic, fight.mode, fight.max_rounds = entered["topic"], entered["mode"], entered["max_rounds"]
-    _save(fight, form.budget_nanos, form.max_seconds)
-    lineup = [each.cleaned_data for each in form.fighters.filled]
-    for seat, fields in enumerate(map(dict, lineup)):
-        model = fields.pop("model")
-        fields["max_tokens"] = fields["max_tokens"] or model.facts.default_max_tokens
-        _cast(Fighter(fight=fight, seat=seat, **fields), model)
-    if fight.rules.has_referee:
-        _cast(Referee(fight=fight), entered["referee_model"] or lineup[0]["model"])
+def _fill(fight: Fight, spec: FightSpec) -> Fight:
+    fight.topic, fight.mode, fight.max_rounds = spec.topic, spec.rules.slug, spec.rounds
+    _save(fight, spec.budget_nanos, spec.max_seconds)
+    for seat, fighter in enumerate(spec.lineup):
+        fields = {name: value for name, value in vars(fighter).items() if name != "model"}
+        _cast(Fighter(fight=fight, seat=seat, **fields), fighter.model)
+    if spec.referee:
+        _cast(Referee(fight=fight), spec.referee)
     return fight
 
 

@@ -12,14 +12,15 @@ from common.http import whole_number
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.models import Fight
 from fights.modes import MODES, Mode
-from fights.setup import forms
-from fights.setup.suggestions import SMALLEST_REFEREE_CONTEXT, _dearness, last_models
+from fights.setup import forms, specs
+from fights.setup.specs import count_problem, default_mode, rounds_problem
+from fights.setup.suggestions import last_models, neutral_model
 from providers.catalogue import choices
 from providers.facts import to_usd
 
 
 @dataclass
-class Setup:
+class FormState:
     """The form's values as they would be typed. Nothing here has been validated."""
 
     user: User
@@ -27,7 +28,7 @@ class Setup:
     fighters: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
-    def posted(cls, user: User, data: QueryDict) -> "Setup":
+    def posted(cls, user: User, data: QueryDict) -> "FormState":
         count = whole_number(data.get("fighters-TOTAL_FORMS"), MAX_FIGHTERS) or 0
         fighters = [
             {name: data.get(f"fighters-{seat}-{name}", "") for name in forms.FighterForm.base_fields}
@@ -37,7 +38,7 @@ class Setup:
         return cls(user, {name: data[name] for name in names if name in data}, fighters)
 
     @classmethod
-    def of(cls, fight: Fight) -> "Setup":
+    def of(cls, fight: Fight) -> "FormState":
         values = {
             "topic": fight.topic,
             "mode": fight.mode,
@@ -56,7 +57,7 @@ class Setup:
 
     @property
     def mode(self) -> Mode:
-        return MODES.get(self.values.get("mode", "")) or forms.default_mode(len(self.fighters))
+        return MODES.get(self.values.get("mode", "")) or default_mode(len(self.fighters))
 
     @property
     def rounds(self) -> int:
@@ -80,7 +81,8 @@ class Setup:
         if self.mode.has_referee and self.values.get("referee_model", "") == self.values.get(
             "proposed_referee", ""
         ):
-            self.values["referee_model"] = self.values["proposed_referee"] = self._neutral_model()
+            referee = neutral_model(self.user, [each.get("model", "") for each in self.fighters])
+            self.values["referee_model"] = self.values["proposed_referee"] = referee
 
     def context(self, data: QueryDict | None = None) -> dict[str, Any]:
         """The forms, bound if there is `data`, and what the page says around them."""
@@ -95,11 +97,11 @@ class Setup:
         form.fields["max_rounds"].label = mode.rounds_label
         form.fields["max_rounds"].widget.attrs["placeholder"] = mode.fair_rounds(count)
         for seat, each in enumerate(fighters):
-            each.fields["name"].widget.attrs["placeholder"] = forms.NAMES[seat]
-            position = forms.POSITIONS[seat % 2] if count == 2 else mode.open_position
+            each.fields["name"].widget.attrs["placeholder"] = specs.NAMES[seat]
+            position = specs.POSITIONS[seat % 2] if count == 2 else mode.open_position
             each.fields["position"].widget.attrs["placeholder"] = position
-        problem = forms.count_problem(mode, count) or forms.rounds_problem(mode, count, self.rounds)
-        names = [each.get("name") or name for each, name in zip(self.fighters, forms.NAMES, strict=False)]
+        problem = count_problem(mode, count) or rounds_problem(mode, count, self.rounds)
+        names = [each.get("name") or name for each, name in zip(self.fighters, specs.NAMES, strict=False)]
         return {
             "form": form,
             "fighters": fighters,
@@ -116,21 +118,6 @@ class Setup:
         if len(self.fighters) < count:
             models = last_models(self.user) or choices.suggested_pair(self.user) or [""]
             self.fighters += [{"model": model} for model in islice(cycle(models), len(self.fighters), count)]
-
-    def _neutral_model(self) -> str:
-        """A model on a fighter's connection that is not fighting, and is nearest to that fighter in price."""
-        fighting = [each.get("model", "") for each in self.fighters]
-        idle = [
-            choice
-            for choice in choices.choices(self.user)
-            if str(choice) not in fighting
-            and choice.facts.price
-            and (choice.facts.context_length or SMALLEST_REFEREE_CONTEXT) >= SMALLEST_REFEREE_CONTEXT
-        ]
-        for fighter in filter(None, (choices.resolve_or_none(self.user, written) for written in fighting)):
-            if near := [choice for choice in idle if choice.connection_id == fighter.connection_id]:
-                return str(min(near, key=lambda choice: abs(_dearness(choice) - _dearness(fighter))))
-        return ""
 
 
 def _has_words(fighter: dict[str, Any]) -> bool:

@@ -57,10 +57,12 @@ def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
 @login_required
 def ask(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight, form = owned_fight(request, fight_id), QuestionForm(request.POST)
-    if not form.is_valid():
+    if form.is_valid():
+        with form.showing_faults():
+            controls.ask(fight, form.cleaned_data["question"])
+    if form.errors:
         template = "fights/ask.html#form" if request.htmx else "fights/ask.html"
         return render_form(request, template, {"fight": fight, "question_form": form})
-    controls.ask(fight, form.cleaned_data["question"])
     if request.htmx:
         return render(request, "fights/ask.html#form", {"fight": fight, "question_form": QuestionForm()})
     return redirect(fight)
@@ -72,10 +74,11 @@ def more_rounds(request: UserRequest, fight_id: UUID) -> HttpResponse:
     controls.require_more_rounds(fight)
     rounds_left = MAX_ROUNDS - fight.max_rounds
     proposed = min(fight.rules.lap(fight.fighters.count()), rounds_left)
-    form = MoreRoundsForm(posted(request), initial={"rounds": proposed}, rounds_left=rounds_left)
+    form = MoreRoundsForm(posted(request), initial={"rounds": proposed})
     if form.is_valid():
-        controls.add_rounds(fight, form.cleaned_data["rounds"], form.cleaned_data["question"])
-        return redirect(fight)
+        with form.showing_faults():
+            controls.add_rounds(fight, **form.cleaned_data)
+            return redirect(fight)
     rounds = whole_number(request.GET.get("rounds"), rounds_left) or proposed
     context = {
         "fight": fight,
@@ -94,8 +97,9 @@ def change_model(request: UserRequest, fight_id: UUID, seat: int | None = None) 
     controls.require_paused(fight)
     form = SubstituteForm(posted(request), initial={"model": member.model}, user=request.user)
     if form.is_valid():
-        controls.substitute(fight, member, form.cleaned_data["model"], form.cleaned_data["max_tokens"])
-        return redirect(fight)
+        with form.showing_faults():
+            controls.substitute(fight, member, **form.cleaned_data)
+            return redirect(fight)
     context = {"fight": fight, "member": member, "form": form, "is_referee": seat is None}
     return render_form(request, "fights/change_model.html", context)
 

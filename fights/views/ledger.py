@@ -9,14 +9,13 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
 from common.http import render_form
-from common.refusals import Conflict, Invalid
+from common.refusals import Invalid
 from fights.ledger import actions
 from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
-from fights.models import Fight, Ledger
+from fights.models import Fight
 from fights.views.access import owned_fight, viewer_of, visible_fight
-from providers.catalogue.fields import UNPRICED
-from streams import commands
+from providers.catalogue.choices import UNPRICED
 from streams.http import command_done
 from streams.viewers import OWNER
 
@@ -76,9 +75,7 @@ def progress(request: HttpRequest, fight_id: UUID) -> HttpResponse:
 @login_required
 def resume(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
-    latest = _latest(fight)
-    commands.require_vault(fight.room, [latest])
-    commands.resume(latest.run)
+    actions.resume(fight)
     return command_done(request, _page(fight))
 
 
@@ -86,15 +83,8 @@ def resume(request: UserRequest, fight_id: UUID) -> HttpResponse:
 @login_required
 def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
-    commands.stop(_latest(fight).run)
+    actions.stop(fight)
     return command_done(request, _page(fight))
-
-
-def _latest(fight: Fight) -> Ledger:
-    latest = fight.ledgers.last()
-    if latest is None:
-        raise Conflict("no_ledger", "This fight has no ledger yet.")
-    return latest
 
 
 def _page(fight: Fight) -> str:

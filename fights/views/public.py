@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.http import UserRequest
 from common.http import next_url
-from common.refusals import Invalid, RateLimited
+from common.refusals import RateLimited
 from fights.display import poster
 from fights.public import publishing, votes
 from fights.views.access import owned_fight, visible_fight
@@ -51,20 +51,13 @@ def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
         messages.info(request, "Sign in to vote. You will be brought straight back.")
         return redirect_to_login(page)
     fight = visible_fight(request, fight_id)
-    name = request.POST.get("fighter", "").strip()
-    options = {each.name.casefold(): each for each in fight.fighters.all()} | {votes.DRAW: None}
-    if name and name.casefold() not in options:
-        raise Invalid("unknown_choice", "This fight has no fighter of that name. Your vote is as it was.")
     if not ratelimit.consume(request, action="vote"):
         raise RateLimited(
             "too_fast",
             "You are voting very fast, so that vote was not counted. Wait a minute.",
             retry_after=60,
         )
-    if name:
-        votes.cast(fight, request.user, options[name.casefold()])
-    else:
-        votes.withdraw(fight, request.user)
+    votes.vote(fight, request.user, request.POST.get("fighter", ""))
     if not request.htmx:
         return redirect(page)
     context = {"fight": fight, "tally": votes.tally(fight, request.user), "back": page}

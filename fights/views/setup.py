@@ -9,26 +9,26 @@ from accounts.http import UserRequest
 from common.http import posted, render_form
 from fights.models import Fight
 from fights.setup import drafts, topics
-from fights.setup.form_state import Setup
+from fights.setup.form_state import FormState
 from fights.views.access import owned_fight
 
 
 @login_required
 def new(request: UserRequest) -> HttpResponse:
-    return _form_page(request, Setup(request.user, request.GET.dict()))
+    return _form_page(request, FormState(request.user, request.GET.dict()))
 
 
 @login_required
 def edit(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     drafts.require_draft(fight)
-    return _form_page(request, Setup.of(fight), fight)
+    return _form_page(request, FormState.of(fight), fight)
 
 
 @require_GET
 @login_required
 def copy(request: UserRequest, fight_id: UUID) -> HttpResponse:
-    return _form_page(request, Setup.of(owned_fight(request, fight_id)))
+    return _form_page(request, FormState.of(owned_fight(request, fight_id)))
 
 
 @require_POST
@@ -44,22 +44,21 @@ def rematch(request: UserRequest, fight_id: UUID) -> HttpResponse:
     return redirect(drafts.create_rematch(owned_fight(request, fight_id)))
 
 
-def _form_page(request: UserRequest, setup: Setup, draft: Fight | None = None) -> HttpResponse:
+def _form_page(request: UserRequest, state: FormState, draft: Fight | None = None) -> HttpResponse:
     data = posted(request)
     if data is None:
-        setup.reshape("")
+        state.reshape("")
     elif "reshape" in data:
         return _reshaped(request, draft)
     else:
-        setup = Setup.posted(request.user, data)
-    context = setup.context(data)
-    form = context["form"]
-    if all([form.fighters.is_valid(), form.is_valid()]):
-        return redirect(drafts.edit_draft(draft, form) if draft else drafts.create_draft(request.user, form))
+        state = FormState.posted(request.user, data)
+    context = state.context(data)
+    if spec := context["form"].spec():
+        return redirect(drafts.edit_draft(draft, spec) if draft else drafts.create_draft(request.user, spec))
     return render_form(request, "fights/new.html", context | {"draft": draft, "topics": topics.SUGGESTED})
 
 
 def _reshaped(request: UserRequest, draft: Fight | None) -> HttpResponse:
-    setup = Setup.posted(request.user, request.POST)
-    setup.reshape(request.POST.get("reshape", ""))
-    return render(request, "fights/new.html", setup.context() | {"draft": draft, "topics": topics.SUGGESTED})
+    state = FormState.posted(request.user, request.POST)
+    state.reshape(request.POST.get("reshape", ""))
+    return render(request, "fights/new.html", state.context() | {"draft": draft, "topics": topics.SUGGESTED})

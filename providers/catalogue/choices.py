@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.urls import reverse
+
 from accounts.models import User
 from common.refusals import Invalid
 from providers.builtin import lineup as builtin
@@ -16,6 +18,7 @@ from providers.models import MAX_MODEL_ID_LENGTH, Connection, UsesModel
 from providers.vendors import BUILTIN, POOLED, VENDORS
 
 RECENT_MODELS, RECENT_CALLS = 6, 100
+UNPRICED = "This model's price is unknown, so a budget could not be kept."
 MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
 
@@ -162,3 +165,15 @@ def _builtin_connection() -> Connection:
 
 
 NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
+
+
+def correction_url(model: Choice, back: str) -> str:
+    """Where its owner enters a model's price or context length."""
+    return reverse("providers:edit_model", query={"model": str(model), "next": back})
+
+
+def require_price(model: Choice) -> None:
+    """For whatever runs under a budget."""
+    if model.facts.price is None:
+        link = correction_url(model, model.connection.get_absolute_url())
+        raise Invalid("unpriced", UNPRICED, link=link, link_text="Enter its price")

@@ -3,10 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.urls import reverse
-from django.utils.html import format_html
 
 from accounts.models import User
+from common.forms import as_error
+from common.refusals import Invalid
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
 
@@ -36,7 +36,7 @@ class ModelField(forms.Field):
         try:
             return choices.resolve(self.user, value)
         except choices.ModelUnavailable as error:
-            raise forms.ValidationError(str(error)) from None
+            raise as_error(error) from None
 
 
 class PicksModels(forms.BaseForm):
@@ -50,21 +50,11 @@ class PicksModels(forms.BaseForm):
                 field.user = field.widget.user = user
 
 
-UNPRICED = "This model's price is unknown, so a budget could not be kept."
-
-
-def correction_url(model: Choice, back: str) -> str:
-    """Where its owner enters a model's price or context length."""
-    return reverse("providers:edit_model", query={"model": str(model), "next": back})
-
-
 class PricedModelField(ModelField):
     def validate(self, value: Choice | None) -> None:
         super().validate(value)
-        if value and value.facts.price is None:
-            # In a tab of its own, so that what was typed here stays.
-            link = (
-                '{} <a href="{}" target="_blank">Enter its price</a> (opens a new tab), then send this again.'
-            )
-            url = correction_url(value, value.connection.get_absolute_url())
-            raise forms.ValidationError(format_html(link, UNPRICED, url), code="unpriced")
+        try:
+            if value:
+                choices.require_price(value)
+        except Invalid as refusal:
+            raise as_error(refusal) from None

@@ -13,7 +13,7 @@ from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.site import Script, Site
 
 # The saved connection's port is nobody's now, so its key is opened without a call.
-PRINT_THE_KEY = f"""
+PRINT_WHAT_NO_PAGE_SHOWS = f"""
 from providers.connections.actions import open_endpoint
 from providers.models import Connection
 from vault import crypto, lifecycle, unlock_lease
@@ -21,6 +21,8 @@ connection = Connection.objects.get(name="keyed")
 vault = unlock_lease.vault_of(connection.owner_id)
 lifecycle.unlock(vault, crypto.stretch({VAULT_PASSWORD!r}, connection.owner_id))
 print(open_endpoint(connection, connection.owner_id).key.reveal())
+from streams.models import Reply
+print("purposes:", *sorted({{f"{{each.run.kind}}/{{each.purpose}}" for each in Reply.objects.all()}}))
 """
 
 
@@ -54,5 +56,9 @@ def test_a_released_data_folder_opens_whole(tmp_path, release):
         assert "Brewing" in user.get("/notes/?q=oolong").text
         assert "Drinks tea." in user.get("/memory/").text
         assert "Tea beats coffee." in user.get("/feed/").text
-        assert site.spawn("shell", "-c", PRINT_THE_KEY).wait() == 0
+        assert site.spawn("shell", "-c", PRINT_WHAT_NO_PAGE_SHOWS).wait() == 0
         assert API_KEY in site.log.read_text()
+        assert (
+            "purposes: chat/answer chat/column fight/card fight/speech ledger/ledger\n"
+            in site.log.read_text()
+        )
