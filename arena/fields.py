@@ -4,8 +4,6 @@ from django import forms
 
 from common.fields import LongTextField
 
-MAX_SYSTEM_CHARACTERS = 20_000
-
 
 class UncutTextField(LongTextField):
     """With `maxlength`, a browser would cut a long paste short without a word."""
@@ -16,7 +14,7 @@ class UncutTextField(LongTextField):
 
 class SystemPromptField(UncutTextField):
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(label="System prompt", max_length=MAX_SYSTEM_CHARACTERS, required=False, **kwargs)
+        super().__init__(label="System prompt", required=False, **kwargs)
 
 
 class Switch(forms.BooleanField):

@@ -1,14 +1,25 @@
 """Starts the runs of chats and prompt sets. A user may have one comparison or set going at a time."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import IntegrityError
-from django.db.models import Max
 
 from arena.models import Chat, PromptSet
 from common.refusals import Conflict
+from providers.models import UsesModel
 from streams import commands
 from streams.models import Reply, Run
+
+
+def ask_models(chat: Chat, models: Sequence[UsesModel], purpose: Reply.Purpose) -> list[Reply]:
+    """Start a run in which each model answers once. The caller is `changing` the chat."""
+    is_comparison = purpose == Reply.Purpose.COLUMN
+    commands.require_vault(chat.room, models)
+    run = start_run(chat, exclusive=is_comparison)
+    return [
+        commands.queue_reply(run, model, purpose, concealed=is_comparison and chat.blind) for model in models
+    ]
 
 
 def start_run(chat: Chat, *, exclusive: bool = False) -> Run:
@@ -39,10 +50,6 @@ def _arena_is_busy(refused: Run) -> Conflict:
         link=page.get_absolute_url() if page else "",
         link_text="Go to it",
     )
-
-
-def next_number(chat: Chat) -> int:
-    return (chat.exchanges.aggregate(last=Max("number"))["last"] or 0) + 1
 
 
 def _release_spent_runs(owner_id: UUID) -> None:

@@ -1,7 +1,10 @@
 from django.utils.text import Truncator
 
+from arena.limits import (
+    MAX_TITLE,
+)
+
 TITLE_CHARACTERS = 60
-MAX_TITLE = 100
 
 
 def title_from(prompt: str) -> str:

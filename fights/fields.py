@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from common.fields import LongTextField
-from fights.limits import MAX_REPLY_TOKENS
+from providers.prompts import MAX_REPLY_TOKENS
 
 
 def long_text(rows: int, most: int, **options: Any) -> LongTextField:

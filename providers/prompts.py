@@ -1,8 +1,13 @@
 """What is asked of a model, in no vendor's words."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
+from common.specs import Checks
+
+MAX_TEMPERATURE = 2
+MAX_REPLY_TOKENS = 200_000
 EFFORTS = [("low", "Low"), ("medium", "Medium"), ("high", "High")]
 
 
@@ -47,3 +52,9 @@ class Prompt:
     tools: tuple[Tool, ...] = ()
     schema: dict[str, Any] | None = None  # Asks for JSON that fits this JSON Schema.
     cache: bool = False  # A later prompt will begin with this one.
+
+
+def check_tuning(checks: Checks, path: str, temperature: Decimal | None, effort: str) -> None:
+    checks.number(f"{path}.temperature", temperature, 0, MAX_TEMPERATURE)
+    if effort and effort not in dict(EFFORTS):
+        checks.fail(f"{path}.effort", "unknown_choice", f"The efforts are {', '.join(dict(EFFORTS))}.")

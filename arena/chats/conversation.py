@@ -1,39 +1,25 @@
 """Starting a chat, sending in it, and asking again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-from uuid import UUID
+from dataclasses import replace
 
 from django.db import transaction
 
 from accounts.models import User
+from arena.chats import attachments
+from arena.chats.attachments import Excerpt
+from arena.chats.specs import MessageSpec, SettingsSpec
 from arena.comparisons import comparing
-from arena.locks import changing
+from arena.comparisons.specs import ArenaSpec
+from arena.locks import changing, delete_with_room
 from arena.models import Attachment, Chat, Exchange, Profile, Question
-from arena.runs import next_number, start_run
+from arena.runs import ask_models
 from arena.titles import title_from
-from common.refusals import Conflict
-from notes.search import find_passages
-from providers.catalogue.choices import Choice, suggested_pair
+from common.refusals import Conflict, Invalid, Refusal
+from providers.catalogue.choices import suggested_pair
 from streams import commands
 from streams.models import Reply, Room
 from vault.errors import VaultLocked
-
-PASSAGES = 4
-
-Excerpt = dict[str, str]
-
-
-@dataclass(frozen=True)
-class Draft:
-    text: str
-    images: Sequence[Attachment] = ()  # New ones are not saved yet.
-    notes: Sequence[Excerpt] = ()
-
-
-def excerpt(note_id: UUID, title: str, text: str) -> Excerpt:
-    return {"id": str(note_id), "title": title, "text": text}
 
 
 def usual_model(user: User) -> str:
@@ -41,55 +27,73 @@ def usual_model(user: User) -> str:
     return latest.model if latest else next(iter(suggested_pair(user)), "")
 
 
-@transaction.atomic
-def create_chat(owner: User, model: Choice, **settings: Any) -> Chat:
-    settings.setdefault("system_prompt", Profile.of(owner).system_prompt)
-    chat = Chat(owner=owner, room=Room.objects.create(owner=owner), **settings)
-    chat.use_model(model)
-    chat.save()
+def start_chat(owner: User, settings: SettingsSpec, message: MessageSpec | None = None) -> Chat:
+    """If the vault is locked, the chat stays, with the message waiting in it. Other refusals leave none."""
+    chat = _create(owner, settings)
+    try:
+        if message:
+            send(chat, message)
+    except VaultLocked:
+        raise VaultLocked(chat.get_absolute_url()) from None
+    except Refusal:
+        delete_with_room(chat)
+        raise
     return chat
 
 
-def change_settings(chat: Chat, *, model: Choice | None = None, **settings: Any) -> None:
-    with changing(chat):
-        if model:
-            chat.use_model(model)
-        for name, value in settings.items():
-            setattr(chat, name, value)
+@transaction.atomic
+def start_arena(
+    owner: User, arena: ArenaSpec, settings: SettingsSpec, images: Sequence[Attachment] = ()
+) -> Chat:
+    """A new chat whose first prompt will be a comparison. The images wait for that prompt."""
+    if not arena.columns:
+        raise Invalid("column_count", "Pick at least two models.", field="columns")
+    chat = _create(owner, replace(settings, model=arena.columns[0].model))
+    attachments.store_images(chat, images)
+    comparing.set_arena(chat, arena)
+    return chat
 
 
-def send(chat: Chat, draft: Draft) -> None:
-    """If it is refused, the draft waits in the composer."""
-    passages = _retrieve(chat, draft)
-    uploads = [image for image in draft.images if image._state.adding]
+def change_settings(chat: Chat, settings: SettingsSpec) -> None:
+    if settings.model or any(getattr(chat, name) != value for name, value in settings.plain_changes.items()):
+        with changing(chat):
+            _apply(chat, settings)
+
+
+def send(chat: Chat, message: MessageSpec) -> None:
+    """If the vault is locked or the chat is busy, the message waits in the composer."""
+    notes = attachments.whole_notes(chat.owner, message.notes)
+    images = [*attachments.kept_images(chat, message.kept), *message.images]
+    passages = attachments.passages_for(chat, message.prompt, notes)
     try:
         with changing(chat):
-            _keep_images(chat, draft, uploads)
-            question = _ask(chat, draft, passages)
+            attachments.store_images(chat, message.images, message.kept)
+            question = _ask(chat, message.prompt, images, notes, passages)
             if contenders := list(chat.contenders.all()):
                 comparing.compare(chat, question, contenders)
             else:
-                _answer(chat, question, next_number(chat))
-            chat.title, chat.draft = chat.title or title_from(draft.text), ""
+                _answer(chat, question, chat.next_number())
+            chat.title, chat.draft = chat.title or title_from(message.prompt), ""
     except (VaultLocked, Conflict):
-        keep_draft(chat, draft, uploads)
+        with changing(chat):
+            attachments.store_images(chat, message.images, message.kept)
+            chat.draft = message.prompt
         raise
 
 
-def keep_draft(chat: Chat, draft: Draft, uploads: list[Attachment]) -> None:
-    with changing(chat):
-        _keep_images(chat, draft, uploads)
-        chat.draft = draft.text
+def regenerate(chat: Chat) -> None:
+    last = last_exchange(chat)
+    _ask_again(chat, last, last.question.text)
 
 
-def ask_again(chat: Chat, last: Exchange, text: str = "") -> None:
-    """Answer the last prompt afresh, reworded if `text` is given. The earlier version is kept."""
-    asked = last.question
-    draft = Draft(text or asked.text, list(asked.images.defer("data")), asked.notes)
-    passages = _retrieve(chat, draft)
-    with changing(chat):
-        _retire(chat, last)
-        _answer(chat, _ask(chat, draft, passages), last.number)
+def edit(chat: Chat, message: MessageSpec, number: int | None = None) -> None:
+    """Reword the last prompt. `number` is the exchange meant, which another tab may have gone past."""
+    last = last_exchange(chat)
+    if number not in (None, last.number):
+        raise Conflict(
+            "chat_moved_on", "The chat has gone on since, so this prompt can no longer be changed."
+        )
+    _ask_again(chat, last, message.prompt)
 
 
 def show_version(chat: Chat, version: Exchange) -> None:
@@ -128,38 +132,51 @@ def _retire(chat: Chat, last: Exchange) -> None:
     chat.exchanges.filter(pk=last.pk).update(is_current=False)
 
 
-def _keep_images(chat: Chat, draft: Draft, uploads: list[Attachment]) -> None:
-    """Those of an earlier refused draft go, unless this one names them."""
-    chat.attachments.filter(questions=None).exclude(pk__in=[image.pk for image in draft.images]).delete()
-    for image in uploads:
-        image.chat = chat
-        image.save(force_insert=True)
+@transaction.atomic
+def _create(owner: User, settings: SettingsSpec) -> Chat:
+    if settings.model is None:
+        raise Invalid("required", "Pick a model first.", field="model")
+    chat = Chat(
+        owner=owner, room=Room.objects.create(owner=owner), system_prompt=Profile.of(owner).system_prompt
+    )
+    _apply(chat, settings)
+    chat.save()
+    return chat
 
 
-def _retrieve(chat: Chat, draft: Draft) -> list[Excerpt]:
-    if not chat.use_notes:
-        return []
-    whole = {note["id"] for note in draft.notes}
-    found = find_passages(chat.owner, draft.text, limit=PASSAGES)
-    return [excerpt(each.note_id, each.title, each.text) for each in found if str(each.note_id) not in whole]
+def _apply(chat: Chat, settings: SettingsSpec) -> None:
+    if settings.model:
+        chat.use_model(settings.model)
+    for name, value in settings.plain_changes.items():
+        setattr(chat, name, value)
 
 
-def _ask(chat: Chat, draft: Draft, passages: list[Excerpt]) -> Question:
+def _ask_again(chat: Chat, last: Exchange, prompt: str) -> None:
+    """The earlier version is kept."""
+    images, notes = list(last.question.images.defer("data")), last.question.notes
+    passages = attachments.passages_for(chat, prompt, notes)
+    with changing(chat):
+        _retire(chat, last)
+        _answer(chat, _ask(chat, prompt, images, notes, passages), last.number)
+
+
+def _ask(
+    chat: Chat, prompt: str, images: list[Attachment], notes: list[Excerpt], passages: list[Excerpt]
+) -> Question:
     question = Question.objects.create(
         chat=chat,
-        text=draft.text,
+        text=prompt,
         system_prompt=chat.system_prompt,
         memory=Profile.of(chat.owner).memory,
-        notes=list(draft.notes),
+        notes=notes,
         passages=passages,
     )
-    question.images.set(draft.images)
+    question.images.set(images)
     return question
 
 
 def _answer(chat: Chat, question: Question, number: int) -> None:
-    commands.require_vault(chat.room, [chat])
-    answer = commands.queue_reply(start_run(chat), chat, Reply.Purpose.ANSWER)
+    [answer] = ask_models(chat, [chat], Reply.Purpose.ANSWER)
     Exchange.objects.create(
         chat=chat, number=number, question=question, answer=answer, use_agent=chat.use_agent
     )

@@ -5,9 +5,13 @@ from typing import Any
 from arena.chats.page import current_exchanges, open_board
 from arena.comparisons.display import ShownComparison
 from arena.models import Chat, Column, Comparison, Exchange, Question
+from arena.titles import title_from
+from common.refusals import Conflict
+from notes.models import Note
+from notes.store import create_note
 from streams.exports import reply_export
 from streams.models import Reply
-from streams.viewers import SeenReply, Viewer
+from streams.viewers import OWNER, SeenReply, Viewer
 
 
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
@@ -85,3 +89,11 @@ def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
     fences = sum(line.startswith("```") for line in reply.text.splitlines())
     text = reply.text.strip() + ("\n```" if fences % 2 else "")
     return [part for part in [f"## {heading}", remark and f"*{remark}*", text] if part]
+
+
+def save_as_note(comparison: Comparison) -> Note:
+    board = ShownComparison(comparison, OWNER)
+    if board.viewer.is_blind:
+        raise Conflict("still_blind", "A note names the models. Make your pick first.")
+    title = f"Comparison: {title_from(comparison.question.text)}"
+    return create_note(comparison.chat.owner, title, comparison_markdown(board))

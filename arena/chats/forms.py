@@ -1,49 +1,51 @@
+from dataclasses import fields
 from typing import Any
+from uuid import UUID
 
 from django import forms
 
-from accounts.models import User
-from arena.chats.conversation import Draft, Excerpt, excerpt
-from arena.chats.images import MAX_IMAGES, read_image
+from arena.chats.images import read_image
+from arena.chats.specs import NO_PROMPT, MessageSpec, SettingsSpec
 from arena.fields import Switch, SystemPromptField, UncutTextField
-from arena.models import MAX_MEMORY_CHARACTERS, Attachment, Chat
+from arena.limits import (
+    MAX_IMAGES,
+    MAX_SYSTEM_CHARACTERS,
+    MAX_TITLE,
+)
+from arena.models import MAX_MEMORY_CHARACTERS, Attachment
+from common.forms import SpecForm
 from providers.catalogue.fields import ModelField, PicksModels
 
-MAX_PROMPT_CHARACTERS = 200_000
-MAX_NOTES = 10
-MAX_NOTES_CHARACTERS = 400_000
 
-
-class SwitchesForm(forms.Form):
+class SwitchesForm(SpecForm):
     use_notes = Switch(required=False)
     use_agent = Switch(required=False)
 
-    @property
-    def changes(self) -> dict[str, Any]:
+    def settings(self) -> SettingsSpec:
         """Only what is posted changes, so one address serves renaming, the model and the switches."""
-        return {
-            name: value for name, value in self.cleaned_data.items() if self.add_prefix(name) in self.data
-        }
+        posted = [field.name for field in fields(SettingsSpec) if self.add_prefix(field.name) in self.data]
+        return SettingsSpec(**{name: self.cleaned_data[name] for name in posted if name in self.fields})
 
 
 class SettingsForm(PicksModels, SwitchesForm):
-    title = forms.CharField(max_length=100, required=False, widget=forms.TextInput({"dir": "auto"}))
+    title = forms.CharField(required=False, widget=forms.TextInput({"dir": "auto", "maxlength": MAX_TITLE}))
     model = ModelField(required=False)
     system_prompt = SystemPromptField(help_text="How the model should behave in this chat.")
 
 
-class NewChatForm(SettingsForm):
-    model = ModelField(error_messages={"required": "Pick a model first."})
-
-
-class PromptForm(forms.Form):
-    prompt = UncutTextField(max_length=MAX_PROMPT_CHARACTERS, error_messages={"required": "Type a prompt."})
+class PromptForm(SpecForm):
+    prompt = UncutTextField(error_messages={"required": NO_PROMPT})
 
 
 class EditForm(PromptForm):
-    """`number` is the exchange that the page showed, which another tab may have gone past."""
-
     number = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class IdsField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> list[UUID]:
+        return [forms.UUIDField().clean(each) for each in value or [] if each]
 
 
 class ManyFiles(forms.FileInput):
@@ -67,42 +69,11 @@ class CarriedForm(SwitchesForm):
 
 class SendForm(PromptForm):
     images = ImagesField(required=False)
-    # The images of a refused send.
-    kept = forms.ModelMultipleChoiceField(
-        Attachment.objects.none(),
-        required=False,
-        error_messages={"invalid_choice": "An attached image is no longer there. Remove it, and send again."},
-    )
-    notes = forms.Field(required=False, widget=forms.MultipleHiddenInput)
+    kept = IdsField(required=False)
+    notes = IdsField(required=False)
 
-    def __init__(self, *args: Any, user: User, chat: Chat | None = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.user = user
-        if chat:
-            self.fields["kept"].queryset = chat.attachments.defer("data")  # type: ignore[attr-defined]
-
-    def clean_notes(self) -> list[Excerpt]:
-        ids = dict.fromkeys(map(forms.UUIDField().clean, filter(None, self.cleaned_data["notes"] or [])))
-        if len(ids) > MAX_NOTES:
-            raise forms.ValidationError(f"Attach at most {MAX_NOTES} notes.")
-        notes = self.user.notes.in_bulk(ids)
-        if len(notes) < len(ids):
-            raise forms.ValidationError("An attached note is no longer there. Remove it, and send again.")
-        if sum(len(note.text) for note in notes.values()) > MAX_NOTES_CHARACTERS:
-            raise forms.ValidationError(
-                f"Attached notes may hold {MAX_NOTES_CHARACTERS:,} characters in all. "
-                "Remove one, and let the Notes switch find the passages that matter."
-            )
-        return [excerpt(pk, notes[pk].title, notes[pk].text) for pk in ids]
-
-    def clean(self) -> None:
-        if len(self.cleaned_data.get("images", [])) + len(self.cleaned_data.get("kept", [])) > MAX_IMAGES:
-            self.add_error("images", f"Send at most {MAX_IMAGES} images with a prompt.")
-
-    @property
-    def draft(self) -> Draft:
-        entered = self.cleaned_data
-        return Draft(entered["prompt"], [*entered["kept"], *entered["images"]], entered["notes"])
+    def message(self) -> MessageSpec:
+        return MessageSpec(**self.cleaned_data)
 
 
 class MemoryForm(forms.Form):
@@ -117,5 +88,6 @@ class MemoryForm(forms.Form):
 
 class DefaultsForm(forms.Form):
     system_prompt = SystemPromptField(
-        help_text="Each new chat starts with this. Chats under way keep theirs."
+        max_length=MAX_SYSTEM_CHARACTERS,
+        help_text="Each new chat starts with this. Chats under way keep theirs.",
     )

@@ -10,7 +10,6 @@ from PIL import Image, ImageOps
 
 from arena.models import Attachment
 
-MAX_IMAGES = 6
 MAX_MEGABYTES = 20
 MAX_MEGAPIXELS = 64
 LONGEST_SIDE = 1568  # Providers scale down anything larger.

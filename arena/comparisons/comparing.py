@@ -1,43 +1,46 @@
 """Everything that changes a chat's arena."""
 
 import random
-from collections.abc import Sequence
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from arena import ratings
+from arena.comparisons.specs import ArenaSpec
 from arena.locks import changing
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
-from arena.runs import next_number, start_run
-from common.refusals import Conflict
+from arena.runs import ask_models, start_run
+from common.refusals import Conflict, Invalid
 from streams import commands
 from streams.models import Reply, Run
 
 CLOSED = "This comparison is closed."
 
 
-def set_arena(chat: Chat, contenders: Sequence[Contender], *, blind: bool = False) -> None:
-    """With no contenders, leave the arena."""
+def set_arena(chat: Chat, arena: ArenaSpec) -> None:
     with changing(chat):
         _close_arena(chat)
-        chat.blind = blind and bool(contenders)
-        for contender in contenders:
-            contender.chat = chat
+        chat.blind = arena.blind and bool(arena.columns)
+        for column in arena.columns:
+            contender = Contender(
+                chat=chat,
+                temperature=column.temperature,
+                effort=column.effort,
+                system_prompt=column.system_prompt,
+            )
+            contender.use_model(column.model)
             contender.save()
 
 
 def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None:
     """The caller is `changing` the chat."""
-    commands.require_vault(chat.room, contenders)
-    run = start_run(chat, exclusive=True)
     chat.comparisons.update(is_open=False)
     comparison = Comparison.objects.create(chat=chat, question=question, blind=chat.blind)
     if chat.blind:
         # Before the replies are queued, or the order in which they start would give it away.
         random.SystemRandom().shuffle(contenders)
-    for position, contender in enumerate(contenders):
-        reply = commands.queue_reply(run, contender, Reply.Purpose.COLUMN, concealed=chat.blind)
+    replies = ask_models(chat, contenders, Reply.Purpose.COLUMN)
+    for position, (contender, reply) in enumerate(zip(contenders, replies, strict=True)):
         Column.objects.create(comparison=comparison, position=position, reply=reply, **contender.overrides)
 
 
@@ -81,13 +84,15 @@ def promote(chat: Chat, column: Column) -> None:
             _record(comparison, Comparison.Verdict.WINNER)
         _close_arena(chat, sparing=column)
         Exchange.objects.create(
-            chat=chat, number=next_number(chat), question=comparison.question, answer=winner
+            chat=chat, number=chat.next_number(), question=comparison.question, answer=winner
         )
         chat.use_model(winner)
 
 
 def judge(comparison: Comparison, verdict: str) -> None:
     """Call it a tie, or all bad. The columns stay, and one can still be promoted."""
+    if verdict not in (Comparison.Verdict.TIE, Comparison.Verdict.ALL_BAD):
+        raise Invalid("unknown_choice", "The verdict is “tie” or “all_bad”.", field="verdict")
     with changing(comparison.chat):
         comparison.refresh_from_db()
         if comparison.verdict == verdict:

@@ -4,16 +4,18 @@ from django import forms
 from django.http import QueryDict
 
 from accounts.models import User
+from arena.comparisons.specs import ArenaSpec, ColumnSpec
 from arena.fields import Switch, SystemPromptField
-from arena.models import MAX_COLUMNS, MIN_COLUMNS, Contender
+from arena.models import MAX_COLUMNS
 from common.fields import LenientDecimalField
+from common.forms import SpecForm
 from providers.catalogue.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS
 
 
 class ContenderForm(PicksModels, forms.Form):
     model = ModelField(required=False)
-    temperature = LenientDecimalField(min_value=0, max_value=2, required=False)
+    temperature = LenientDecimalField(required=False)
     effort = forms.ChoiceField(label="Reasoning effort", choices=[("", "Default"), *EFFORTS], required=False)
     system_prompt = SystemPromptField(help_text="In place of the chat's.")
 
@@ -21,16 +23,8 @@ class ContenderForm(PicksModels, forms.Form):
     def has_overrides(self) -> bool:
         return any(self[name].value() not in (None, "") for name in self.fields if name != "model")
 
-    @property
-    def contender(self) -> Contender:
-        overrides = dict(self.cleaned_data)
-        model = overrides.pop("model")
-        contender = Contender(**overrides)
-        contender.use_model(model)
-        return contender
 
-
-class ArenaForm(forms.Form):
+class ArenaForm(SpecForm):
     """Each column's fields come under the same names, in order. A formset would ask more of a script."""
 
     blind = Switch(required=False)
@@ -38,9 +32,10 @@ class ArenaForm(forms.Form):
     def __init__(self, data: QueryDict | None, *, user: User, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         rows = initial["columns"] if data is None else _rows(data)
-        self.is_crowded = len(rows) > MAX_COLUMNS
         self.columns = []
-        for number in range(1, MAX_COLUMNS + 1):
+        for number in range(
+            1, MAX_COLUMNS + 1 + (len(rows) > MAX_COLUMNS)
+        ):  # One too many is enough to refuse.
             row = rows[number - 1] if number <= len(rows) else {}
             bound = None if data is None else row
             form = ContenderForm(bound, initial=row, user=user, auto_id=f"column{number}_%s")
@@ -50,12 +45,16 @@ class ArenaForm(forms.Form):
     def clean(self) -> None:
         if not all(form.is_valid() for form in self.columns):
             raise forms.ValidationError("A column needs mending.")
-        if self.is_crowded or 0 < len(self.contenders) < MIN_COLUMNS:
-            raise forms.ValidationError(f"Pick {MIN_COLUMNS} to {MAX_COLUMNS} models.")
 
-    @property
-    def contenders(self) -> list[Contender]:
-        return [form.contender for form in self.columns if form.cleaned_data["model"]]
+    def spec(self) -> ArenaSpec:
+        columns = [ColumnSpec(**form.cleaned_data) for form in self.columns if form.cleaned_data["model"]]
+        return ArenaSpec(columns, self.cleaned_data["blind"])
+
+    def place_of(self, field: str) -> tuple[forms.BaseForm, str]:
+        match field.split("."):
+            case ["columns", index, name]:
+                return self.columns[int(index)], name
+        return self, field
 
 
 def _rows(data: QueryDict) -> list[dict[str, str]]:

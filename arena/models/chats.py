@@ -2,7 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.urls import reverse
 
 from accounts.models import User
@@ -48,6 +48,9 @@ class Chat(UsesModel):
 
     def get_absolute_url(self) -> str:
         return reverse("arena:chat", args=[self.pk])
+
+    def next_number(self) -> int:
+        return (self.exchanges.aggregate(last=Max("number"))["last"] or 0) + 1
 
 
 class Attachment(models.Model):

@@ -3,37 +3,52 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.models import User
 from arena import ratings
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
-from arena.promptsets.parsing import Row
+from arena.promptsets.lines import Line
+from arena.promptsets.specs import MAX_MODELS, MIN_MODELS, PromptSetSpec
 from arena.runs import launch
+from arena.titles import title_from
 from common import locks
-from common.refusals import Conflict
-from providers.catalogue.choices import Choice
+from common.refusals import Conflict, Invalid
+from common.specs import Checks
+from providers.catalogue.choices import Choice, require_price
+from providers.facts import to_nanos
 from streams import commands
+from streams.limits import check_budget
 from streams.models import Reply, Room, Run
-
-MIN_MODELS, MAX_FIRST_MODELS, MAX_MODELS = 2, 4, 8
 
 
 @transaction.atomic
-def create(prompt_set: PromptSet, rows: Sequence[Row], models: Sequence[Choice]) -> None:
-    prompt_set.room = Room.objects.create(owner=prompt_set.owner)
-    prompt_set.save()
-    SetPrompt.objects.bulk_create(
-        SetPrompt(prompt_set=prompt_set, number=number, **asdict(row)) for number, row in enumerate(rows, 1)
+def create(owner: User, spec: PromptSetSpec) -> PromptSet:
+    prompt_set = PromptSet.objects.create(
+        owner=owner,
+        room=Room.objects.create(owner=owner),
+        title=spec.title or title_from(spec.rows[0].text),
+        system_prompt=spec.system_prompt,
+        max_tokens=spec.max_tokens,
+        budget_nanos=spec.budget_nanos,
     )
-    for model in models:
+    SetPrompt.objects.bulk_create(
+        SetPrompt(prompt_set=prompt_set, number=number, **asdict(row))
+        for number, row in enumerate(spec.rows, 1)
+    )
+    for model in spec.models:
         _enter(prompt_set, model)
+    return prompt_set
 
 
-def start(prompt_set: PromptSet, budget_nanos: int | None = None) -> None:
+def start(prompt_set: PromptSet, budget_usd: Decimal | None = None) -> None:
     """Starts or resumes it, with what its earlier runs have left of the budget."""
+    with Checks() as checks:
+        check_budget(checks, budget_usd)
     with _locked(prompt_set):
         if going := prompt_set.room.runs.live().first():
             if going.wanted == Run.Wanted.STOP:
@@ -43,8 +58,8 @@ def start(prompt_set: PromptSet, budget_nanos: int | None = None) -> None:
         if not gaps:
             raise Conflict("nothing_to_do", "Every prompt has all its answers. Add a model to run it again.")
         commands.require_vault(prompt_set.room, {gap.entrant for gap in gaps})
-        if budget_nanos is not None:
-            prompt_set.budget_nanos = budget_nanos
+        if budget_usd is not None:
+            prompt_set.budget_nanos = to_nanos(budget_usd)
         left = max(0, prompt_set.budget_nanos - prompt_set.spent_nanos())
         room, kind = prompt_set.room, PromptSetDriver.kind
         launch(Run(room=room, owner=room.owner, kind=kind, exclusive=True, budget_nanos=left))
@@ -68,6 +83,8 @@ def rank(prompt_set: PromptSet, *, is_ranked: bool) -> None:
 
 
 def add_model(prompt_set: PromptSet, model: Choice) -> None:
+    with Checks() as checks, checks.on("model"):
+        require_price(model)
     with _at_rest(prompt_set):
         entered = [entrant.model for entrant in prompt_set.entrants.all()]
         if len(entered) >= MAX_MODELS:
@@ -88,13 +105,35 @@ def remove_model(prompt_set: PromptSet, entrant: Entrant) -> None:
         entrant.delete()
 
 
-def judge(prompt: SetPrompt, shown: Sequence[Answer], preferred: Collection[Answer]) -> None:
+def require_judgeable(line: Line) -> None:
+    if not line.can_be_judged:
+        raise Conflict(
+            "cannot_be_judged",
+            "This prompt cannot be judged: it is checked against its expected answer, or it lacks answers.",
+            link=line.prompt.prompt_set.get_absolute_url(),
+            link_text="See the set",
+        )
+
+
+def judge(line: Line, shown_ids: Collection[str], best: str) -> None:
+    """`best` is an answer's id, "tie" or "all_bad". An answer that was not shown is not judged."""
+    require_judgeable(line)
+    shown = {str(answer.pk): answer for answer in line.done if str(answer.pk) in shown_ids}
+    if len(shown) < max(2, len(set(shown_ids))) or best not in (*shown, "tie", "all_bad"):
+        raise Invalid(
+            "unknown_choice", "Those are not this prompt's answers. Reload the page and judge it again."
+        )
+    preferred = [answer for pk, answer in shown.items() if best in ("tie", pk)]
+    _record_verdict(line.prompt, list(shown.values()), preferred)
+
+
+def _record_verdict(prompt: SetPrompt, shown: Sequence[Answer], preferred: Collection[Answer]) -> None:
     """Replaces any earlier verdict. Answers that are word for word the same cannot lose to each other."""
     prompt_set = prompt.prompt_set
     with _locked(prompt_set):
         latest = prompt_set.prompts.exclude(judged_at=None).order_by("judged_at").last()
         is_first_sight = prompt.answers.filter(preferred=None, reply__status=Reply.Status.DONE).exists()
-        # Going back one step mends a slip of the finger. Any older verdict has had its models on show.
+        # The last verdict can be changed, in case of a wrong key. Older ones have had their models shown.
         is_slip = prompt == latest and prompt.judged_blind
         prompt.judged_blind = not prompt_set.is_revealed and (is_first_sight or is_slip)
         prompt.judged_at = timezone.now()

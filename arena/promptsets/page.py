@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import Count, Q
 
 from arena.models import PromptSet
-from arena.promptsets.actions import MAX_MODELS, MIN_MODELS
 from arena.promptsets.estimate import estimate
 from arena.promptsets.forms import AddModelForm, StartForm
 from arena.promptsets.lines import lines_of
 from arena.promptsets.report import Report
+from arena.promptsets.specs import MAX_MODELS, MIN_MODELS
 from providers.facts import to_usd
 from streams.models import Reply
 

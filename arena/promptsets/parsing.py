@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from django.core.exceptions import ValidationError
-
 from arena.models import SetPrompt
+from common.refusals import Invalid
 from common.text import typed_text
 from notes.terms import fold
 
@@ -46,6 +45,11 @@ _BETWEEN_VALUES = re.compile(r"(?:[\s,]+|(?://|#).*)*+")
 Record = tuple[int, dict[str, Any]]  # The line that it starts on, and its values by name.
 
 
+class Unreadable(Invalid):
+    def __init__(self, message: str) -> None:
+        super().__init__("unreadable", message, field="prompts")
+
+
 @dataclass(frozen=True)
 class Row:
     text: str
@@ -60,9 +64,9 @@ def parse(text: str, format_: str = "") -> list[Row]:
     reader = {LINES: _lines, TABLE: _table, JSON: _json}[format_ or _format_of(text)]
     rows = [_row(line, values) for line, values in reader(text)]
     if not rows:
-        raise ValidationError("There are no prompts in this.")
+        raise Unreadable("There are no prompts in this.")
     if len(rows) > MAX_PROMPTS:
-        raise ValidationError(f"This has {len(rows):,} prompts, and a set takes {MAX_PROMPTS}. Split it up.")
+        raise Unreadable(f"This has {len(rows):,} prompts, and a set takes {MAX_PROMPTS}. Split it up.")
     return rows
 
 
@@ -90,7 +94,7 @@ def _json(text: str) -> Iterator[Record]:
         try:
             value, position = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            raise ValidationError(
+            raise Unreadable(
                 f"Line {getattr(error, 'lineno', line)} is not valid JSON. Check its quotes and commas."
             ) from None
         for item in value if isinstance(value, list) else [value]:
@@ -133,10 +137,10 @@ def _may_be_a_prompt(header: _Header, line: str, text: str) -> bool:
 def _table(text: str) -> Iterator[Record]:
     header = _header(text) or _Header(NO_DELIMITER, 0, ["prompt"])
     if not header.line and any(_has_columns(text, delimiter) for delimiter in DELIMITERS):
-        raise ValidationError(NAME_THE_COLUMNS)
+        raise Unreadable(NAME_THE_COLUMNS)
     for line, cells in _cells(text, header.delimiter, header.line):
         if any(cell.strip() for cell in cells[len(header.names) :]):
-            raise ValidationError(
+            raise Unreadable(
                 f"Line {line} has more cells than there are columns. "
                 f"Put double quotes round a prompt that holds “{header.delimiter}”."
             )
@@ -147,7 +151,7 @@ def _table(text: str) -> Iterator[Record]:
 def _has_columns(text: str, delimiter: str, skipped: int = 0) -> bool:
     try:
         rows = [cells for _, cells in _cells(text, delimiter, skipped)]
-    except ValidationError:
+    except Unreadable:
         return False
     return bool(rows) and sum(len(cells) > 1 for cells in rows) >= 0.8 * len(rows)
 
@@ -163,7 +167,7 @@ def _cells(text: str, delimiter: str, skipped: int) -> Iterator[tuple[int, list[
                 yield line, cells
             line = skipped + reader.line_num + 1
     except csv.Error:
-        raise ValidationError(
+        raise Unreadable(
             f"Line {line} has a double quote out of place, or a cell of over {MAX_PROMPT_CHARACTERS:,} "
             'characters. Inside a quoted cell, write a quote twice ("").'
         ) from None
@@ -182,15 +186,15 @@ def _row(line: int, values: dict[str, Any]) -> Row:
     if source != "input" and (subject := _text(line, "input", values.get("input"))):
         text = f"{text}\n\n{subject}"  # An instruction, and what to apply it to.
     if not text:
-        raise ValidationError(f"Line {line} has no “prompt”. Give it one, or take the line out.")
+        raise Unreadable(f"Line {line} has no “prompt”. Give it one, or take the line out.")
     if max(len(text), len(expected)) > MAX_PROMPT_CHARACTERS:
-        raise ValidationError(f"Line {line} is longer than {MAX_PROMPT_CHARACTERS:,} characters.")
+        raise Unreadable(f"Line {line} is longer than {MAX_PROMPT_CHARACTERS:,} characters.")
     if _name(match) not in MATCHES:
-        raise ValidationError(f"Line {line} has the match “{match[:40]}”. Write “exact” or “contains”.")
+        raise Unreadable(f"Line {line} has the match “{match[:40]}”. Write “exact” or “contains”.")
     return Row(text, expected, SetPrompt.Match.EXACT if column == "exact" else MATCHES[_name(match)])
 
 
 def _text(line: int, name: str, value: Any) -> str:
     if isinstance(value, dict | list):
-        raise ValidationError(f"On line {line}, “{name}” must be text, not a list or an object.")
+        raise Unreadable(f"On line {line}, “{name}” must be text, not a list or an object.")
     return "" if value is None else typed_text(value if isinstance(value, str) else json.dumps(value)).strip()

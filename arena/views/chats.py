@@ -15,21 +15,22 @@ from accounts.http import UserRequest
 from accounts.models import User
 from arena.chats import conversation
 from arena.chats.exports import chat_export, chat_markdown
-from arena.chats.forms import NewChatForm, SendForm, SettingsForm
-from arena.chats.images import MAX_IMAGES, MAX_MEGABYTES
+from arena.chats.forms import SendForm, SettingsForm
+from arena.chats.images import MAX_MEGABYTES
 from arena.chats.page import page_context
 from arena.chats.search import chats_matching
+from arena.limits import (
+    MAX_IMAGES,
+)
 from arena.locks import delete_with_room
 from arena.models import Chat, Profile
 from arena.views.lookups import owned_chat
 from arena.views.sheets import render_sheet
 from common.downloads import MARKDOWN, download_response
 from common.http import next_url, posted, render_form
-from common.refusals import Conflict
 from streams.exports import export_response
 from streams.http import command_done
 from streams.viewers import OWNER
-from vault.errors import VaultLocked
 
 PAGE_SIZE = 50
 STARTERS = [
@@ -56,20 +57,13 @@ def new(request: UserRequest) -> HttpResponse:
     """A chat is made only when something is posted, and may come with its first prompt."""
     user = request.user
     initial = {"model": conversation.usual_model(user), "system_prompt": Profile.of(user).system_prompt}
-    settings = NewChatForm(posted(request), user=user, initial=initial)
+    settings = SettingsForm(posted(request), user=user, initial=initial)
     has_prompt = request.POST.get("prompt", "").strip() or request.FILES
-    form = SendForm(request.POST, request.FILES, user=user) if has_prompt else SendForm(user=user)
+    form = SendForm(request.POST, request.FILES) if has_prompt else SendForm()
     if settings.is_valid() and (not has_prompt or form.is_valid()):
-        chat = conversation.create_chat(user, **settings.changes)
-        try:
-            if has_prompt:
-                conversation.send(chat, form.draft)
-        except VaultLocked:
-            raise VaultLocked(chat.get_absolute_url()) from None
-        except Conflict:
-            delete_with_room(chat)  # The page stays, and the prompt with it.
-            raise
-        return redirect(chat)
+        with (form if has_prompt else settings).showing_faults():
+            message = form.message() if has_prompt else None
+            return redirect(conversation.start_chat(user, settings.settings(), message))
     template = "arena/composer.html#errors" if request.htmx else "arena/new.html"
     return render_form(
         request, template, _shell_context(user, form) | {"settings": settings, "starters": STARTERS}
@@ -80,7 +74,7 @@ def new(request: UserRequest) -> HttpResponse:
 @login_required
 def detail(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    return chat_page(request, chat, SendForm(user=request.user, initial={"prompt": chat.draft}))
+    return chat_page(request, chat, SendForm(initial={"prompt": chat.draft}))
 
 
 def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
@@ -98,8 +92,9 @@ def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
     initial = {"title": chat.title, "system_prompt": chat.system_prompt}
     form = SettingsForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
-        conversation.change_settings(chat, **form.changes)
-        return redirect(back) if (back := next_url(request, "")) else command_done(request, chat)
+        with form.showing_faults():
+            conversation.change_settings(chat, form.settings())
+            return redirect(back) if (back := next_url(request, "")) else command_done(request, chat)
     if form.is_bound:
         # What was not posted is shown as it stands, or saving the form again would blank it.
         form.data = initial | request.POST.dict()

@@ -15,18 +15,15 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.http import UserRequest
 from accounts.models import User
 from arena.chats import conversation
-from arena.chats.exports import comparison_markdown
+from arena.chats.exports import save_as_note
 from arena.chats.forms import CarriedForm
 from arena.comparisons import comparing
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.forms import ArenaForm
 from arena.models import Chat, Comparison
-from arena.titles import title_from
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
 from common.http import next_url, posted
-from common.refusals import Conflict, Invalid
-from notes.store import create_note
 from providers.catalogue import choices
 from streams.http import command_done
 from streams.viewers import OWNER
@@ -40,8 +37,9 @@ def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     form = ArenaForm(posted(request), user=request.user, initial=_line_up(request.user, chat))
     if form.is_valid():
-        comparing.set_arena(chat, form.contenders, blind=form.cleaned_data["blind"])
-        return command_done(request, chat)
+        with form.showing_faults():
+            comparing.set_arena(chat, form.spec())
+            return command_done(request, chat)
     return render_sheet(request, "arena/pick.html", {"chat": chat, "form": form})
 
 
@@ -49,19 +47,13 @@ def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
 @login_required
 def new_arena(request: UserRequest) -> HttpResponse:
     form = ArenaForm(posted(request), user=request.user, initial=_line_up(request.user, None))
-    if form.is_valid() and not form.contenders:
-        form.add_error(None, "Pick at least two models.")
     carried = CarriedForm(request.POST, request.FILES)
     if form.is_valid() and not carried.is_valid():
         form.add_error(None, ValidationError([*chain(*carried.errors.as_data().values())]))
     if form.is_valid():
-        images = carried.cleaned_data.pop("images")
-        chat = conversation.create_chat(
-            request.user, form.columns[0].cleaned_data["model"], **carried.changes
-        )
-        conversation.keep_draft(chat, conversation.Draft("", images), images)
-        comparing.set_arena(chat, form.contenders, blind=form.cleaned_data["blind"])
-        return redirect(chat)
+        with form.showing_faults():
+            images = carried.cleaned_data["images"]
+            return redirect(conversation.start_arena(request.user, form.spec(), carried.settings(), images))
     return render_sheet(request, "arena/pick.html", {"form": form})
 
 
@@ -110,10 +102,7 @@ def detail(request: UserRequest, comparison_id: UUID) -> HttpResponse:
 @login_required
 def judge(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     comparison = get_object_or_404(owned_comparisons(request), pk=comparison_id)
-    verdict = request.POST.get("verdict", "")
-    if verdict not in (Comparison.Verdict.TIE, Comparison.Verdict.ALL_BAD):
-        raise Invalid("unknown_choice", "The verdict is “tie” or “all_bad”.")
-    comparing.judge(comparison, verdict)
+    comparing.judge(comparison, request.POST.get("verdict", ""))
     return command_done(request, comparison.chat)
 
 
@@ -136,11 +125,7 @@ def rank(request: UserRequest, comparison_id: UUID, ranked: bool) -> HttpRespons
 @require_POST
 @login_required
 def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
-    board = ShownComparison(get_object_or_404(owned_comparisons(request), pk=comparison_id), OWNER)
-    if board.viewer.is_blind:
-        raise Conflict("still_blind", "A note names the models. Make your pick first.")
-    topic = title_from(board.comparison.question.text)
-    note = create_note(request.user, f"Comparison: {topic}", comparison_markdown(board))
+    note = save_as_note(get_object_or_404(owned_comparisons(request), pk=comparison_id))
     messages.success(request, "The comparison is saved as a note.")
     return redirect(note)
 

@@ -13,10 +13,8 @@ from accounts.http import UserRequest
 from arena.models import PromptSet
 from arena.promptsets import actions
 from arena.promptsets.exports import result_of
-from arena.promptsets.forms import VerdictForm
 from arena.promptsets.lines import Line, lines_of
 from arena.views.promptsets import owned_set
-from common.refusals import Conflict, Invalid
 
 
 @require_safe
@@ -32,21 +30,10 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     prompt_set = owned_set(request, set_id)
     lines = lines_of(prompt_set)
     line, following = _numbered(lines, number), _next(lines, after=number)
-    if not line.can_be_judged:
-        raise Conflict(
-            "cannot_be_judged",
-            "This prompt cannot be judged: it is checked against its expected answer, or it lacks answers.",
-            link=prompt_set.get_absolute_url(),
-            link_text="See the set",
-        )
     if request.method == "POST":
-        form = VerdictForm(request.POST, line.done)
-        if not form.is_valid():
-            raise Invalid(
-                "unknown_choice", "Those are not this prompt's answers. Reload the page and judge it again."
-            )
-        actions.judge(line.prompt, form.cleaned_data["shown"], form.preferred)
+        actions.judge(line, request.POST.getlist("shown"), request.POST.get("best", ""))
         return _go_to(request, prompt_set, following)
+    actions.require_judgeable(line)
     judgeable = [each for each in lines if each.can_be_judged]
     context = {
         "set": prompt_set,

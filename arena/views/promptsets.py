@@ -47,7 +47,8 @@ def new(request: UserRequest) -> HttpResponse:
     initial = {"model": list(dict.fromkeys(suggested_pair(request.user)))}
     form = PromptSetForm(posted(request), request.FILES or None, user=request.user, initial=initial)
     if form.is_valid():
-        return redirect(form.save())
+        with form.showing_faults():
+            return redirect(actions.create(request.user, form.spec()))
     return render_form(request, "arena/promptsets/new.html", {"form": form})
 
 
@@ -70,10 +71,11 @@ def progress(request: UserRequest, set_id: UUID) -> HttpResponse:
 @login_required
 def start(request: UserRequest, set_id: UUID) -> HttpResponse:
     prompt_set, form = owned_set(request, set_id), StartForm(request.POST)
-    if not form.is_valid():
-        return _show(request, prompt_set, start_form=form)
-    actions.start(prompt_set, form.budget_nanos)
-    return redirect(prompt_set)
+    if form.is_valid():
+        with form.showing_faults():
+            actions.start(prompt_set, form.cleaned_data["budget_usd"])
+            return redirect(prompt_set)
+    return _show(request, prompt_set, start_form=form)
 
 
 @require_POST
@@ -88,10 +90,11 @@ def stop(request: UserRequest, set_id: UUID) -> HttpResponse:
 @login_required
 def add_model(request: UserRequest, set_id: UUID) -> HttpResponse:
     prompt_set, form = owned_set(request, set_id), AddModelForm(request.POST, user=request.user)
-    if not form.is_valid():
-        return _show(request, prompt_set, add_form=form)
-    actions.add_model(prompt_set, form.cleaned_data["model"])
-    return redirect(prompt_set)
+    if form.is_valid():
+        with form.showing_faults():
+            actions.add_model(prompt_set, form.cleaned_data["model"])
+            return redirect(prompt_set)
+    return _show(request, prompt_set, add_form=form)
 
 
 @require_POST

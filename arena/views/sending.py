@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.http import UserRequest
 from arena.chats import agent, conversation
 from arena.chats.forms import EditForm, SendForm, SwitchesForm
+from arena.chats.specs import MessageSpec
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
@@ -33,13 +34,14 @@ HELD_EDIT = "held_edit"  # In the session, while the user unlocks the vault.
 @login_required
 def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    form = SendForm(request.POST, request.FILES, user=request.user, chat=chat)
+    form = SendForm(request.POST, request.FILES)
     switches = SwitchesForm(request.POST)
     if form.is_valid() and switches.is_valid():
-        if any(getattr(chat, name) != value for name, value in switches.changes.items()):
-            conversation.change_settings(chat, **switches.changes)
-        conversation.send(chat, form.draft)
-        return command_done(request, chat)
+        with form.showing_faults():
+            message = form.message()
+            conversation.change_settings(chat, switches.settings())
+            conversation.send(chat, message)
+            return command_done(request, chat)
     if request.htmx:
         return render_form(request, "arena/composer.html#errors", {"form": form})
     return chat_page(request, chat, form)
@@ -60,7 +62,7 @@ def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
 @login_required
 def regenerate(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    conversation.ask_again(chat, conversation.last_exchange(chat))
+    conversation.regenerate(chat)
     return command_done(request, chat)
 
 
@@ -73,16 +75,14 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     initial = {"prompt": held if held_for == last.pk else last.question.text, "number": last.number}
     form = EditForm(posted(request), initial=initial)
     if form.is_valid():
-        if form.cleaned_data["number"] not in (None, last.number):
-            raise Conflict(
-                "chat_moved_on", "The chat has gone on since, so this prompt can no longer be changed."
-            )
+        prompt = form.cleaned_data["prompt"]
         try:
-            conversation.ask_again(chat, last, form.cleaned_data["prompt"])
+            with form.showing_faults():
+                conversation.edit(chat, MessageSpec(prompt), form.cleaned_data["number"])
+                return command_done(request, chat)
         except VaultLocked:
-            request.session[HELD_EDIT] = (last.pk, form.cleaned_data["prompt"])
+            request.session[HELD_EDIT] = (last.pk, prompt)
             raise VaultLocked(request.path) from None
-        return command_done(request, chat)
     return render_sheet(request, "arena/edit.html", {"chat": chat, "form": form})
 
 

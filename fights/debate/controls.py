@@ -7,7 +7,7 @@ from django.urls import reverse
 from common.refusals import Conflict
 from common.specs import Checks
 from fights.debate.failures import failures_of
-from fights.limits import MAX_REPLY_TOKENS, MAX_ROUNDS
+from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
 from fights.public import keywords, ratings
 from fights.record.progress import progress_of
@@ -19,6 +19,7 @@ from providers.catalogue.choices import (
     correction_url,
     require_price,
 )
+from providers.prompts import MAX_REPLY_TOKENS
 from streams import commands
 from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Run

@@ -10,7 +10,7 @@ from fights.modes import MODES
 from fights.setup import specs
 from fights.setup.specs import FighterSpec, FightSpec
 from providers.catalogue.fields import PicksModels, PricedModelField
-from providers.prompts import EFFORTS
+from providers.prompts import EFFORTS, MAX_TEMPERATURE
 from streams.limits import MAX_BUDGET_USD
 
 
@@ -24,7 +24,7 @@ class FighterForm(PicksModels, forms.Form):
         required=False,
         help_text=f"How it speaks. Up to {specs.MAX_PERSONA:,} characters.",
     )
-    temperature = LenientDecimalField(required=False, help_text=f"0 to {specs.MAX_TEMPERATURE}.")
+    temperature = LenientDecimalField(required=False, help_text=f"0 to {MAX_TEMPERATURE}.")
     effort = forms.ChoiceField(label="Reasoning effort", choices=[("", "Default"), *EFFORTS], required=False)
     max_tokens = max_tokens_field()
 

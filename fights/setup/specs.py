@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from common.specs import Checks
-from fights.limits import MAX_FIGHTERS, MAX_REPLY_TOKENS, MAX_ROUNDS
+from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
 from fights.modes.base import Progress
 from providers.catalogue.choices import Choice, require_price
 from providers.facts import to_nanos
-from providers.prompts import EFFORTS
+from providers.prompts import MAX_REPLY_TOKENS, check_tuning
 from streams.limits import MAX_SECONDS, check_budget
 
 DEFAULT_BUDGET_USD = Decimal(5)
 MIN_MINUTES, MAX_MINUTES = Decimal("0.01"), MAX_SECONDS // 60
 MAX_TEXT, MAX_NAME, MAX_PERSONA = 20_000, 40, 2000
-MAX_TEMPERATURE = 2
 NAMES = [
     "Red", "Blue", "Green", "Gold", "Violet", "Teal", "Amber", "Rose", "Olive", "Indigo", "Umber", "Slate",
 ]  # fmt: skip
@@ -48,10 +47,8 @@ class FighterSpec:
         checks.text(f"{path}.name", self.name, MAX_NAME)
         checks.text(f"{path}.position", self.position, MAX_TEXT)
         checks.text(f"{path}.persona", self.persona, MAX_PERSONA)
-        checks.number(f"{path}.temperature", self.temperature, 0, MAX_TEMPERATURE)
+        check_tuning(checks, path, self.temperature, self.effort)
         checks.number(f"{path}.max_tokens", self.max_tokens, 1, MAX_REPLY_TOKENS)
-        if self.effort and self.effort not in dict(EFFORTS):
-            checks.fail(f"{path}.effort", "unknown_choice", f"The efforts are {', '.join(dict(EFFORTS))}.")
 
 
 @dataclass(frozen=True)

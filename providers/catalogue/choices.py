@@ -176,4 +176,4 @@ def require_price(model: Choice) -> None:
     """For whatever runs under a budget."""
     if model.facts.price is None:
         link = correction_url(model, model.connection.get_absolute_url())
-        raise Invalid("unpriced", UNPRICED, link=link, link_text="Enter its price")
+        raise Invalid("unpriced", f"{model}: {UNPRICED}", link=link, link_text="Enter its price")

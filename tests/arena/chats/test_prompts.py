@@ -1,6 +1,6 @@
 import pytest
 
-from arena.chats import conversation
+from arena.chats import attachments
 from arena.chats.prompts import Turn, chat_prompt, output_limit
 from notes.store import create_note
 from providers.calling.tokens import most_prompt_tokens
@@ -32,8 +32,8 @@ def test_too_long_a_memory_is_refused_and_not_lost(chat):
 def test_retrieval_runs_once_for_all_columns_and_the_page_shows_what_it_found(
     chat, provider, boiler, monkeypatch
 ):
-    searches, find = [], conversation.find_passages
-    monkeypatch.setattr(conversation, "find_passages", lambda *a, **k: searches.append(a) or find(*a, **k))
+    searches, find = [], attachments.find_passages
+    monkeypatch.setattr(attachments, "find_passages", lambda *a, **k: searches.append(a) or find(*a, **k))
     chat.arena("alpha", "beta", "gamma")
     chat.say("When is the boiler serviced?")
 

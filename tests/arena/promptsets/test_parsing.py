@@ -1,10 +1,10 @@
 from dataclasses import astuple
 
 import pytest
-from django.core.exceptions import ValidationError
 
 from arena.promptsets.checking import is_correct
 from arena.promptsets.parsing import parse
+from common.refusals import Invalid
 
 ROWS = [('Say "hi", twice;\nthen stop', "", "contains"), ("1.5 + 0?", "1.50", "exact")]
 
@@ -78,7 +78,7 @@ def test_a_table_of_one_column(text):
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_line_and_cause(text, format_, cause):
-    with pytest.raises(ValidationError, match=cause):
+    with pytest.raises(Invalid, match=cause):
         parse(text, format_)
 
 

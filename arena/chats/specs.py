@@ -1,0 +1,50 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from arena.limits import MAX_IMAGES, MAX_NOTES, MAX_PROMPT_CHARACTERS, MAX_SYSTEM_CHARACTERS, MAX_TITLE
+from arena.models import Attachment
+from common.specs import Checks
+from providers.catalogue.choices import Choice
+
+NO_PROMPT = "Type a prompt."
+
+
+@dataclass(frozen=True)
+class SettingsSpec:
+    """None leaves a setting as it is."""
+
+    title: str | None = None
+    model: Choice | None = None
+    system_prompt: str | None = None
+    use_notes: bool | None = None
+    use_agent: bool | None = None
+
+    def __post_init__(self) -> None:
+        with Checks() as checks:
+            checks.text("title", self.title or "", MAX_TITLE)
+            checks.text("system_prompt", self.system_prompt or "", MAX_SYSTEM_CHARACTERS)
+
+    @property
+    def plain_changes(self) -> dict[str, Any]:
+        """All but the model."""
+        return {name: value for name, value in vars(self).items() if value is not None and name != "model"}
+
+
+@dataclass(frozen=True)
+class MessageSpec:
+    prompt: str
+    images: Sequence[Attachment] = ()  # Not saved yet.
+    kept: Sequence[UUID] = ()  # Images that the chat has already, from a send that was refused.
+    notes: Sequence[UUID] = ()
+
+    def __post_init__(self) -> None:
+        with Checks() as checks:
+            if not self.prompt.strip():
+                checks.fail("prompt", "required", NO_PROMPT)
+            checks.text("prompt", self.prompt, MAX_PROMPT_CHARACTERS)
+            if len(self.images) + len(set(self.kept)) > MAX_IMAGES:
+                checks.fail("images", "too_many_images", f"Send at most {MAX_IMAGES} images with a prompt.")
+            if len(set(self.notes)) > MAX_NOTES:
+                checks.fail("notes", "too_many_notes", f"Attach at most {MAX_NOTES} notes.")
