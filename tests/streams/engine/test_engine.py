@@ -313,7 +313,7 @@ def test_the_lease_is_renewed_between_replies_that_are_slow_to_render(start, mon
         return text
 
     monkeypatch.setattr(results, "RENEW_SECONDS", 0)
-    monkeypatch.setattr(results.markdown, "render", render)
+    monkeypatch.setattr(results.rendering, "render", render)
 
     results.save(lease, [call])
 
