@@ -42,7 +42,7 @@ class Fight(models.Model):
     published_at = models.DateTimeField(null=True)
     hidden_at = models.DateTimeField(null=True)  # By a moderator.
     hidden_reason = models.TextField(blank=True)
-    vote_count = models.PositiveIntegerField(default=0)  # Kept by fights.votes, for the feed's order.
+    vote_count = models.PositiveIntegerField(default=0)  # Kept by fights.public.votes for the feed's order.
 
     objects = FightQuerySet.as_manager()
 

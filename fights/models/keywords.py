@@ -6,7 +6,7 @@ MAX_KEYWORD_LENGTH = 250
 
 
 class Keyword(models.Model):
-    """A word by which a published fight can be found. See fights.keywords."""
+    """A word by which a published fight can be found. See fights.public.keywords."""
 
     fight = models.ForeignKey(Fight, models.CASCADE, related_name="keywords", db_index=False)
     word = models.CharField(max_length=MAX_KEYWORD_LENGTH, db_index=True)

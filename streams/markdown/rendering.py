@@ -91,7 +91,7 @@ def plain(source: str) -> str:
 def render_tokens(
     tokens: Sequence[Token], *, highlighted: bool = True, seconds: float = ALLOWANCE_SECONDS
 ) -> SafeString:
-    """Each top-level block becomes exactly one element, which live_markdown relies on."""
+    """Each top-level block becomes exactly one element, which `streaming` relies on."""
     env = {"highlighted": highlighted, "allowance": Allowance(seconds)}
     html = _parser.renderer.render(tokens, _parser.options, env)
     # A formula or a Punycode host can spell half a surrogate pair, which has no UTF-8.
