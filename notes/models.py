@@ -44,6 +44,10 @@ class Note(models.Model):
         return reverse("notes:detail", args=[self.pk])
 
     @property
+    def version(self) -> str:
+        return "" if self._state.adding else self.updated_at.isoformat()
+
+    @property
     def markdown(self) -> str:
         return f"---\n{self.front_matter}\n---\n\n{self.text}" if self.front_matter else self.text
 

@@ -11,12 +11,14 @@ from django.views.decorators.vary import vary_on_headers
 from accounts.http import UserRequest
 from common.downloads import MARKDOWN, download_response
 from common.http import posted, render_form
+from common.refusals import Conflict
 from common.text import typed_text
 from notes import downloads, frontmatter, links, sections
 from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing
 from notes.models import Import, Note
+from notes.writing import write_note
 
 NOTES_A_PAGE = 30
 CHARACTERS_A_PAGE = 100_000
@@ -68,7 +70,11 @@ def write(request: UserRequest, note_id: UUID | None = None) -> HttpResponse:
         note = Note(owner=request.user, title=request.GET.get("title", "")[:MAX_TITLE])
     form = NoteForm(posted(request), note)
     if form.is_valid():
-        return redirect(form.save())
+        try:
+            with form.showing_faults():
+                return redirect(write_note(request.user, form.spec(), note_id))
+        except Conflict as conflict:
+            form.show(conflict)
     return render_form(request, "notes/write.html", {"form": form, "note": note_id and note})
 
 
