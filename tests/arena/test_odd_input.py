@@ -19,6 +19,7 @@ def assert_answered(response, *where):
 
 
 @pytest.mark.parametrize("odd", ODD.values(), ids=ODD)
+@pytest.mark.slow
 def test_no_field_gives_a_server_error(user, owner, chat, odd):
     note = create_note(user, "Words", "word 字")
     pair = ["local/alpha", "local/beta"]

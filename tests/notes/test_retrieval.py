@@ -136,4 +136,4 @@ def test_any_title_and_text_can_be_saved(user):
     note = create_note(user, "a\n" * 500, "one\0\r\ntwo\ud83d")
 
     note.refresh_from_db()
-    assert (len(note.title), note.text) == (200, "one\ntwo?")
+    assert (len(note.title), note.text) == (200, "one\ntwo\ufffd")

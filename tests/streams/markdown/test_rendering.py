@@ -142,6 +142,8 @@ def test_a_late_joiner_sees_what_the_others_see(text, size, step):
 @pytest.mark.parametrize(
     "unit", ["A sentence of some words. " * 12 + "\n\n", "- an item of one list\n", "word "]
 )
+@pytest.mark.slow
+@pytest.mark.once
 def test_the_bytes_sent_grow_in_step_with_the_text(unit):
     def bytes_per_character(length):
         text = unit * (length // len(unit))
