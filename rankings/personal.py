@@ -7,8 +7,8 @@ from statistics import mean, median
 
 from accounts.models import User
 from arena.comparisons.picks import Pick, picks_of
+from providers.catalogue.identity import model_name
 from rankings.contests import Contests
-from rankings.identity import model_name
 from rankings.standings import Standings, rate
 from streams.models import Reply
 

@@ -8,8 +8,8 @@ from django.db.models.functions import Cast
 
 from accounts.models import User
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Vote
+from providers.catalogue.identity import model_name, vouching_vendors
 from rankings.contests import Contests
-from rankings.identity import model_name, vouching_vendors
 from rankings.standings import Standings, rate
 from streams.models import Reply
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Avg, Count, F, Q, Sum
 
 from accounts.models import User
+from providers.catalogue.identity import model_name
 from providers.errors import Failure
-from rankings.identity import model_name
 from streams.models import Reply
 from streams.reasons import Fault
 

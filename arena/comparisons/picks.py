@@ -1,7 +1,6 @@
 """A user's picks, as the rankings count them."""
 
 import heapq
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,25 +12,8 @@ from django.db.models import Prefetch
 from accounts.models import User
 from arena.models import Column, Comparison
 from arena.promptsets.lines import Line, lines_of
+from providers.catalogue.identity import names_model
 from streams.models import Reply
-
-# Words in model ids that an answer may well use without meaning itself.
-PLAIN_WORDS = re.compile(
-    "air|base|chat|coder?|command|deep|distill|exp|fast|flash|free|instant|instruct|large|latest|lite|local|"
-    "max|medium|mini|models?|nano|next|omni|open|oss|plus|preview|pro|reasoner|reasoning|research|search|"
-    "small|text|the|thinking|tiny|turbo|ultra|versatile|vision"
-)
-MAKERS = {
-    "claude": ["anthropic"],
-    "gpt": ["chatgpt", "openai"],
-    "gemini": ["google deepmind", "by google"],
-    "gemma": ["google deepmind", "by google"],
-    "llama": ["meta ai", "by meta"],
-    "qwen": ["alibaba", "通义千问"],
-    "grok": ["xai"],
-    "kimi": ["moonshot ai"],
-    "smollm": ["hugging face"],
-}
 
 
 @dataclass(frozen=True)
@@ -109,8 +91,4 @@ def can_be_rated(reply: Reply) -> bool:
 
 def names_itself(reply: Reply) -> bool:
     """Whether the answer holds its model's id, family or maker. If so, a pick among it is not blind."""
-    name = reply.model_id.lower().rpartition("/")[2]
-    words = [word for word in re.findall(r"[a-z]{3,}", name) if not PLAIN_WORDS.fullmatch(word)]
-    names = [name, *words[:1], *(maker for word in words for maker in MAKERS.get(word, []))]
-    pattern = "|".join(re.escape(each) for each in names if each)
-    return bool(pattern and re.search(rf"(?<![a-z])(?:{pattern})(?![a-z])", reply.text.lower()))
+    return names_model(reply.text, reply.model_id, reply.vendor)

@@ -7,7 +7,6 @@ import pytest
 
 from rankings.bradley_terry import fit
 from rankings.contests import Contests
-from rankings.identity import model_name
 from rankings.standings import chance, rate
 from tests.support.needs import reference_data
 
@@ -96,43 +95,3 @@ def test_models_that_never_met_the_rest_are_provisional():
 
 def test_four_hundred_points_are_odds_of_ten_to_one():
     assert chance(400) == pytest.approx(10 / 11)
-
-
-@pytest.mark.parametrize(
-    "ids",
-    [
-        [
-            "gpt-oss-120b",
-            "openai/gpt-oss-120b:free",
-            "accounts/fireworks/models/gpt-oss-120b",
-            "gpt-oss:120b",
-        ],
-        ["claude-sonnet-4.5", "claude-sonnet-4-5-20250929", "anthropic/claude-sonnet-4.5"],
-        ["gemini-2.5-flash", "models/gemini-2.5-flash", "google/gemini-2.5-flash"],
-        [
-            "llama-3.3-70b",
-            "llama-3.3-70b-versatile",
-            "meta-llama/Llama-3.3-70B-Instruct-Turbo",
-            "Meta-Llama-3.3-70B-Instruct",
-            "accounts/fireworks/models/llama-v3p3-70b-instruct",
-            "llama3.3:70b",
-        ],
-        ["qwen3-32b", "Qwen/Qwen3-32B", "qwen-3-32b", "qwen3:32b"],
-        ["gemma-3-27b", "google/gemma-3-27b-it", "gemma3:27b"],
-    ],
-)
-def test_one_model_has_one_name_at_every_vendor(ids):
-    assert {model_name(model_id) for model_id in ids} == {ids[0]}
-
-
-@pytest.mark.parametrize(
-    "ids",
-    [
-        ["gpt-4", "gpt-4-turbo", "someone/gpt-4", "accounts/someone/models/gpt-4"],
-        ["gpt-4o", "gpt-4o-2024-05-13", "gpt-4o-2024-08-06", "gpt-4o:online"],
-        ["claude-3-5-sonnet-20240620", "claude-3-5-sonnet-20241022"],
-        ["llama-3.1-8b", "llama-3.1-70b", "llama-3.3-70b"],
-    ],
-)
-def test_models_that_may_differ_stay_apart(ids):
-    assert len({model_name(model_id) for model_id in ids}) == len(ids)
