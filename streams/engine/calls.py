@@ -155,6 +155,7 @@ class Call:
             and self.choice.connection.base_url
             and (cut := truncation_warning(self.prompt, usage.input_tokens))
         ):
+            self.reply.prompt_was_cut = True
             self._take(Notice(cut))
         return COMPLETE
 

@@ -77,6 +77,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
         "reasoning": reasoning,
         "tool_calls": [asdict(tool_call) for tool_call in call.tool_calls],
         "finish": call.finish,
+        "prompt_was_cut": call.reply.prompt_was_cut,
         "notices": notices,
         "input_tokens": bill.usage.input_tokens,
         "cached_tokens": bill.usage.cached_tokens,

@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString, mark_safe
 from providers.models import UsesModel
 from streams.markdown import rendering
 from streams.models.runs import Room, Run
-from streams.reasons import ERROR_KINDS, Reason, Wait
+from streams.reasons import ERROR_KINDS, Fault, Reason, Wait
 
 
 class ReplyQuerySet(models.QuerySet["Reply"]):
@@ -57,6 +57,7 @@ class Reply(UsesModel):
     reasoning = models.TextField(blank=True)
     tool_calls = models.JSONField(default=list)
     finish = models.CharField(max_length=12, blank=True)
+    prompt_was_cut = models.BooleanField(default=False)  # Its server read only a part.
     # These three are for the owner alone.
     error = models.TextField(blank=True)
     error_kind = models.CharField(max_length=20, choices=ERROR_KINDS, blank=True)
@@ -83,6 +84,11 @@ class Reply(UsesModel):
     @property
     def is_live(self) -> bool:
         return self.status in self.LIVE
+
+    @property
+    def was_cut(self) -> bool:
+        """Its server read only part of the prompt, or its answer ended at the token limit."""
+        return self.prompt_was_cut or self.finish == "length" or self.error_kind == Fault.PAST_HOLD
 
     @property
     def met_a_cap(self) -> bool:
