@@ -43,7 +43,13 @@ EXPORTED = [
     Table("providers.Correction", "connection__owner"),
     Table("streams.Balance", "user"),
     Table("streams.Grant", "user", without=("given_by",)),
-    Table("streams.Charge", "user", reply="reply", while_blind=("id", "reply")),
+    Table(
+        "streams.Charge",
+        "user",
+        without=("site_held_nanos", "site_cost_nanos"),
+        reply="reply",
+        while_blind=("id", "reply"),
+    ),
     Table("streams.Run", "owner", without=("spent_nanos", "held_nanos")),
     Table(
         "streams.Reply",

@@ -11,6 +11,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from providers.connections import actions, pooled_keys
 from providers.models import OfferedModel, PooledConnection
+from providers.pool import prices
 from providers.pool.forms import PooledConnectionForm
 from vault.errors import UnreadableKey
 
@@ -21,11 +22,16 @@ class OfferedModelInline(admin.StackedInline):
     fields = [
         "model_id",
         "is_offered",
-        "input_price",
-        "output_price",
+        "known_price",
+        ("input_price", "output_price"),
+        ("site_input_price", "site_output_price"),
         ("context_length", "max_output"),
         ("vision", "tools", "reasoning"),
     ]
+    readonly_fields = ["known_price"]
+
+    def known_price(self, model: OfferedModel) -> str:
+        return prices.known_price_in_words(model) if model.pk else "It is looked up when you save."
 
 
 @admin.register(PooledConnection)
@@ -44,6 +50,7 @@ class PooledConnectionAdmin(admin.ModelAdmin):
         super().save_related(request, form, formsets, change)
         # After the commit, so that no lock waits for the provider.
         transaction.on_commit(lambda: self.check_with_provider(request, form.instance))
+        transaction.on_commit(lambda: self.check_prices(request, form.instance))
 
     def check_with_provider(self, request: Any, connection: PooledConnection) -> None:
         if failure := actions.refresh_models(connection, request.user.pk):
@@ -52,6 +59,12 @@ class PooledConnectionAdmin(admin.ModelAdmin):
         unlisted = connection.offered_models.exclude(model_id__in=connection.listed_models.values("model_id"))
         if names := ", ".join(unlisted.values_list("model_id", flat=True)):
             messages.warning(request, f"The provider does not list {names}. Check the spelling.")
+
+    def check_prices(self, request: Any, connection: PooledConnection) -> None:
+        prices.fill_in(connection)
+        for model in connection.offered_models.filter(is_offered=True):
+            if warning := prices.warning_for(model):
+                messages.warning(request, warning)
 
     def offers(self, connection: PooledConnection) -> str:
         return ", ".join(model.model_id for model in connection.offered_models.all() if model.is_offered)

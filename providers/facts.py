@@ -77,6 +77,7 @@ class ModelFacts:
     reasoning: bool | None = None
     price: Price | None = None
     price_source: PriceSource | None = None
+    site_price: Price | None = None  # For a pooled model, what the site pays. Users never see it.
     schema: bool | None = None  # It can be held to a JSON Schema.
     temperature: bool | None = None
     adaptive_thinking: bool | None = None  # Anthropic's newer models take an effort, the older a budget.

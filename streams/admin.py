@@ -85,6 +85,6 @@ class SiteDayAdmin(RecordAdmin):
     def spent(self, day: SiteDay) -> str:
         return dollars(day.spent_nanos)
 
-    @admin.display(description="Of which overruns that the site paid", ordering="absorbed_nanos")
+    @admin.display(description="Of which no user paid", ordering="absorbed_nanos")
     def absorbed(self, day: SiteDay) -> str:
         return dollars(day.absorbed_nanos)

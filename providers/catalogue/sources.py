@@ -77,10 +77,18 @@ def _filled(connection: Connection, listed: ModelFacts) -> ModelFacts:
 
 
 def offered() -> QuerySet[OfferedModel]:
-    return OfferedModel.objects.filter(is_offered=True).select_related("connection")
+    priced = OfferedModel.objects.filter(input_price__isnull=False, output_price__isnull=False)
+    return priced.filter(is_offered=True).select_related("connection")
 
 
 def pooled_facts(model: OfferedModel) -> ModelFacts:
     """The operator's word, with its gaps filled as for any other model."""
+    known = known_facts(model)
+    site_price = model.site_price or known.price or model.price
+    return replace(model.facts.over(known), price_source=None, site_price=site_price)
+
+
+def known_facts(model: OfferedModel) -> ModelFacts:
+    """What others say of it. That a keyless server is free is a guess, too weak to lift the daily cap."""
     known = uncorrected(model.connection, spelling(model.connection, model.model_id))
-    return replace(model.facts.over(known), price_source=None)
+    return replace(known, price=None) if known.price_source == PriceSource.OWN_SERVER else known

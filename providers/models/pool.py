@@ -1,5 +1,8 @@
 """What the operator offers to every user, on the operator's own keys."""
 
+from decimal import Decimal
+
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import Q
@@ -10,6 +13,21 @@ from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection
 MAX_PRICE = 100_000  # Dollars for a million tokens.
 PRICE_RANGE = [MinValueValidator(0), MaxValueValidator(MAX_PRICE)]
 AT_LEAST_ONE = [MinValueValidator(1), MaxValueValidator(100_000_000)]
+
+
+def _price_field(help_text: str = "") -> "models.DecimalField[Decimal | None, Decimal | None]":
+    return models.DecimalField(
+        max_digits=12,
+        decimal_places=6,
+        null=True,
+        blank=True,
+        validators=PRICE_RANGE,
+        help_text=f"Dollars for a million tokens. {help_text}".strip(),
+    )
+
+
+def _price(input_price: Decimal | None, output_price: Decimal | None) -> Price | None:
+    return None if input_price is None or output_price is None else Price(input_price, output_price)
 
 
 class PooledConnection(Connection):
@@ -30,15 +48,12 @@ class OfferedModel(models.Model):
         validators=[RegexValidator(r"^[!-~]+\Z", "A model id has no spaces, and only plain characters.")],
         help_text="As the provider knows it. Users write pooled/ before it.",
     )
-    input_price = models.DecimalField(
-        max_digits=12, decimal_places=6, validators=PRICE_RANGE, help_text="Dollars for a million tokens."
+    input_price = _price_field("What users pay. Leave both empty to have the known price filled in.")
+    output_price = _price_field()
+    site_input_price = _price_field(
+        "What the site pays, which the daily cap counts. Enter it if the known price is missing or not yours."
     )
-    output_price = models.DecimalField(
-        max_digits=12,
-        decimal_places=6,
-        validators=PRICE_RANGE,
-        help_text="Dollars for a million tokens. The daily cap goes by it, so ask at least what you pay.",
-    )
+    site_output_price = _price_field()
     context_length = models.PositiveIntegerField(null=True, blank=True, validators=AT_LEAST_ONE)
     max_output = models.PositiveIntegerField(null=True, blank=True, validators=AT_LEAST_ONE)
     vision = models.BooleanField(null=True, blank=True)
@@ -57,6 +72,20 @@ class OfferedModel(models.Model):
     def __str__(self) -> str:
         return self.model_id
 
+    def clean(self) -> None:
+        for pair in (["input_price", "output_price"], ["site_input_price", "site_output_price"]):
+            empty = [name for name in pair if getattr(self, name) is None]
+            if len(empty) == 1:
+                raise ValidationError({empty[0]: "A price needs both input and output. Enter 0 for free."})
+
+    @property
+    def price(self) -> Price | None:
+        return _price(self.input_price, self.output_price)
+
+    @property
+    def site_price(self) -> Price | None:
+        return _price(self.site_input_price, self.site_output_price)
+
     @property
     def facts(self) -> ModelFacts:
         return ModelFacts(
@@ -66,5 +95,5 @@ class OfferedModel(models.Model):
             vision=self.vision,
             tools=self.tools,
             reasoning=self.reasoning,
-            price=Price(self.input_price, self.output_price),
+            price=self.price,
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from providers.calling.tokens import likely_prompt_tokens, most_prompt_tokens
+from providers.calling.tokens import likely_prompt_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.prompts import Prompt
 from streams.drivers import VAULT_LOCKED, Driver, Outcome, Unsendable
@@ -14,6 +14,7 @@ from streams.engine.prompt_store import PromptStore
 from streams.engine.slots import Slots
 from streams.models import Reply, Run
 from streams.money import charges
+from streams.money.meter import Cost
 from streams.reasons import Fault, Wait
 from vault import unlock_lease
 
@@ -34,7 +35,7 @@ class Prepared:
     prompt: Prompt
     saved_prompt: dict[str, Any]
     notices: list[str]
-    worst_case: int | None
+    worst_case: Cost
 
 
 class Admission:
@@ -66,13 +67,12 @@ class Admission:
 
     def _prepare(self, reply: Reply) -> Prepared:
         choice = choice_for(reply, self.lease.run.owner_id)
-        price = choice.facts.price
-        if price is None and self.driver.needs_price:
+        if choice.facts.price is None and self.driver.needs_price:
             raise Unsendable(
                 "This model's price is unknown, so no budget can be kept. Enter it under Providers."
             )
         prompt = self.driver.prompt(reply, choice.facts)
-        worst_case = price.worst_case(most_prompt_tokens(prompt), prompt.max_tokens) if price else None
+        worst_case = charges.worst_case(choice.facts, prompt)
         return Prepared(choice, prompt, self.prompts.save(prompt), reply.notices, worst_case)
 
     def _reserve_all(self, run: Run, replies: list[Reply]) -> list[Call | Deferred | None]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from common.text import storable
@@ -20,7 +21,7 @@ from providers.events import Event, Finish, Notice, Reasoning, Text, Usage, Wait
 from providers.prompts import Prompt, ToolCall
 from streams.engine.database import in_database
 from streams.models import Charge, Reply
-from streams.money.meter import MAX_COUNT, Meter
+from streams.money.meter import MAX_COUNT, Bill, Meter
 from streams.reasons import ErrorKind, Fault, Reason
 from vault.errors import UnreadableKey, VaultLocked
 
@@ -67,7 +68,7 @@ class Call:
         self.prompt = prompt
         self.charge = charge
         model = as_called(choice.connection.dialect, choice.facts, prompt)
-        self.meter = Meter(model, likely_prompt_tokens(prompt), charge.held_nanos)
+        self.meter = Meter(model, likely_prompt_tokens(prompt), charge.held_nanos, charge.site_held_nanos)
         self.tool_calls: list[ToolCall] = []
         self.finish = ""
         self.waiting: Waiting | None = None
@@ -82,6 +83,11 @@ class Call:
         # A timer of its own, so that the time limit holds even while the database is away.
         deadline = asyncio.get_running_loop().call_later(seconds_left, self.cut, OUT_OF_TIME)
         self.task.add_done_callback(lambda _: deadline.cancel())
+
+    @cached_property
+    def bill(self) -> Bill:
+        """Read once the call has ended."""
+        return self.meter.bill(complete=self.ending is COMPLETE, ended_at=self.ended_at)
 
     def cut(self, ending: Ending) -> None:
         """Close the provider's connection, and keep what has arrived."""
@@ -173,8 +179,6 @@ class Call:
                 counts: dict[str, Any] = {
                     name: min(max(n, 0), MAX_COUNT) for name, n in vars(event).items() if "tokens" in name
                 }
-                if self.reply.is_pooled:
-                    counts["cost_usd"] = None  # Users pay the operator's price, not the provider's.
                 counts["cached_tokens"] = min(counts["cached_tokens"], counts["input_tokens"])
                 meter.usage = replace(event, **counts)
             case Finish(reason):

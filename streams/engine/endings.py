@@ -25,7 +25,7 @@ def recover(run: Run, in_flight: Collection[UUID] = ()) -> None:
         reply.cost_nanos = reply.charge.held_nanos
         reply.estimated = True
         reply.save(update_fields=["status", "error", "output_tokens", "cost_nanos", "estimated"])
-        charges.settle(run, reply.charge, reply.charge.held_nanos)
+        charges.settle_unseen(run, reply.charge)
 
 
 def halt(run: Run, outcome: Outcome) -> None:

@@ -47,7 +47,7 @@ def save(lease: RunLease, calls: list[Call]) -> None:
     with lease.locked() as run:
         for call, final in zip(calls, fields, strict=True):
             Reply.objects.filter(pk=call.reply.pk, status=Reply.Status.STREAMING).update(**final)
-            charges.settle(run, call.charge, final["cost_nanos"])
+            charges.settle(run, call.charge, call.bill.cost, final["error_kind"])
         if run.claims_without_progress:
             run.claims_without_progress = 0
             run.save(update_fields=["claims_without_progress"])
@@ -59,7 +59,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
     reasoning, text = str(meter.reasoning), str(meter.text)
     if not reasoning:
         reasoning, text = part_unopened(text)
-    bill = meter.bill(complete=ending is COMPLETE)
+    bill = call.bill
     notices = list(call.reply.notices)
     if ending is COMPLETE and not text.strip() and not call.tool_calls:
         ending = Ending(Reply.Status.FAILED, NO_TEXT.get(call.finish, NO_TEXT_AT_ALL), Fault.EMPTY)

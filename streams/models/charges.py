@@ -32,6 +32,9 @@ class ChargeQuerySet(models.QuerySet["Charge"]):
     def held(self) -> int:
         return self.open().aggregate(held=STILL_HELD)["held"]
 
+    def held_by_site(self) -> int:
+        return self.open().aggregate(held=Sum("site_held_nanos", default=0))["held"]
+
 
 class Charge(UsesModel):
     """The money for one reply: held before the call, and settled once after it. It outlives the reply."""
@@ -42,9 +45,14 @@ class Charge(UsesModel):
     cost_nanos = models.PositiveBigIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     settled_at = models.DateTimeField(null=True)
-    # For a call paid in credits: the site's day that it counts toward, and the overrun that the site bore.
+    # Nobody saw how the call ended, so its cost is its hold.
+    is_upper_bound = models.BooleanField(default=False)
+    # For a pooled call: the site's day that it counts toward, and what the user was spared of its cost.
     day = models.ForeignKey(SiteDay, models.PROTECT, null=True, related_name="charges")
     absorbed_nanos = models.PositiveBigIntegerField(default=0)
+    # Its hold and its cost again, at the price that the site pays. The day counts these.
+    site_held_nanos = models.PositiveBigIntegerField(default=0)
+    site_cost_nanos = models.PositiveBigIntegerField(default=0)
 
     objects = ChargeQuerySet.as_manager()
 

@@ -30,7 +30,7 @@ class Pool(models.Model):
 
 
 class SiteDay(models.Model):
-    """What the pooled calls that began on one day have cost. It outlives their users."""
+    """What the pooled calls that began on one day have cost the site. It outlives their users."""
 
     date = models.DateField(primary_key=True)
     spent_nanos = models.PositiveBigIntegerField(default=0)

@@ -1,6 +1,7 @@
 """The limits that span runs: the site's day, a user's credits, and a user's month."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.db.models import Sum
 from django.utils import timezone
@@ -44,22 +45,37 @@ class Cap:
     unspent: int
     held: int
 
+    @property
+    def counts_site_price(self) -> bool:
+        return self.outcome == DAILY_CAP
+
 
 def for_pooled_call(charge: Charge) -> list[Cap]:
     """Also puts the charge on today's account. The caps stay locked until the transaction ends."""
     pool = Pool.locked()
     charge.day = day = SiteDay.objects.get_or_create(date=timezone.localdate())[0]
     balance = credits.locked_balance(charge.user_id)
-    return [
-        Cap(NO_CREDITS, balance.credit_nanos, credits.held_credits(charge.user_id)),
-        Cap(DAILY_CAP, pool.daily_cap_nanos - day.spent_nanos, day.charges.held()),
-        *_monthly(balance),
-    ]
+    return [*_pooled(pool, day, balance), *_monthly(balance)]
 
 
 def for_own_call(charge: Charge) -> list[Cap]:
     capped = Balance.objects.filter(user=charge.user_id, monthly_cap_nanos__isnull=False)
     return [cap for balance in capped.select_for_update() for cap in _monthly(balance)]
+
+
+def as_they_stand(user_id: UUID) -> list[Cap]:
+    """All that could apply to this user's calls, without a lock."""
+    today, balance = timezone.localdate(), credits.balance_of(user_id)
+    day = SiteDay.objects.filter(date=today).first() or SiteDay(date=today)
+    return [*_pooled(Pool.objects.first() or Pool(), day, balance), *_monthly(balance)]
+
+
+def _pooled(pool: Pool, day: SiteDay, balance: Balance) -> list[Cap]:
+    held_today = Charge.objects.filter(day=day.date).held_by_site()
+    return [
+        Cap(NO_CREDITS, balance.credit_nanos, credits.held_credits(balance.user_id)),
+        Cap(DAILY_CAP, pool.daily_cap_nanos - day.spent_nanos, held_today),
+    ]
 
 
 def _monthly(balance: Balance) -> list[Cap]:

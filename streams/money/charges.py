@@ -1,18 +1,25 @@
 """Holding and settling money. Callers hold the run's row lock, which comes before every other lock."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from providers.calling.tokens import most_prompt_tokens
 from providers.catalogue.choices import Choice
+from providers.facts import ModelFacts
+from providers.models import NamesModel
+from providers.prompts import Prompt
 from streams.drivers import OVER_BUDGET, Outcome
-from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Charge, Pool, Reply, Run
 from streams.money import caps, credits
-from streams.money.meter import MAX_COST_NANOS
+from streams.money.meter import MAX_COST_NANOS, Cost
+from streams.reasons import ErrorKind, Fault
+
+SITES_FAULTS = [Fault.SHUTDOWN, Fault.OURS]
 
 
 class NoFunds(Exception):
@@ -32,43 +39,67 @@ def lock_for(replies: list[Reply]) -> None:
         Pool.locked()
 
 
-def hold(run: Run, reply: Reply, worst_case: int | None) -> Charge:
-    """`worst_case` is None when the price is unknown."""
-    if worst_case is not None:
-        worst_case += _largest_overrun(run, reply)
-    if worst_case == 0:
-        worst_case = _billed_though_free(run, reply)
-    # After an overrun the remainder is negative, and then not even a free call starts.
-    if (worst_case or 0) > run.uncommitted_nanos:
-        raise NoFunds(OVER_BUDGET)
-    if reply.is_pooled and not User.objects.filter(pk=run.owner_id, is_active=True).exists():
-        raise NoFunds(caps.SUSPENDED)
-    charge = Charge(user_id=run.owner_id, reply=reply, held_nanos=worst_case)
+def worst_case(model: ModelFacts, prompt: Prompt) -> Cost:
+    return Cost.at_worst(model, most_prompt_tokens(prompt), prompt.max_tokens)
+
+
+def hold(run: Run, reply: Reply, worst: Cost) -> Charge:
+    charge = Charge(user_id=run.owner_id, reply=reply)
     charge.use_model(reply)
-    if worst_case != 0:
-        _check(caps.for_pooled_call(charge) if reply.is_pooled else caps.for_own_call(charge), worst_case)
+    if worst.nanos is not None:
+        overrun = largest_overrun(run.room_id, reply)
+        charge.held_nanos = worst.nanos + (overrun.nanos or 0) or _billed_though_free(run, reply)
+        if reply.is_pooled:
+            charge.site_held_nanos = worst.site_nanos + overrun.site_nanos or _billed_to_site_today(reply)
+    # After an overrun the remainder is negative, and then not even a free call starts.
+    if (charge.held_nanos or 0) > run.uncommitted_nanos:
+        raise NoFunds(OVER_BUDGET)
+    if reply.is_pooled:
+        if not User.objects.filter(pk=run.owner_id, is_active=True).exists():
+            raise NoFunds(caps.SUSPENDED)
+        _check(caps.for_pooled_call(charge), charge)
+    elif charge.held_nanos != 0:
+        _check(caps.for_own_call(charge), charge)
     charge.save()
-    if worst_case:
-        run.held_nanos += worst_case
+    if charge.held_nanos:
+        run.held_nanos += charge.held_nanos
         run.save(update_fields=["held_nanos"])
     return charge
 
 
-def settle(run: Run | None, charge: Charge, cost: int | None) -> None:
+def settle(run: Run | None, charge: Charge, cost: Cost, ended_by: ErrorKind | str | None = None) -> None:
     """Record what was billed, even if it is more than was held. A second settlement does nothing."""
-    absorbed = 0
+    _settle(run, charge, cost, site_pays=ended_by in SITES_FAULTS)
+
+
+def settle_unseen(run: Run | None, charge: Charge) -> None:
+    """For a call whose end nobody saw. Caps count its worst case, but a pooled one takes no credits."""
+    worst = Cost(charge.held_nanos, charge.site_held_nanos)
+    _settle(run, charge, worst, site_pays=True, is_upper_bound=True)
+
+
+def _settle(
+    run: Run | None, charge: Charge, cost: Cost, *, site_pays: bool, is_upper_bound: bool = False
+) -> None:
+    paid = nanos = cost.nanos or 0
     if charge.day_id:
         Pool.locked()
         # The user pays no more than was held, which is why a balance cannot go below zero.
-        absorbed = max(0, (cost or 0) - (charge.held_nanos or 0))
+        paid = 0 if site_pays else min(nanos, charge.held_nanos or 0)
     unsettled = Charge.objects.open().filter(pk=charge.pk)
-    if not unsettled.update(cost_nanos=cost, absorbed_nanos=absorbed, settled_at=timezone.now()):
+    if not unsettled.update(
+        cost_nanos=cost.nanos,
+        absorbed_nanos=nanos - paid,
+        site_cost_nanos=cost.site_nanos,
+        is_upper_bound=is_upper_bound,
+        settled_at=timezone.now(),
+    ):
         return
-    if charge.day_id and cost:
-        credits.collect(charge, cost, absorbed)
-    if run and (cost or charge.held_nanos):
+    if charge.day_id and (paid or cost.site_nanos):
+        credits.collect(charge, paid, cost.site_nanos)
+    if run and (nanos or charge.held_nanos):
         run.held_nanos -= charge.held_nanos or 0
-        run.spent_nanos += cost or 0
+        run.spent_nanos += nanos
         run.save(update_fields=["held_nanos", "spent_nanos"])
 
 
@@ -83,42 +114,50 @@ def record_trial(choice: Choice, cost_nanos: int | None) -> None:
 
 
 def settle_orphans() -> None:
-    """A hold whose reply was deleted mid-call costs the whole hold, as after a crash."""
+    """The holds of replies that were deleted mid-call."""
     for charge in Charge.objects.open().filter(reply=None):
         with transaction.atomic():
-            settle(None, charge, charge.held_nanos)
+            settle_unseen(None, charge)
 
 
 def settle_before_deletion(instance: User, **signal: Any) -> None:
     """A user's charges go with the account, so the site's day takes those in flight at their holds."""
     instance.runs.lock_live()
     for charge in Charge.objects.open().pooled().filter(user=instance):
-        settle(None, charge, charge.held_nanos)
+        settle_unseen(None, charge)
 
 
-def _check(limits: list[caps.Cap], worst_case: int | None) -> None:
+def largest_overrun(room_id: UUID, model: NamesModel) -> Cost:
+    """A model that billed more than was held for it in this room is expected to do so again."""
+    return _overrun(Charge.objects.filter(reply__run__room=room_id), model)
+
+
+def _check(limits: list[caps.Cap], charge: Charge) -> None:
+    must_wait = False
     for cap in limits:
-        if worst_case is None:
+        needed = charge.site_held_nanos if cap.counts_site_price else charge.held_nanos
+        if needed is None:
             raise NoFunds(caps.UNPRICED)
-        if worst_case > cap.unspent:
+        if needed and needed > cap.unspent:
             raise NoFunds(cap.outcome)
-    if any((worst_case or 0) > cap.unspent - cap.held for cap in limits):
+        must_wait |= needed > max(cap.unspent - cap.held, 0)
+    if must_wait:
         raise NoFunds(None)
 
 
-def _largest_overrun(run: Run, reply: Reply) -> int:
-    """A model that billed more than was held for it is expected to do so again."""
-    if not run.spent_nanos and run.budget_nanos == MAX_BUDGET_NANOS:
-        return 0  # Nothing has counted against its cap yet, here or in an earlier run of the room.
-    return _overrun(Charge.objects.filter(reply__run__room=run.room_id), reply)
-
-
 def _billed_though_free(run: Run, reply: Reply) -> int:
-    """A gateway that lists no price counts as free, yet may report a cost that the cap must stop."""
+    """A model that counts as free may yet report a cost that the cap must stop."""
     capped = Charge.objects.filter(user=run.owner_id, user__balance__monthly_cap_nanos__isnull=False)
-    return _overrun(capped.filter(held_nanos=0).in_month(timezone.localdate()), reply)
+    return _overrun(capped.filter(held_nanos=0).in_month(timezone.localdate()), reply).nanos or 0
 
 
-def _overrun(earlier: QuerySet[Charge], reply: Reply) -> int:
-    alike = earlier.filter(connection=reply.connection_id, model_id=reply.model_id)
-    return max(alike.aggregate(most=Max(F("cost_nanos") - F("held_nanos")))["most"] or 0, 0)
+def _billed_to_site_today(reply: Reply) -> int:
+    return _overrun(Charge.objects.filter(day=timezone.localdate(), site_held_nanos=0), reply).site_nanos
+
+
+def _overrun(earlier: QuerySet[Charge], model: NamesModel) -> Cost:
+    most = earlier.filter(connection=model.connection_id, model_id=model.model_id).aggregate(
+        of_user=Max(F("cost_nanos") - F("held_nanos")),
+        of_site=Max(F("site_cost_nanos") - F("site_held_nanos")),
+    )
+    return Cost(max(most["of_user"] or 0, 0), max(most["of_site"] or 0, 0))

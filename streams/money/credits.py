@@ -45,10 +45,11 @@ def welcome(user: User, **signal: Any) -> None:
         give(Grant(user=user, nanos=nanos, note="Welcome"))
 
 
-def collect(charge: Charge, cost: int, absorbed: int) -> None:
+def collect(charge: Charge, paid: int, site_cost: int) -> None:
     """Book a pooled charge as it is settled. The caller holds the pool's lock."""
     assert charge.day_id
     SiteDay.objects.filter(pk=charge.day_id).update(
-        spent_nanos=F("spent_nanos") + cost, absorbed_nanos=F("absorbed_nanos") + absorbed
+        spent_nanos=F("spent_nanos") + site_cost,
+        absorbed_nanos=F("absorbed_nanos") + max(0, site_cost - paid),
     )
-    Balance.objects.filter(user=charge.user_id).update(credit_nanos=F("credit_nanos") - (cost - absorbed))
+    Balance.objects.filter(user=charge.user_id).update(credit_nanos=F("credit_nanos") - paid)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from providers.calling.tokens import likely_tokens
 from providers.events import Usage
-from providers.facts import ModelFacts, to_nanos
+from providers.facts import ModelFacts, Price, to_nanos
 from streams.money.streamed_text import StreamedText
 
 HIDDEN_TOKENS_PER_SECOND = 200  # On the high side, since it guards a budget.
@@ -15,17 +15,38 @@ MAX_COST_NANOS = 10**15
 
 
 @dataclass(frozen=True)
+class Cost:
+    nanos: int | None  # At the user's price. None when that is unknown.
+    site_nanos: int = 0  # At the price that the site pays, for a pooled model.
+
+    @classmethod
+    def at_worst(cls, model: ModelFacts, input_tokens: int, output_tokens: int) -> "Cost":
+        return cls(
+            model.price.worst_case(input_tokens, output_tokens) if model.price else None,
+            model.site_price.worst_case(input_tokens, output_tokens) if model.site_price else 0,
+        )
+
+
+@dataclass(frozen=True)
 class Bill:
     usage: Usage
     cost_nanos: int | None
     estimated: bool
+    site_nanos: int = 0
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.cost_nanos, self.site_nanos)
 
 
 class Meter:
-    def __init__(self, model: ModelFacts, input_tokens: int, held_nanos: int | None) -> None:
+    def __init__(
+        self, model: ModelFacts, input_tokens: int, held_nanos: int | None, site_held_nanos: int = 0
+    ) -> None:
         self.model = model
         self.input_tokens = input_tokens
         self.held_nanos = held_nanos
+        self.site_held_nanos = site_held_nanos
         self.text = StreamedText()
         self.reasoning = StreamedText()
         self.tool_arguments = StreamedText()
@@ -58,33 +79,34 @@ class Meter:
             self.usage.cache_write_tokens,
         )
 
-    def bill(self, *, complete: bool) -> Bill:
+    def bill(self, *, complete: bool, ended_at: float) -> Bill:
         """`complete` says that the stream reached its end, so that its last usage is final."""
         if not self.billable:
             return Bill(Usage(0, 0), 0, estimated=False)
-        price, reported = self.model.price, self.usage
+        price, site_price, reported = self.model.price, self.model.site_price, self.usage
         if (
             reported
             and (complete or reported.cost_usd is not None)
             and reported.input_tokens + reported.output_tokens
         ):
-            if reported.cost_usd is not None:
-                return Bill(reported, min(to_nanos(reported.cost_usd), MAX_COST_NANOS), estimated=False)
-            return Bill(
-                reported, min(price.cost(reported), MAX_COST_NANOS) if price else None, estimated=False
-            )
-        usage = self.estimate()
+            if site_price is None:
+                return Bill(reported, _billed(reported, price), estimated=False)
+            # Users pay the operator's price, whatever the provider reports.
+            cost = _billed(replace(reported, cost_usd=None), price)
+            return Bill(reported, cost, estimated=False, site_nanos=_billed(reported, site_price) or 0)
+        usage = likely = self.estimate()
         if price is None or self.held_nanos is None:
             return Bill(usage, None, estimated=True)
-        cost = self.held_nanos
-        if not self._may_hide_reasoning:
-            cost = min(price.cost(usage), cost)
-        elif self.text.length or self.tool_arguments.length:
-            output_tokens = max(self._tokens_seen() + self._tokens_hidden(), usage.output_tokens)
-            cost = min(price.cost(replace(usage, output_tokens=output_tokens)), cost)
+        if self._may_hide_reasoning:
+            written = self._tokens_seen() + self._tokens_hidden(ended_at)
+            likely = replace(usage, output_tokens=max(written, usage.output_tokens))
+        site_nanos = self._guess(likely, site_price, self.site_held_nanos) if site_price else 0
+        return Bill(usage, self._guess(likely, price, self.held_nanos), estimated=True, site_nanos=site_nanos)
+
+    def _guess(self, usage: Usage, price: Price, held_nanos: int) -> int:
         # A running total from the provider is a fact, and may pass the hold where a guess may not.
-        floor = min(price.cost(reported), MAX_COST_NANOS) if reported else 0
-        return Bill(usage, max(cost, floor), estimated=True)
+        floor = min(price.cost(self.usage), MAX_COST_NANOS) if self.usage else 0
+        return max(min(price.cost(usage), held_nanos), floor)
 
     @property
     def _may_hide_reasoning(self) -> bool:
@@ -94,14 +116,25 @@ class Meter:
         transcripts = [self.text, self.reasoning, self.tool_arguments]
         return sum(max(likely_tokens(str(each)), each.words) for each in transcripts)
 
-    def _tokens_hidden(self) -> int:
-        """What a fast model could have written in the silence before its answer."""
-        silence = (self.first_token_at or time.monotonic()) - self.started_at
+    def _tokens_hidden(self, ended_at: float) -> int:
+        """What a fast model could have written in the silence before its answer, or before it was cut."""
+        silence = (self.first_token_at or ended_at) - self.started_at
         return math.ceil(max(silence, 0) * HIDDEN_TOKENS_PER_SECOND)
 
     def _affordable(self) -> int | None:
-        price = self.model.price
-        if not self.held_nanos or price is None or not price.output:
-            return None
-        for_output = self.held_nanos - price.cost(Usage(self.input_tokens, 0))
-        return int(for_output / (price.output * 1000))
+        holds = [(self.model.price, self.held_nanos), (self.model.site_price, self.site_held_nanos)]
+        return min(
+            (
+                int((held - price.cost(Usage(self.input_tokens, 0))) / (price.output * 1000))
+                for price, held in holds
+                if held and price and price.output
+            ),
+            default=None,
+        )
+
+
+def _billed(usage: Usage, price: Price | None) -> int | None:
+    """The provider's own figure, or else the price's."""
+    if usage.cost_usd is not None:
+        return min(to_nanos(usage.cost_usd), MAX_COST_NANOS)
+    return min(price.cost(usage), MAX_COST_NANOS) if price else None

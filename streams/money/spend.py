@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 from uuid import UUID
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, Sum
 from django.db.models.functions import TruncDate
 
 from streams.models import PAID, Charge
@@ -27,6 +27,7 @@ class Item:
     nanos: int
     calls: int
     unpriced: int
+    unseen: int
 
 
 @dataclass
@@ -35,11 +36,13 @@ class Total:
     nanos: int = 0
     calls: int = 0
     unpriced: int = 0  # Calls whose price is unknown, and which the sum therefore leaves out.
+    unseen: int = 0  # Calls whose end nobody saw, and which the sum counts at their worst case.
 
     def add(self, item: Item) -> None:
         self.nanos += item.nanos
         self.calls += item.calls
         self.unpriced += item.unpriced
+        self.unseen += item.unseen
 
 
 class Month:
@@ -86,6 +89,7 @@ def _items(user_id: UUID, day: date) -> list[Item]:
     rows = (
         settled.values_list(TruncDate("created_at"), "connection_name", "model_id", "reply__concealed")
         .annotate(nanos=Sum(PAID, default=0), calls=Count("pk"), unpriced=Count("pk", Q(cost_nanos=None)))
+        .annotate(unseen=Count("pk", Q(is_upper_bound=True, cost_nanos__gt=F("absorbed_nanos"))))
         .order_by()
     )
     items = [

@@ -10,7 +10,7 @@ from streams import commands
 from streams.figures import dollars
 from streams.models import Balance, Charge, Run
 from streams.money import charges
-from streams.money.meter import Meter
+from streams.money.meter import Cost, Meter
 from streams.money.streamed_text import StreamedText
 from tests.providers.reading import delta, sse
 from tests.support.provider import Raw, Says, hangs, refuses
@@ -149,7 +149,7 @@ def test_an_unknown_price_is_not_shown_as_free():
     meter.start()
     meter.usage = Usage(10, 10)
 
-    assert meter.bill(complete=True).cost_nanos is None
+    assert meter.bill(complete=True, ended_at=0).cost_nanos is None
 
 
 def test_a_charge_is_settled_once_and_outlives_its_run(start, provider, local):
@@ -157,7 +157,7 @@ def test_a_charge_is_settled_once_and_outlives_its_run(start, provider, local):
     run, reply = start("local/paid")
     drive_all()
 
-    charges.settle(fresh(run), reply.charge, 99 * CENT)
+    charges.settle(fresh(run), reply.charge, Cost(99 * CENT))
     assert fresh(run).spent_nanos == CENT
     commands.delete_room(run.room)
 
@@ -172,13 +172,17 @@ def test_the_database_holds_the_hard_limits(start, local, past_the_cap):
         Run.objects.update(**past_the_cap)
 
 
-@pytest.mark.parametrize(("reasoning_seen", "whole_hold"), [("", True), ("Let me think.", False)])
-def test_a_cut_during_hidden_reasoning_costs_the_whole_hold(reasoning_seen, whole_hold):
+@pytest.mark.parametrize(
+    ("reasoning_seen", "seconds", "nanos"),
+    [("", 0.5, 110_000), ("", 5, 1_010_000), ("", 500, CENT), ("Hm", 500, 11_000)],
+)
+def test_a_cut_during_hidden_reasoning_is_estimated_by_the_time_that_it_ran(reasoning_seen, seconds, nanos):
     meter = Meter(ModelFacts("m", reasoning=True, price=Price(Decimal(1), Decimal(1))), 10, CENT)
     meter.start()
+    meter.started_at = 1
     meter.reasoning.add(reasoning_seen)
 
-    assert (meter.bill(complete=False).cost_nanos == CENT) is whole_hold
+    assert meter.bill(complete=False, ended_at=1 + seconds).cost_nanos == nanos
 
 
 @pytest.mark.parametrize("complete", [False, True])
@@ -189,7 +193,7 @@ def test_hidden_reasoning_before_an_answer_is_estimated_from_the_silence(silent_
     meter.started_at, meter.first_token_at = 1, 1 + silent_seconds
     meter.text.add("Yes")
 
-    assert meter.bill(complete=complete).cost_nanos == nanos
+    assert meter.bill(complete=complete, ended_at=1000).cost_nanos == nanos
 
 
 def test_the_providers_own_figure_beats_the_listed_price():
@@ -197,7 +201,7 @@ def test_the_providers_own_figure_beats_the_listed_price():
     meter.start()
     meter.usage = Usage(10, 10, cost_usd=Decimal("0.0000000011"))
 
-    assert meter.bill(complete=True).cost_nanos == 2
+    assert meter.bill(complete=True, ended_at=0).cost_nanos == 2
 
 
 def test_a_surrogate_pair_split_between_chunks_is_joined():

@@ -11,7 +11,7 @@ from tests.support.waiting import wait_until
 pytestmark = pytest.mark.slow
 
 
-def test_a_killed_worker_costs_one_hold_and_the_fight_goes_on(request, tmp_path, provider):
+def test_a_killed_worker_costs_the_site_one_hold_and_the_fight_goes_on(request, tmp_path, provider):
     services = request.getfixturevalue("services") if settings.SERVICE else None
     provider.script("gamma", hangs("So far"))
     provider.default = lambda request: Says("One two three.")
@@ -31,6 +31,6 @@ def test_a_killed_worker_costs_one_hold_and_the_fight_goes_on(request, tmp_path,
         days = operator.get("/admin/streams/siteday/").text
 
     assert [turn["status"] for turn in export["turns"]] == ["interrupted", "done", "done"]
-    assert re.findall(r"−\$(\d\.\d\d)", statement) == ["0.03", "0.03", "0.10"]
-    assert "<strong>$0.84</strong>" in statement
+    assert re.findall(r"−\$(\d\.\d\d)", statement) == ["0.03", "0.03"]
+    assert "<strong>$0.94</strong>" in statement
     assert "$0.16" in days

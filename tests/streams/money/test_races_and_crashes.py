@@ -11,6 +11,7 @@ from streams.engine import leases
 from streams.engine.admission import Admission
 from streams.models import Balance, Charge, Grant, Reply, Run, SiteDay
 from streams.money import charges, credits
+from streams.money.meter import Cost
 from streams.reasons import Wait
 from tests.streams.money.support import (
     CENT,
@@ -99,16 +100,18 @@ def test_a_call_waits_for_another_runs_hold_to_settle(user, pooled, provider, li
     assert [reply.status for reply in Reply.objects.all()] == ["done", "done"]
 
 
-def test_a_crash_costs_the_hold_once(user, pooled):
+def test_the_site_bears_a_crash_once_and_the_hard_caps_count_its_worst_case(user, pooled):
     give(user, 100)
     run, call = crash_mid_call(user)
 
     drive_all()
     with transaction.atomic():
-        charges.settle(run, call.charge, 3 * CENT)  # The lost worker was only frozen, and wakes.
+        # The lost worker was only frozen, and wakes.
+        charges.settle(run, call.charge, Cost(3 * CENT, 3 * CENT))
     charges.settle_orphans()
 
-    assert (cents_left(user), site_cents()) == (90, 10)
+    assert (cents_left(user), site_cents()) == (100, 10)
+    assert (Run.objects.get().spent_nanos, SiteDay.objects.get().absorbed_nanos) == (10 * CENT, 10 * CENT)
     assert_books_balance(user)
 
 
@@ -118,11 +121,11 @@ def test_a_settlement_that_dies_halfway_is_made_again_in_full(user, pooled):
     run.refresh_from_db()
 
     with transaction.atomic():
-        charges.settle(run, call.charge, 3 * CENT)
+        charges.settle(run, call.charge, Cost(3 * CENT, 3 * CENT))
         transaction.set_rollback(True)
     drive_all()
 
-    assert (cents_left(user), site_cents()) == (90, 10)
+    assert (cents_left(user), site_cents()) == (100, 10)
 
 
 def test_a_hold_settles_on_the_day_that_it_began(user, pooled, monkeypatch):
@@ -136,7 +139,7 @@ def test_a_hold_settles_on_the_day_that_it_began(user, pooled, monkeypatch):
     assert list(SiteDay.objects.values_list("date", "spent_nanos")) == [(today, 10 * CENT)]
 
 
-def test_deleting_a_room_mid_call_charges_its_hold_once(user, pooled, provider):
+def test_a_room_deleted_mid_call_costs_the_day_its_hold_once(user, pooled, provider):
     give(user, 100)
     provider.script("alpha", hangs())
     run = start_run(user)
@@ -148,7 +151,7 @@ def test_deleting_a_room_mid_call_charges_its_hold_once(user, pooled, provider):
     charges.settle_orphans()
     charges.settle_orphans()
 
-    assert (cents_left(user), site_cents()) == (90, 10)
+    assert (cents_left(user), site_cents()) == (100, 10)
     assert_books_balance(user)
 
 
@@ -177,4 +180,4 @@ def test_staff_cannot_take_back_what_is_held(user, pooled):
     give(user, -5)
     drive_all()
 
-    assert cents_left(user) == 0
+    assert cents_left(user) == 10

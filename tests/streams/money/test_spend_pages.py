@@ -7,6 +7,7 @@ from django.utils import timezone
 from streams import commands
 from streams.models import Balance, Charge, Reply
 from streams.money import charges, spend_chart, statement
+from streams.money.meter import Cost
 from streams.money.spend import Month
 from tests.streams.money.support import CENT, cents_left, give, start_fight, start_run
 from tests.support.runs import drive_all
@@ -127,7 +128,7 @@ def test_under_a_cap_a_model_with_no_price_is_not_called(user, owner, local):
     run = start_run(user, "local/alpha")
 
     with pytest.raises(charges.NoFunds) as refusal, transaction.atomic():
-        charges.hold(run, run.replies.get(), None)
+        charges.hold(run, run.replies.get(), Cost(None))
 
     assert "price is unknown" in refusal.value.outcome.detail
 
