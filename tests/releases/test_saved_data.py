@@ -58,7 +58,4 @@ def test_a_released_data_folder_opens_whole(tmp_path, release):
         assert "Tea beats coffee." in user.get("/feed/").text
         assert site.spawn("shell", "-c", PRINT_WHAT_NO_PAGE_SHOWS).wait() == 0
         assert API_KEY in site.log.read_text()
-        assert (
-            "purposes: chat/answer chat/column fight/card fight/speech ledger/ledger\n"
-            in site.log.read_text()
-        )
+        assert "purposes: chat/answer chat/column fight/card fight/speech\n" in site.log.read_text()
