@@ -4,7 +4,7 @@ from functools import cached_property
 
 from fights.ledger import reading, store
 from fights.ledger.fates import ClaimHistory, Kind
-from fights.ledger.quotes import TurnText
+from fights.ledger.turn_text import TurnText
 from fights.models import Attempt, Fighter, Ledger, TurnReading
 from fights.modes.base import Progress
 from fights.modes.hot_seat import HOT_SEAT, HotSeat

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fights.ledger.quotes import Quote
+from judging.quotes import Quote
 
 
 class Kind(StrEnum):

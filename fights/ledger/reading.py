@@ -7,7 +7,8 @@ from typing import Any
 
 from common.text import storable
 from fights.ledger.fates import ClaimHistory, Kind
-from fights.ledger.quotes import LONGEST_QUOTE, Quote, TurnText
+from fights.ledger.turn_text import LONGEST_QUOTE, TurnText
+from judging.quotes import Quote
 from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt

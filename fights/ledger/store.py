@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 
 from fights.ledger.fates import ClaimHistory, Kind, Step
-from fights.ledger.quotes import Quote
 from fights.ledger.reading import Findings
 from fights.models import SPOKEN, Attempt, Claim, Fight, Ledger, Move
 from fights.record.queries import attempts_of
+from judging.quotes import Quote
 
 
 def spoken_turns(fight: Fight) -> QuerySet[Attempt]:

@@ -32,6 +32,7 @@ MAX_HIGHLIGHTED_CHARACTERS = 50_000
 SLOW_TO_HIGHLIGHT = re.compile(r"^.{1001}|\s{200}", re.MULTILINE)
 SPARE_LINK_CHARACTERS = 100_000
 LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+TIMES = re.compile(r"(?<=[A-Za-z\d])\*(?=[A-Za-z\d(])|(?<=\))\*(?=[\d(])|(?<=\d)\*\*(?=\d)")
 HTML_TAGS = """
     a blockquote br button code div em h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul
 """
@@ -110,6 +111,15 @@ def _limit_inline(state: StateInline, silent: bool) -> bool:
     return False
 
 
+def _keep_times(state: StateInline, silent: bool) -> bool:
+    """As emphasis, the stars in 2*3*4 would vanish and leave 234."""
+    stars = TIMES.match(state.src, state.pos, state.posMax)
+    if stars:
+        state.pending += "" if silent else stars[0]
+        state.pos = stars.end()
+    return bool(stars)
+
+
 def _limit_links(state: StateCore) -> None:
     """Every use of a reference repeats its address and title, so a small text could fill the memory."""
     parts = (part for token in state.tokens for part in token.children or ())
@@ -178,6 +188,7 @@ _parser = _Parser("js-default", {"breaks": True, "maxNesting": MAX_NESTING}).use
 # As an `alt`, the rule is also asked at every line inside those blocks.
 _parser.block.ruler.before("table", "limit", _limit_block, {"alt": ["paragraph", "reference", "blockquote"]})
 _parser.inline.ruler.before("text", "limit", _limit_inline)
+_parser.inline.ruler.before("emphasis", "times", _keep_times)
 _parser.core.ruler.push("limit_links", _limit_links)
 _parser.core.ruler.push("adjust_blocks", _adjust_blocks)
 _parser.add_render_rule("fence", _code)

@@ -2,7 +2,7 @@ import pytest
 
 from bench import ledger as benchmark
 from fights.ledger.fates import ClaimHistory, Kind, Step
-from fights.ledger.quotes import Quote
+from judging.quotes import Quote
 
 
 @pytest.mark.parametrize(

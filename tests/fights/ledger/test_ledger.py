@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from fights.models import Ledger
+from fights.models import Ledger, Move
 from fights.public import publishing
 from streams.limits import MAX_BUDGET_NANOS
 from streams.live import messaging
@@ -67,6 +67,25 @@ def test_every_link_in_a_lane_lands_on_highlighted_words(fight, owner, provider)
     assert links == set(marks)
     assert "Exhaust gives children asthma." in marks.values()
     assert "not the truth" in page
+
+
+def test_the_words_that_a_quote_left_out_are_put_back(user, local, owner, provider):
+    fight = finished_fight(user, ["Cars are not at all safe."])
+    provider.script("gamma", says(new=[("Cars are safe", "Cars are … safe")]))
+
+    assert read(owner, fight)["claims"][0]["moves"][0]["quote"] == "Cars are not at all safe"
+
+
+def test_quotes_stored_when_stars_were_dropped_still_mark_their_words(user, local, owner, provider):
+    fight = finished_fight(user, ["We need 2*3*4 buses. Cars must go."])
+    provider.script("gamma", says(new=[("Buses", "need 2*3*4 buses"), ("Cars", "Cars must go")]))
+    read(owner, fight)
+    Move.objects.filter(start=3).update(quote="need 234 buses")
+    Move.objects.filter(start=21).update(start=19)
+
+    page = owner.get(f"{fight.get_absolute_url()}ledger/").text
+
+    assert re.findall(r"</span>([^<]+)</mark>", page) == ["need 2*3*4 buses", "Cars must go"]
 
 
 def test_a_model_that_invents_quotes_gets_none_of_them_to_a_reader(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fights.ledger.quotes import TurnText
+from fights.ledger.turn_text import TurnText
 
 TURN = TurnText(
     "## Opening\n\nIt is **impossible to** park — and [the `city`](https://example.com) “knows” it.\n\n"
@@ -19,6 +19,7 @@ TURN = TurnText(
         ("and [the `city`](https://example.com)", "and the city"),
         ("“…Don’t\ndrive…”", "Don't   drive"),
         ("不应该进入", "不应该进入"),
+        ("It is ... park", "It is impossible to park"),
         ("DIE STRASSE", "Die Straße"),
     ],
 )
@@ -30,10 +31,25 @@ def test_spaces_case_quote_marks_and_markdown_are_forgiven(quoted, found):
 
 @pytest.mark.parametrize(
     "quoted",
-    ["It is easy to park", "possible to park", "It is ... park", "It is", "", "** ** ** **", "\ud800" * 9],
+    ["It is easy to park", "possible to park", "It ... to", "It is", "", "** ** ** **", "\ud800" * 9],
 )
 def test_other_words_and_scraps_are_not_found(quoted):
     assert TURN.find(quoted) is None
+
+
+@pytest.mark.parametrize(
+    ("markdown", "said", "not_said"),
+    [
+        ("So 2*3*4 is **the** answer.", "2*3*4 is **the** answer", "234 is the answer"),
+        ("So 2**3**4 is the answer.", "2**3**4 is the answer", "234 is the answer"),
+        ("| Runs | Result |\n|---|---|\n| 4 | 0 failures |", "0 failures", "40 failures"),
+        ("It was **-5%** in March.", "-5% in March", "5% in March"),
+        ("Its p99 is >40 ms.", "p99 is >40 ms", "p99 is 40 ms"),
+    ],
+)
+def test_markdown_changes_no_number(markdown, said, not_said):
+    assert TurnText(markdown).find(said)
+    assert TurnText(markdown).find(not_said) is None
 
 
 @given(st.text(), st.text())
