@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from arena.views import chats, comparisons, profile, sending
+from arena.views import chats, comparisons, passages, profile, sending
 
 app_name = "arena"
 of_chat = [
@@ -35,6 +35,7 @@ urlpatterns = [
     path("chats/new/", chats.new, name="new"),
     path("chats/new/arena/", comparisons.new_arena, name="new_arena"),
     path("chats/mentions/", sending.mentions, name="mentions"),
+    path("chats/passages/", passages.preview, name="passages"),
     path("chats/defaults/", profile.defaults, name="defaults"),
     path("chats/<uuid:chat_id>/", include(of_chat)),
     path("comparisons/", comparisons.index, name="comparisons"),

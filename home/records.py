@@ -61,6 +61,7 @@ EXPORTED = [
     Table("notes.Note", "owner"),
     Table("notes.Import", "owner"),
     Table("notes.ImportedFile", "upload__owner"),
+    Table("notes.ReplacedVersion", "note__owner"),
     Table("arena.Profile", "user"),
     Table("arena.Chat", "owner"),
     Table("arena.Attachment", "chat__owner"),

@@ -12,7 +12,7 @@ from django.db.models.functions import Left
 from accounts.models import User
 from notes import fulltext
 from notes.models import Note, Section
-from notes.search import find_passages
+from notes.search import closest_passages
 from notes.terms import UNSPACED, fold, terms_of, weighted_terms
 
 MAX_TERMS = 30
@@ -43,7 +43,7 @@ class Listing:
             self.notes = found.order_by(Case(When(in_title, then=0), default=1), "-updated_at")
             return
         # No note has every word, so it may have been a question.
-        for passage in find_passages(user, query, limit=20):
+        for passage in closest_passages(user, query, limit=20):
             self.passages.setdefault(passage.note_id, passage.text)
         ranks = [When(pk=pk, then=rank) for rank, pk in enumerate(self.passages)]
         self.notes = self.notes.filter(pk__in=self.passages).order_by(Case(*ranks, default=0).asc())

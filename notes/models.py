@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from common.versions import version_of
 from notes.limits import MAX_PATH, MAX_TITLE
 
 
@@ -18,8 +19,10 @@ class Note(models.Model):
     # What [[links]] may call it, and what its own call others: folded, each between two line breaks.
     names = models.TextField(editable=False, default="")
     links = models.TextField(editable=False, default="")
+    # A saved comparison or prompt set. It names models and holds losing answers, so no search sends it.
+    is_result = models.BooleanField(default=False)
 
-    # The file that it came from, if any, as it was last imported.
+    # The file that it came from, if any, as it was last imported. Different files may have had one path.
     path = models.CharField(max_length=MAX_PATH, blank=True)
     digest = models.CharField(max_length=64, blank=True)
     uploaded_at = models.DateTimeField(null=True)
@@ -32,9 +35,15 @@ class Note(models.Model):
 
     class Meta:
         ordering = ["-updated_at"]
-        indexes = [models.Index(fields=["owner", "-updated_at"]), models.Index(fields=["owner", "digest"])]
+        indexes = [
+            models.Index(fields=["owner", "-updated_at"]),
+            models.Index(fields=["owner", "digest"]),
+            models.Index(fields=["owner"], condition=Q(is_result=True), name="saved_results"),
+        ]
         constraints = [
-            models.UniqueConstraint(fields=["owner", "path"], condition=~Q(path=""), name="one_note_a_file")
+            models.UniqueConstraint(
+                fields=["owner", "path", "digest"], condition=~Q(path=""), name="one_note_a_file"
+            )
         ]
 
     def __str__(self) -> str:
@@ -45,7 +54,7 @@ class Note(models.Model):
 
     @property
     def version(self) -> str:
-        return "" if self._state.adding else self.updated_at.isoformat()
+        return "" if self._state.adding else version_of(self.title, self.front_matter, self.text)
 
     @property
     def markdown(self) -> str:
@@ -100,6 +109,7 @@ class ImportedFile(models.Model):
         UNCHANGED = "unchanged"
         REFUSED = "refused", "Not imported"
         SKIPPED = "skipped"
+        UNDONE = "undone"
 
     upload = models.ForeignKey(Import, models.CASCADE, related_name="files")
     path = models.CharField(max_length=MAX_PATH)
@@ -113,3 +123,23 @@ class ImportedFile(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class ReplacedVersion(models.Model):
+    """What a note held before a file replaced it. It is kept for Undo, as long as the report and the note."""
+
+    file = models.OneToOneField(ImportedFile, models.CASCADE, related_name="replaced")
+    note = models.ForeignKey(Note, models.CASCADE, related_name="replaced_versions")
+    replaced_by = models.CharField(max_length=64)  # The file's digest.
+    kept_as = models.ForeignKey(Note, models.SET_NULL, null=True, related_name="+")  # If it had been edited.
+
+    title = models.CharField(max_length=MAX_TITLE)
+    digest = models.CharField(max_length=64)
+    edited_since_import = models.BooleanField()
+    front_matter = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+
+    NOTE_FIELDS = ("title", "digest", "edited_since_import", "front_matter", "text")
+
+    def __str__(self) -> str:
+        return self.title

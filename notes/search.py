@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -9,7 +10,7 @@ from django.db.models import Case, QuerySet, When
 
 from accounts.models import User
 from common.text import typed_text
-from notes import fulltext
+from notes import fulltext, relevance
 from notes.limits import MAX_TITLE
 from notes.models import Note, Section
 from notes.terms import fold, weighted_terms
@@ -17,6 +18,7 @@ from notes.terms import fold, weighted_terms
 MAX_QUESTION = 4000
 MAX_TERMS = 30
 COMMON = 500  # A term in this many sections says little, so the rest of them are not read.
+EVERYDAY_SHARE, EVERYDAY_LEAST = 0.02, 20  # Of the user's sections, and in number.
 SHORTLIST = 50
 USUAL_TERMS = 150
 SHARE_OF_BEST = 0.4
@@ -24,22 +26,38 @@ SHARE_OF_BEST = 0.4
 
 @dataclass(frozen=True)
 class Passage:
+    id: int  # Its section's, which is never used for another text.
     note_id: UUID
     title: str
     text: str
 
 
-def find_passages(user: User, question: str, limit: int = 5) -> list[Passage]:
-    """Best first. Those far behind the best are left out, since each costs tokens."""
-    weights, shortlist = _look_up(user, _terms_asked(question))
-    # The shortlist is this user's already. Saying so again makes SQLite walk all their notes.
-    rows = Section.objects.filter(pk__in=shortlist).exclude(text="").order_by("-pk")
-    scored = [
-        (_bm25(terms.split(), weights), Passage(note_id, title, text))
-        for terms, note_id, title, text in rows.values_list("terms", "note_id", "note__title", "text")
-    ]
-    scored.sort(key=lambda pair: -pair[0])
-    return [passage for score, passage in scored[:limit] if score >= SHARE_OF_BEST * scored[0][0]]
+@dataclass(frozen=True)
+class Lookup:
+    weights: dict[str, float]  # Each term's, given its rarity in this user's notes.
+    shortlist: list[int]  # The sections that hold most weight.
+    everyday: frozenset[str]
+
+
+def find_passages(user: User, prompt: str, limit: int = 5, *, is_search: bool = False) -> list[Passage]:
+    """What may go to a model, best first: only what bears on the prompt, and nothing of a saved result.
+
+    With `is_search`, the words were chosen to find a note, so fewer of them need match.
+    """
+    results = user.notes.filter(is_result=True).order_by().values("pk")
+    barred = set(Section.objects.filter(note__in=results).values_list("pk", flat=True))
+    prompt = _ends_of(prompt)
+    lookup = _look_up(user, _terms_asked(prompt), barred)
+    ranked = _ranked(lookup)
+    candidates = [relevance.Candidate(passage.title, terms) for _, passage, terms in ranked]
+    bearing = relevance.bearing_on(prompt, candidates, lookup.everyday, is_search=is_search)
+    return [ranked[place][1] for place in sorted(bearing)[:limit]]
+
+
+def closest_passages(user: User, question: str, limit: int) -> list[Passage]:
+    """For the user's own eyes, so one shared word is enough. Best first."""
+    ranked = _ranked(_look_up(user, _terms_asked(_ends_of(question))))
+    return [passage for score, passage, _ in ranked[:limit] if score >= SHARE_OF_BEST * ranked[0][0]]
 
 
 def titles_matching(user: User, typed: str) -> QuerySet[Note]:
@@ -55,21 +73,37 @@ def titles_matching(user: User, typed: str) -> QuerySet[Note]:
     return notes.order_by(closeness, "-updated_at")
 
 
-def _terms_asked(question: str) -> dict[str, float]:
+def _ends_of(question: str) -> str:
     """Around a long paste, the question itself is at one end or the other."""
-    if len(question) > MAX_QUESTION:
-        question = f"{question[: MAX_QUESTION // 2]} {question[-MAX_QUESTION // 2 :]}"
+    if len(question) <= MAX_QUESTION:
+        return question
+    return f"{question[: MAX_QUESTION // 2]}\n{question[-MAX_QUESTION // 2 :]}"
+
+
+def _ranked(lookup: Lookup) -> list[tuple[float, Passage, list[str]]]:
+    """Passages that share words with the question, best first, each with its score and its terms."""
+    # The shortlist is this user's already. Saying so again makes SQLite walk all their notes.
+    rows = Section.objects.filter(pk__in=lookup.shortlist).exclude(text="").order_by("-pk")
+    found = [
+        (Passage(*row), terms.split())
+        for terms, *row in rows.values_list("terms", "pk", "note_id", "note__title", "text")
+    ]
+    return sorted(
+        ((_bm25(terms, lookup.weights), each, terms) for each, terms in found), key=lambda row: -row[0]
+    )
+
+
+def _terms_asked(question: str) -> dict[str, float]:
     terms = list(weighted_terms(question).items())
     if len(terms) > MAX_TERMS:
         terms = [(term, weight) for term, weight in terms if weight == 1]  # Single characters go first.
     return dict(terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :])
 
 
-def _look_up(user: User, terms: dict[str, float]) -> tuple[dict[str, float], list[int]]:
-    """Each term's weight given its rarity in this user's notes, and the sections that hold most weight."""
+def _look_up(user: User, terms: dict[str, float], barred: Collection[int] = ()) -> Lookup:
     found = {term: ids for term in terms if (ids := fulltext.section_ids(user.pk, [term], COMMON))}
     if not found:
-        return {}, []
+        return Lookup({}, [], frozenset())
     total = Section.objects.filter(owner=user).count()
     common = [term for term, ids in found.items() if len(ids) == COMMON]
     weights: dict[str, float] = {}
@@ -79,10 +113,13 @@ def _look_up(user: User, terms: dict[str, float]) -> tuple[dict[str, float], lis
         weights[term] = terms[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
         for section_id in ids:
             held[section_id] = held.get(section_id, 0) + weights[term]
-    shortlist = sorted(held, key=lambda section_id: (-held[section_id], -section_id))[:SHORTLIST]
+    allowed = (section_id for section_id in held if section_id not in barred)
+    shortlist = sorted(allowed, key=lambda section_id: (-held[section_id], -section_id))[:SHORTLIST]
     if len(common) > 1:
-        shortlist += fulltext.section_ids(user.pk, common, SHORTLIST // 2)
-    return weights, shortlist
+        with_all = fulltext.section_ids(user.pk, common, SHORTLIST // 2)
+        shortlist += [section_id for section_id in with_all if section_id not in barred]
+    often = min(COMMON, max(EVERYDAY_LEAST, EVERYDAY_SHARE * total))
+    return Lookup(weights, shortlist, frozenset(term for term, ids in found.items() if len(ids) >= often))
 
 
 def _bm25(terms: list[str], weights: dict[str, float]) -> float:

@@ -13,12 +13,47 @@ _ENGLISH = """
     will with would wouldn yes you your yours
 """
 # Only those that are not also English words.
-_FRENCH = (
-    "au aux avec ce cette dans de des du elle en est et il je la le les mes mon ou qu que quel quelle qui"
+_FRENCH = """
+    ai au aux avec c ce ces cette chez combien dans de des dois du elle en est et etait il j je l la le les ma
+    mes moi mon n ne nos notre nous ou pas peux pourquoi qu quand que quel quelle quelles quels qui quoi sont
+    sur tu une vous
+"""
+_GERMAN = """
+    aus bei beim bitte das dem der ein eine einem einen einer fur habe haben ich im ist kann mein meine meinem
+    meinen meiner meines mich mir mit nicht noch oder sich sie sind uber um und unser unsere unserem unseren
+    unserer viel viele vom von wann warum welche welchem welchen welcher welches wer wie wir wird wo zu
+    zum zur
+"""
+_SPANISH = """
+    al como cual cuales cuando cuanta cuantas cuanto cuantos del donde el es esta este esto las lo los mi mis
+    nuestra nuestro para por puedo quien se sobre su sus tengo tiene un una y
+"""
+_HINDI = "कब क्या कहाँ कौन कैसे है हैं का की के को में"
+WORDS = frozenset(" ".join([_ENGLISH, _FRENCH, _GERMAN, _SPANISH, _HINDI]).split())
+
+# Words that turn up whatever the subject, and other languages' small words that are also English.
+VAGUE = """
+    actually ago always answer around ask back bad best better big call check come continue current date day
+    decide describe detail different due end even ever every exactly example far few find first go good great
+    happen help high hour idea keep last later least left less like list little long look lot make mean
+    mention minute month name never new next note number often old one paragraph people place point put
+    question quick right see send sentence short shorter show simple small start still summarise summarize
+    summary sure take test text thing think three time today told tomorrow try two use usual way week well
+    went word work write wrote year yet
+    elaborate expand redo rephrase retry rewrite shorten simplify translate
+    comment con den die hat hay pour son war
+"""
+
+# Someone who writes so asks about their own affairs. "How do I" and "give me" say no such thing.
+PERSONAL = re.compile(
+    r"\b(?:my|our|we|(?:did|have|had|am|was) i"
+    r"|(?:when|where|who|what|which|much)(?: \w+){0,2} do i"
+    r"|remind me|mon|ma|mes|notre|nos|j.ai|(?:mein|unser)(?:e[mnrs]?)?|habe ich|mis?|nuestr[oa]s?|tengo"
+    r"|내|우리)\b|我的|我们|我們|我家|私の|うちの"
 )
-_GERMAN = "auf das dem der ein eine fur ich ist mein meine nicht sind und von wann wer wie wo zu"
-_SPANISH = "como cual cuando del donde el es las lo los mi para por se un una y"
-WORDS = frozenset(" ".join([_ENGLISH, _FRENCH, _GERMAN, _SPANISH]).split())
+QUESTION = re.compile(r"[?¿]|^(?:what|when|where|who|which|how|why|did|is|are|does|remind)\b|[吗嗎呢か]。?$")
+GENERAL = re.compile(r"\ban?\b|^(?:what|who) (?:is|are) (?!the )|\bshould i\b")  # Not about one known thing.
+GERMAN = re.compile(r"\b(?:das|dem|der|eine?[mnr]?|ich|ist|meine?[mnr]?|und|wie|wann)\b")
 
 _CHINESE = """
     为什么 為什麼 什么时候 什麼時候 什么 什麼 怎么样 怎么 怎麼 如何 多少 哪里 哪裡 哪个
@@ -28,7 +63,8 @@ _JAPANESE = """
     について ください でしょうか ですか ますか ました でした ません です ます 教えて という どこ いつ
     どんな どの どう なぜ これ それ この その ある あり いる して する から まで
 """
-UNSPACED = re.compile("|".join([*_CHINESE.split(), *_JAPANESE.split()]))
+_KOREAN = r"\b(?:내|우리)\b \b(?:언제|얼마|어디|무엇|뭐|누구|어떻게|알려)\w*"
+UNSPACED = re.compile("|".join([*_CHINESE.split(), *_JAPANESE.split(), *_KOREAN.split()]))
 CHARACTERS = (
     "的了是在我你他她它吗嗎呢吧啊和与有个個这這那哪谁誰请請私何はがをにのともでへやかねよてたいなだる"
 )

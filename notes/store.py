@@ -7,6 +7,7 @@ from django.urls import reverse
 from accounts.models import User
 from common.refusals import Conflict
 from common.text import typed_text
+from common.versions import require_version
 from notes import frontmatter, links, sections
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section
@@ -19,15 +20,16 @@ def check_room(user: User) -> None:
         raise Conflict("too_many_notes", message, link=reverse("notes:index"), link_text="See your notes")
 
 
-def create_note(user: User, title: str, text: str) -> Note:
+def create_note(user: User, title: str, text: str, *, is_result: bool = False) -> Note:
     """Takes any title and text: a long title is cut, and what a database cannot hold is left out."""
     check_room(user)
-    note = Note(owner=user, title=title, text=text)
+    note = Note(owner=user, title=title, text=text, is_result=is_result)
     save_note(note)
     return note
 
 
-def save_note(note: Note) -> None:
+def save_note(note: Note, opened: str = "") -> None:
+    """`opened` is the version that this one was made from."""
     note.title = " ".join(typed_text(note.title).split())[:MAX_TITLE] or "Untitled"
     note.text = typed_text(note.text)
     properties = frontmatter.properties(note.front_matter)
@@ -36,6 +38,8 @@ def save_note(note: Note) -> None:
     note.links = links.targets_in(note.markdown)
     pieces = _sections(note, properties)  # Slow for a book, so done before the transaction.
     with transaction.atomic():
+        if opened and (saved := Note.objects.select_for_update().filter(pk=note.pk).first()):
+            require_version(opened, saved.version, "This note", note.get_absolute_url())
         note.save()
         note.sections.all().delete()
         Section.objects.bulk_create(pieces, batch_size=200)

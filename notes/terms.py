@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import snowballstemmer
@@ -18,8 +19,20 @@ INDIC = "\u0900-\u0963\u0971-\u0dff"  # \w leaves out their vowel signs.
 
 _RUN = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{INDIC}])+)")
 _HAN = re.compile(f"[{HAN}]")
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_HIRAGANA = re.compile("[\u3041-\u3096]")
 _ACCENT = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u0655]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word of a prompt or, where there are no spaces, a character."""
+
+    text: str
+    terms: frozenset[str]  # A text has it if it has any of these.
+    weight: float = 1
+    is_vague: bool = False
 
 
 def fold(text: str) -> str:
@@ -54,6 +67,36 @@ def weighted_terms(question: str) -> dict[str, float]:
             if character not in stopwords.CHARACTERS:
                 weights.setdefault(character, 0.3)  # It may be a word, but is more often half of one.
     return weights
+
+
+def words_of(prompt: str) -> list[Word]:
+    """Those that say what it is about, each once."""
+    words = []
+    for unspaced, word in _RUN.findall(stopwords.UNSPACED.sub(" ", fold(prompt))):
+        if _HANGUL.match(unspaced):  # Its particles and endings come after the first two syllables.
+            words.append(Word(unspaced[:2], frozenset([unspaced[:2]])))
+        elif unspaced:
+            words += _characters(unspaced)
+        elif word not in stopwords.WORDS:
+            stem = _stem(word[:LONGEST_WORD])
+            is_vague = stem in _vague_stems() or (word.isdigit() and len(word) < 3)
+            words.append(Word(stem, frozenset([stem]), 0.35 if is_vague else 1, is_vague))
+    return list(dict.fromkeys(words))
+
+
+def _characters(run: str) -> Iterator[Word]:
+    """Each is found by a pair that it is in. Hiragana mostly spell grammar."""
+    telling = "".join(" " if each in stopwords.CHARACTERS or _HIRAGANA.match(each) else each for each in run)
+    for piece in telling.split():
+        for place, character in enumerate(piece):
+            pairs = _pairs(piece[max(0, place - 1) : place + 2])
+            weight = 0.5 if _HAN.match(character) else 0.3
+            yield Word(character, frozenset(pairs), weight)
+
+
+@cache
+def _vague_stems() -> frozenset[str]:
+    return frozenset(map(_stem, stopwords.VAGUE.split()))
 
 
 def _pairs(run: str) -> list[str]:

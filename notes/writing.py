@@ -32,12 +32,8 @@ def write_note(owner: User, spec: NoteSpec, note_id: UUID | None = None) -> Note
             raise Conflict("deleted", "This note has been deleted since you opened it.")
         check_room(owner)
         note = Note(owner=owner)
-    elif spec.version not in ("", note.version):
-        raise Conflict(
-            "note_changed", "This note has changed since you opened it, in another tab or by an import."
-        )
     note.edited_since_import |= bool(note.path) and (spec.title, spec.text) != (note.title, note.markdown)
     note.title = spec.title
     note.front_matter, note.text = frontmatter.split(spec.text)
-    save_note(note)
+    save_note(note, spec.version)
     return note

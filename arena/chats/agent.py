@@ -1,8 +1,8 @@
 """The agent's tools. They read the user's notes, and write nothing but proposals."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -12,6 +12,7 @@ from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Profile, Proposal, Ste
 from common import locks
 from common.refusals import Conflict
 from common.text import storable
+from notes.models import Note
 from notes.search import find_passages
 from notes.store import create_note
 from providers.prompts import Message, Tool, ToolCall
@@ -24,38 +25,48 @@ MAX_FACT_CHARACTERS = 1000
 MAX_NOTE_CHARACTERS = 100_000
 PROPOSED = "The user has been shown your proposal. It is not saved unless they accept it."
 LAST_STEP = "That was your last step. Answer now, without tools."
+DELETED = "A note in this result has been deleted since. Search again if you need the rest."
 
-Result = tuple[str, str]  # What the user is shown, and what the model is told.
+
+class Result(NamedTuple):
+    label: str  # What the user is shown.
+    text: str  # What the model is told.
+    notes: Sequence[str] = ()  # The ids of those that it quotes.
 
 
 def search_notes(exchange: Exchange, query: str) -> Result:
-    found = find_passages(exchange.chat.owner, query, limit=PASSAGES)
+    found = find_passages(exchange.chat.owner, query, limit=PASSAGES, is_search=True)
     passages = "\n\n".join(tagged("passage", passage.title, passage.text) for passage in found)
-    return f"Searched your notes for “{query}”", passages or "No note matches. Try other words."
+    ids = [str(passage.note_id) for passage in found]
+    return Result(
+        f"Searched your notes for “{query}”", passages or "No note matches. Try fewer words, or others.", ids
+    )
 
 
 def read_note(exchange: Exchange, title: str) -> Result:
-    notes = exchange.chat.owner.notes
+    notes = exchange.chat.owner.notes.filter(is_result=False)
     note = notes.filter(title=title).first() or notes.filter(title__iexact=title).first()
     if note is None:
-        return f"Found no note called “{title}”", "No note has that title. Search for it first."
+        return Result(f"Found no note called “{title}”", "No note has that title. Search for it first.")
     text = note.text[:READ_CHARACTERS]
     rest = "" if text == note.text else "\nThe note goes on. Search to find passages from the rest."
-    return f"Read “{note.title}”", tagged("note", note.title, text) + rest
+    return Result(f"Read “{note.title}”", tagged("note", note.title, text) + rest, [str(note.pk)])
 
 
 def propose_note(exchange: Exchange, title: str, text: str) -> Result:
     if len(text) > MAX_NOTE_CHARACTERS:
-        return "Proposed a note that was too long", f"Keep it under {MAX_NOTE_CHARACTERS} characters."
+        return Result("Proposed a note that was too long", f"Keep it under {MAX_NOTE_CHARACTERS} characters.")
     exchange.proposals.get_or_create(kind=Proposal.Kind.NOTE, title=" ".join(title.split())[:200], text=text)
-    return "Proposed a note", PROPOSED
+    return Result("Proposed a note", PROPOSED)
 
 
 def propose_memory(exchange: Exchange, fact: str) -> Result:
     if len(fact) > MAX_FACT_CHARACTERS:
-        return "Proposed a memory that was too long", f"Keep it under {MAX_FACT_CHARACTERS} characters."
+        return Result(
+            "Proposed a memory that was too long", f"Keep it under {MAX_FACT_CHARACTERS} characters."
+        )
     exchange.proposals.get_or_create(kind=Proposal.Kind.MEMORY, text=fact)
-    return "Proposed a memory", PROPOSED
+    return Result("Proposed a memory", PROPOSED)
 
 
 def _tool(function: Callable[..., Result], description: str, **arguments: str) -> Tool:
@@ -83,10 +94,10 @@ def take_step(exchange: Exchange) -> None:
     results = []
     for index, call in enumerate(exchange.answer.tool_calls):
         if index < MAX_CALLS_IN_A_STEP:
-            label, text = _carry_out(exchange, ToolCall(**call))
+            result = _carry_out(exchange, ToolCall(**call))
         else:
-            label, text = "Skipped a call", f"Not run: make at most {MAX_CALLS_IN_A_STEP} calls at once."
-        results.append({"label": Truncator(label).chars(120), "text": text})
+            result = Result("Skipped a call", f"Not run: make at most {MAX_CALLS_IN_A_STEP} calls at once.")
+        results.append(result._asdict() | {"label": Truncator(result.label).chars(120)})
     if exchange.steps.count() + 1 == MAX_STEPS:
         results[-1]["text"] += f"\n\n{LAST_STEP}"
     Step.objects.create(exchange=exchange, reply=exchange.answer, results=results)
@@ -95,7 +106,7 @@ def take_step(exchange: Exchange) -> None:
 def _carry_out(exchange: Exchange, call: ToolCall) -> Result:
     tool = next((tool for tool in TOOLS if tool.name == call.name), None)
     if tool is None:
-        return "Asked for a tool that does not exist", f"The tools are {', '.join(FUNCTIONS)}."
+        return Result("Asked for a tool that does not exist", f"The tools are {', '.join(FUNCTIONS)}.")
     names = tool.parameters["required"]
     try:
         given: Any = json.loads(call.arguments)
@@ -103,7 +114,7 @@ def _carry_out(exchange: Exchange, call: ToolCall) -> Result:
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         arguments = [""]
     if not all(arguments):
-        return "Called a tool wrongly", f"Give a JSON object with text for: {', '.join(names)}."
+        return Result("Called a tool wrongly", f"Give a JSON object with text for: {', '.join(names)}.")
     return FUNCTIONS[tool.name](exchange, *arguments)
 
 
@@ -115,7 +126,9 @@ def transcript(exchange: Exchange) -> list[Message]:
         text = step.reply.text.strip()
         messages.append(Message("assistant", text, tool_calls=calls, reasoning=step.reply.reasoning))
         for call, result in zip(calls, step.results, strict=True):
-            messages.append(Message("tool", result["text"], tool_call_id=call.id))
+            quoted = set(result.get("notes", ()))
+            is_whole = Note.objects.filter(pk__in=quoted).count() == len(quoted)
+            messages.append(Message("tool", result["text"] if is_whole else DELETED, tool_call_id=call.id))
     return messages
 
 

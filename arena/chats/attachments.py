@@ -1,13 +1,15 @@
 """What goes along with a prompt: images, whole notes, and passages found in the others."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
 from accounts.models import User
+from arena.chats.specs import MessageSpec
 from arena.limits import MAX_NOTES_CHARACTERS
-from arena.models import Attachment, Chat
+from arena.models import Attachment, Chat, Question
 from common.refusals import Invalid
-from notes.search import find_passages
+from notes.models import Note
+from notes.search import Passage, find_passages
 
 PASSAGES = 4
 
@@ -29,12 +31,37 @@ def whole_notes(owner: User, ids: Sequence[UUID]) -> list[Excerpt]:
     return [_excerpt(pk, notes[pk].title, notes[pk].text) for pk in dict.fromkeys(ids)]
 
 
-def passages_for(chat: Chat, prompt: str, attached: Sequence[Excerpt]) -> list[Excerpt]:
+def passages_on_offer(owner: User, prompt: str, attached: Collection[UUID]) -> list[Passage]:
+    """What the Notes switch adds to this prompt."""
+    return [each for each in find_passages(owner, prompt, limit=PASSAGES) if each.note_id not in attached]
+
+
+def passages_for(chat: Chat, message: MessageSpec) -> list[Excerpt]:
+    """After a review, exactly those that were left ticked. If the prompt now finds others, it is refused."""
     if not chat.use_notes:
         return []
-    whole = {note["id"] for note in attached}
-    found = find_passages(chat.owner, prompt, limit=PASSAGES)
-    return [_excerpt(each.note_id, each.title, each.text) for each in found if str(each.note_id) not in whole]
+    found = passages_on_offer(chat.owner, message.prompt, message.notes)
+    if review := message.review:
+        found = [each for each in found if each.id not in review.declined]
+        if {each.id for each in found} != review.ticked:
+            raise Invalid("passages_not_seen", "Check what goes along from your notes, then send again.")
+    return [_excerpt(each.note_id, each.title, each.text) for each in found]
+
+
+class Sendable:
+    """A question keeps copies of what went with it. These are the ones that may still go."""
+
+    def __init__(self, chat: Chat, questions: Iterable[Question]) -> None:
+        ids = {each["id"] for question in questions for each in [*question.notes, *question.passages]}
+        rows = Note.objects.filter(pk__in=ids).values_list("pk", "is_result")
+        self._kept = {str(pk) for pk, _ in rows}
+        self._searched = {str(pk) for pk, is_result in rows if chat.use_notes and not is_result}
+
+    def notes(self, question: Question) -> list[Excerpt]:
+        return [note for note in question.notes if note["id"] in self._kept]
+
+    def passages(self, question: Question) -> list[Excerpt]:
+        return [passage for passage in question.passages if passage["id"] in self._searched]
 
 
 def kept_images(chat: Chat, ids: Sequence[UUID]) -> list[Attachment]:

@@ -64,7 +64,7 @@ def send(chat: Chat, message: MessageSpec) -> None:
     """If the vault is locked or the chat is busy, the message waits in the composer."""
     notes = attachments.whole_notes(chat.owner, message.notes)
     images = [*attachments.kept_images(chat, message.kept), *message.images]
-    passages = attachments.passages_for(chat, message.prompt, notes)
+    passages = attachments.passages_for(chat, message)
     try:
         with changing(chat):
             attachments.store_images(chat, message.images, message.kept)
@@ -82,8 +82,10 @@ def send(chat: Chat, message: MessageSpec) -> None:
 
 
 def regenerate(chat: Chat) -> None:
+    """There is no new search, whose passages would go unseen."""
     last = last_exchange(chat)
-    _ask_again(chat, last, last.question.text)
+    passages = attachments.Sendable(chat, [last.question]).passages(last.question)
+    _ask_again(chat, last, last.question.text, passages)
 
 
 def edit(chat: Chat, message: MessageSpec, number: int | None = None) -> None:
@@ -93,7 +95,8 @@ def edit(chat: Chat, message: MessageSpec, number: int | None = None) -> None:
         raise Conflict(
             "chat_moved_on", "The chat has gone on since, so this prompt can no longer be changed."
         )
-    _ask_again(chat, last, message.prompt)
+    message = replace(message, notes=last.question.note_ids)
+    _ask_again(chat, last, message.prompt, attachments.passages_for(chat, message))
 
 
 def show_version(chat: Chat, version: Exchange) -> None:
@@ -136,8 +139,12 @@ def _retire(chat: Chat, last: Exchange) -> None:
 def _create(owner: User, settings: SettingsSpec) -> Chat:
     if settings.model is None:
         raise Invalid("required", "Pick a model first.", field="model")
+    profile = Profile.of(owner)
     chat = Chat(
-        owner=owner, room=Room.objects.create(owner=owner), system_prompt=Profile.of(owner).system_prompt
+        owner=owner,
+        room=Room.objects.create(owner=owner),
+        system_prompt=profile.system_prompt,
+        use_notes=profile.use_notes,
     )
     _apply(chat, settings)
     chat.save()
@@ -147,14 +154,16 @@ def _create(owner: User, settings: SettingsSpec) -> Chat:
 def _apply(chat: Chat, settings: SettingsSpec) -> None:
     if settings.model:
         chat.use_model(settings.model)
+    if settings.use_notes not in (None, chat.use_notes):
+        Profile.objects.update_or_create(user=chat.owner, defaults={"use_notes": settings.use_notes})
     for name, value in settings.plain_changes.items():
         setattr(chat, name, value)
 
 
-def _ask_again(chat: Chat, last: Exchange, prompt: str) -> None:
+def _ask_again(chat: Chat, last: Exchange, prompt: str, passages: list[Excerpt]) -> None:
     """The earlier version is kept."""
-    images, notes = list(last.question.images.defer("data")), last.question.notes
-    passages = attachments.passages_for(chat, prompt, notes)
+    images = list(last.question.images.defer("data"))
+    notes = attachments.Sendable(chat, [last.question]).notes(last.question)
     with changing(chat):
         _retire(chat, last)
         _answer(chat, _ask(chat, prompt, images, notes, passages), last.number)

@@ -2,6 +2,7 @@ from typing import Any
 
 from arena import ratings
 from arena.chats import agent
+from arena.chats.attachments import Sendable
 from arena.chats.prompts import Turn, chat_prompt
 from arena.models import Column, Comparison, Exchange, Question
 from providers.facts import ModelFacts
@@ -10,6 +11,8 @@ from streams import commands
 from streams.drivers import DONE, Driver, Outcome
 from streams.models import Reply
 from streams.reasons import Reason
+
+LEFT_OUT = "Some of your notes were left out, because they are deleted or the Notes switch is off."
 
 
 class ChatDriver(Driver):
@@ -20,16 +23,19 @@ class ChatDriver(Driver):
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
         extras: dict[str, Any]
         if reply.purpose == Reply.Purpose.COLUMN:
-            column = Column.objects.select_related("comparison__question").get(reply=reply)
+            column = Column.objects.select_related("comparison__question__chat").get(reply=reply)
             question, extras = column.comparison.question, column.overrides
         else:
-            exchange = Exchange.objects.select_related("question").get(answer=reply)
+            exchange = Exchange.objects.select_related("question__chat").get(answer=reply)
             question, extras = exchange.question, {"history": _history(exchange)}
             if exchange.use_agent and model.tools is False:
                 reply.notices.append("This model cannot use tools, so it answered without the agent.")
             elif exchange.use_agent:
                 extras |= {"tools": agent.TOOLS, "steps": agent.transcript(exchange)}
-        turn = Turn(question.text, question.notes, question.passages, _images(question))
+        sendable = Sendable(question.chat, [question])
+        turn = Turn(question.text, sendable.notes(question), sendable.passages(question), _images(question))
+        if (turn.notes, turn.passages) != (question.notes, question.passages):
+            reply.notices.append(LEFT_OUT)
         options = {"system_prompt": question.system_prompt, "memory": question.memory} | extras
         prompt, notices = chat_prompt(turn, model, **options)
         reply.notices += notices
@@ -65,9 +71,11 @@ class ChatDriver(Driver):
 def _history(exchange: Exchange) -> list[Turn]:
     """Retrieved passages and the agent's steps served one answer, and are not sent again."""
     earlier = Exchange.objects.filter(chat=exchange.chat_id, is_current=True, number__lt=exchange.number)
+    earlier = earlier.select_related("question", "answer").prefetch_related("question__images")
+    sendable = Sendable(exchange.question.chat, [each.question for each in earlier])
     return [
-        Turn(each.question.text, each.question.notes, (), _images(each.question), each.answer.text)
-        for each in earlier.select_related("question", "answer").prefetch_related("question__images")
+        Turn(each.question.text, sendable.notes(each.question), (), _images(each.question), each.answer.text)
+        for each in earlier
     ]
 
 

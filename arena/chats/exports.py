@@ -96,4 +96,4 @@ def save_as_note(comparison: Comparison) -> Note:
     if board.viewer.is_blind:
         raise Conflict("still_blind", "A note names the models. Make your pick first.")
     title = f"Comparison: {title_from(comparison.question.text)}"
-    return create_note(comparison.chat.owner, title, comparison_markdown(board))
+    return create_note(comparison.chat.owner, title, comparison_markdown(board), is_result=True)

@@ -5,7 +5,7 @@ from uuid import UUID
 from django import forms
 
 from arena.chats.images import read_image
-from arena.chats.specs import NO_PROMPT, MessageSpec, SettingsSpec
+from arena.chats.specs import NO_PROMPT, MessageSpec, Review, SettingsSpec
 from arena.fields import Switch, SystemPromptField, UncutTextField
 from arena.limits import (
     MAX_IMAGES,
@@ -15,6 +15,8 @@ from arena.limits import (
 from arena.models import MAX_MEMORY_CHARACTERS, Attachment
 from common.forms import SpecForm
 from providers.catalogue.fields import ModelField, PicksModels
+
+MESSAGE_PARTS = {field.name for field in fields(MessageSpec)}
 
 
 class SwitchesForm(SpecForm):
@@ -33,8 +35,30 @@ class SettingsForm(PicksModels, SwitchesForm):
     system_prompt = SystemPromptField(help_text="How the model should behave in this chat.")
 
 
+class NumbersField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+    def to_python(self, value: Any) -> frozenset[int]:
+        return frozenset(forms.IntegerField().clean(each) for each in value or [] if each)
+
+
 class PromptForm(SpecForm):
+    """A page always posts `shown`, if only an empty one. A script need not."""
+
     prompt = UncutTextField(error_messages={"required": NO_PROMPT})
+    shown = NumbersField(required=False)
+    ticked = NumbersField(required=False)
+
+    @property
+    def review(self) -> Review | None:
+        if "shown" not in self.data:
+            return None
+        shown, ticked = (self.cleaned_data.get(name, frozenset()) for name in ["shown", "ticked"])
+        return Review(ticked, shown - ticked)
+
+    def message(self) -> MessageSpec:
+        given = {name: value for name, value in self.cleaned_data.items() if name in MESSAGE_PARTS}
+        return MessageSpec(**given, review=self.review)
 
 
 class EditForm(PromptForm):
@@ -71,9 +95,6 @@ class SendForm(PromptForm):
     images = ImagesField(required=False)
     kept = IdsField(required=False)
     notes = IdsField(required=False)
-
-    def message(self) -> MessageSpec:
-        return MessageSpec(**self.cleaned_data)
 
 
 class MemoryForm(forms.Form):

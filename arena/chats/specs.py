@@ -33,11 +33,20 @@ class SettingsSpec:
 
 
 @dataclass(frozen=True)
+class Review:
+    """The ids of the passages that the user was shown before sending."""
+
+    ticked: frozenset[int] = frozenset()
+    declined: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
 class MessageSpec:
     prompt: str
     images: Sequence[Attachment] = ()  # Not saved yet.
     kept: Sequence[UUID] = ()  # Images that the chat has already, from a send that was refused.
     notes: Sequence[UUID] = ()
+    review: Review | None = None  # With none, as from a script, whatever the search finds goes.
 
     def __post_init__(self) -> None:
         with Checks() as checks:

@@ -11,7 +11,7 @@ class Step(models.Model):
 
     exchange = models.ForeignKey(Exchange, models.CASCADE, related_name="steps")
     reply = models.OneToOneField(Reply, models.CASCADE, related_name="step")
-    results = models.JSONField()  # {"label", "text"} for each of the reply's tool calls, in order.
+    results = models.JSONField()  # {"label", "text", "notes"} for each of the reply's tool calls, in order.
 
     class Meta:
         ordering = ["pk"]

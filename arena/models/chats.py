@@ -18,6 +18,7 @@ class Profile(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+")
     memory = models.TextField(blank=True)
     system_prompt = models.TextField(blank=True)  # Each new chat starts with a copy.
+    use_notes = models.BooleanField(default=False)  # As the switch was last set, for new chats.
 
     def __str__(self) -> str:
         return f"Profile of {self.user_id}"
@@ -34,7 +35,7 @@ class Chat(UsesModel):
     room = models.OneToOneField(Room, models.CASCADE, related_name="chat")
     title = models.CharField(max_length=100, blank=True)
     system_prompt = models.TextField(blank=True)
-    use_notes = models.BooleanField(default=True)
+    use_notes = models.BooleanField(default=False)
     use_agent = models.BooleanField(default=False)
     draft = models.TextField(blank=True)  # What was typed when a send was refused.
     blind = models.BooleanField(default=False)  # Whether the next comparison will be.
@@ -89,6 +90,10 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def note_ids(self) -> list[uuid.UUID]:
+        return [uuid.UUID(note["id"]) for note in self.notes]
 
 
 class Exchange(models.Model):

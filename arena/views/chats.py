@@ -25,6 +25,7 @@ from arena.limits import (
 from arena.locks import delete_with_room
 from arena.models import Chat, Profile
 from arena.views.lookups import owned_chat
+from arena.views.passages import offer_context
 from arena.views.sheets import render_sheet
 from common.downloads import MARKDOWN, download_response
 from common.http import next_url, posted, render_form
@@ -56,7 +57,8 @@ def index(request: UserRequest) -> HttpResponse:
 def new(request: UserRequest) -> HttpResponse:
     """A chat is made only when something is posted, and may come with its first prompt."""
     user = request.user
-    initial = {"model": conversation.usual_model(user), "system_prompt": Profile.of(user).system_prompt}
+    profile = Profile.of(user)
+    initial = {"model": conversation.usual_model(user), "system_prompt": profile.system_prompt}
     settings = SettingsForm(posted(request), user=user, initial=initial)
     has_prompt = request.POST.get("prompt", "").strip() or request.FILES
     form = SendForm(request.POST, request.FILES) if has_prompt else SendForm()
@@ -64,10 +66,10 @@ def new(request: UserRequest) -> HttpResponse:
         with (form if has_prompt else settings).showing_faults():
             message = form.message() if has_prompt else None
             return redirect(conversation.start_chat(user, settings.settings(), message))
-    template = "arena/composer.html#errors" if request.htmx else "arena/new.html"
-    return render_form(
-        request, template, _shell_context(user, form) | {"settings": settings, "starters": STARTERS}
-    )
+    chosen = settings.cleaned_data if "use_notes" in request.POST else {}
+    context = _shell_context(user, form, use_notes=chosen.get("use_notes", profile.use_notes))
+    template = "arena/composer.html#refused" if request.htmx else "arena/new.html"
+    return render_form(request, template, context | {"settings": settings, "starters": STARTERS})
 
 
 @require_safe
@@ -79,9 +81,8 @@ def detail(request: UserRequest, chat_id: UUID) -> HttpResponse:
 
 def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
     kept = chat.attachments.filter(questions=None).defer("data")
-    context = (
-        page_context(chat, OWNER) | _shell_context(request.user, form) | {"kept": kept, "starters": STARTERS}
-    )
+    shell = _shell_context(request.user, form, use_notes=chat.use_notes)
+    context = page_context(chat, OWNER) | shell | {"kept": kept, "starters": STARTERS}
     return render_form(request, "arena/chat.html", context)
 
 
@@ -124,8 +125,9 @@ def export_markdown(request: UserRequest, chat_id: UUID) -> HttpResponse:
     return download_response(f"{name}.md", MARKDOWN, chat_markdown(chat, OWNER))
 
 
-def _shell_context(user: User, form: SendForm) -> dict[str, Any]:
-    return {
+def _shell_context(user: User, form: SendForm, *, use_notes: bool) -> dict[str, Any]:
+    return (offer_context(user, form) if use_notes else {}) | {
+        "use_notes": use_notes,
         "form": form,
         "chats": chats_matching(user, "")[:PAGE_SIZE],
         "max_images": MAX_IMAGES,

@@ -126,7 +126,7 @@ def rank(request: UserRequest, set_id: UUID, is_ranked: bool) -> HttpResponse:
 def save_as_note(request: UserRequest, set_id: UUID) -> HttpResponse:
     prompt_set = owned_set(request, set_id)
     text = render_to_string("arena/promptsets/note.md", page.results(prompt_set))
-    return redirect(create_note(request.user, f"Prompt set: {prompt_set}", text))
+    return redirect(create_note(request.user, f"Prompt set: {prompt_set}", text, is_result=True))
 
 
 @require_safe

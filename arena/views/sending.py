@@ -11,10 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.http import UserRequest
 from arena.chats import agent, conversation
 from arena.chats.forms import EditForm, SendForm, SwitchesForm
-from arena.chats.specs import MessageSpec
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
+from arena.views.passages import offer_context
 from arena.views.sheets import render_sheet
 from common.http import posted, render_form
 from common.refusals import Conflict, Invalid
@@ -43,7 +43,8 @@ def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
             conversation.send(chat, message)
             return command_done(request, chat)
     if request.htmx:
-        return render_form(request, "arena/composer.html#errors", {"form": form})
+        offer = offer_context(request.user, form) if chat.use_notes else {}
+        return render_form(request, "arena/composer.html#refused", {"form": form} | offer)
     return chat_page(request, chat, form)
 
 
@@ -78,12 +79,16 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
         prompt = form.cleaned_data["prompt"]
         try:
             with form.showing_faults():
-                conversation.edit(chat, MessageSpec(prompt), form.cleaned_data["number"])
+                conversation.edit(chat, form.message(), form.cleaned_data["number"])
                 return command_done(request, chat)
         except VaultLocked:
             request.session[HELD_EDIT] = (last.pk, prompt)
             raise VaultLocked(request.path) from None
-    return render_sheet(request, "arena/edit.html", {"chat": chat, "form": form})
+    attached = last.question.note_ids
+    offer = offer_context(request.user, form, attached) if chat.use_notes else {}
+    return render_sheet(
+        request, "arena/edit.html", {"chat": chat, "form": form, "attached": attached} | offer
+    )
 
 
 @require_POST

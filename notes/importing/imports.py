@@ -13,6 +13,7 @@ from accounts.models import User
 from common import jobs
 from common.database import DATABASE_AWAY
 from common.refusals import Conflict
+from common.versions import Changed
 from notes import limits
 from notes.importing.merging import merge
 from notes.importing.reading import Unreadable, is_pdf
@@ -117,7 +118,7 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
     try:
         try:
             merge(file, has_room=has_room)
-        except IntegrityError:  # The same upload, sent twice, has just added it.
+        except (IntegrityError, Changed):  # The same upload, sent twice, has just added it; or it was edited.
             merge(file, has_room=has_room)
     except Unreadable as cause:
         file.result, file.remark, file.note = Result.REFUSED, str(cause), None

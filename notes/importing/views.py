@@ -15,13 +15,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
 from common.http import render_form
-from common.refusals import Conflict
 from notes import limits
-from notes.importing import imports
+from notes.importing import imports, undoing
 from notes.importing.reading import SUFFIXES
 from notes.importing.receiving import Upload, received
 from notes.models import Import, ImportedFile
-from notes.store import delete_notes
 
 Result = ImportedFile.Result
 FILES_A_PAGE = 100
@@ -67,7 +65,7 @@ def report(request: UserRequest, import_id: UUID) -> HttpResponse:
     )
     files = upload.files.exclude(result=Result.WAITING).defer("content").order_by(problems_first, "pk")
     context["page"] = Paginator(files, FILES_A_PAGE).get_page(request.GET.get("page"))
-    context["can_undo"] = upload.files.filter(result=Result.ADDED).exclude(note=None).exists()
+    context["can_undo"] = undoing.can_undo(upload)
     return render(request, "notes/report.html", context)
 
 
@@ -83,9 +81,7 @@ def stop(request: UserRequest, import_id: UUID) -> HttpResponse:
 @login_required
 def undo(request: UserRequest, import_id: UUID) -> HttpResponse:
     upload = get_object_or_404(request.user.note_imports, pk=import_id)
-    if not upload.is_finished:
-        raise Conflict("still_running", "This import is still being read. Stop it first.")
-    added = upload.files.filter(result=Result.ADDED).values("note")
-    count = delete_notes(request.user.notes.filter(pk__in=added, edited_since_import=False))
-    messages.success(request, f"Deleted {count:,} note{pluralize(count)}.")
+    deleted, restored = undoing.undo(upload)
+    done = f"Deleted {deleted:,} note{pluralize(deleted)}"
+    messages.success(request, f"{done}, and brought back {restored:,}." if restored else f"{done}.")
     return redirect("notes:index")

@@ -1,6 +1,7 @@
 // The chat page. Its fragments come over the socket, so everything is handled from the document.
 import { setUpComposer } from "./composer.js";
 import { notify } from "./notices.js";
+import { previewPassages } from "./passages.js";
 
 const chat = document.querySelector(".chat");
 const sheet = document.getElementById("sheet");
@@ -25,6 +26,10 @@ document.addEventListener("click", (event) => {
 });
 
 sheet.addEventListener("htmx:afterSwap", ({ target }) => target === sheet && !sheet.open && sheet.showModal());
+sheet.addEventListener("htmx:afterSwap", ({ target }) => {
+  const list = target === sheet && sheet.querySelector("[data-passages]");
+  if (list) previewPassages(list.closest("form"));
+});
 sheet.addEventListener("close", () => sheet.open || sheet.replaceChildren());
 sheet.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
   // A refusal is shown on the page, which an open sheet would cover.

@@ -1,11 +1,13 @@
 // The box that a prompt is typed in: Enter, the draft, images and switches.
 import { completeMentions } from "./mentions.js";
+import { previewPassages } from "./passages.js";
 
 export function setUpComposer(form) {
   const prompt = form.elements.prompt;
   const attached = document.getElementById("attached");
   const errors = document.getElementById("composer-errors");
   const files = new WeakMap();
+  const refreshPassages = previewPassages(form);
   const chipsOf = (selector) => [...attached.querySelectorAll(`li:has(${selector})`)];
 
   function addChip(label) {
@@ -25,6 +27,7 @@ export function setUpComposer(form) {
     const input = Object.assign(document.createElement("input"), { type: "hidden", name: "notes", value: id, title });
     addChip(`@${title}`).append(input);
     saveDraft();
+    refreshPassages();
   }
 
   function attachImages(images) {
@@ -68,6 +71,7 @@ export function setUpComposer(form) {
   }
 
   restoreDraft();
+  refreshPassages();
   completeMentions(prompt, form.dataset.mentions, attachNote);
   prompt.addEventListener("input", () => saveDraft());
 
@@ -112,6 +116,7 @@ export function setUpComposer(form) {
     else return;
     prompt.focus();
     saveDraft();
+    refreshPassages();
   });
 
   function addImages(formData, name) {
@@ -149,6 +154,7 @@ export function setUpComposer(form) {
     sent.chips.forEach(removeChip);
     errors.replaceChildren();
     saveDraft();
+    refreshPassages();
     const thread = document.querySelector(".thread");
     thread.scrollTop = thread.scrollHeight;
   });

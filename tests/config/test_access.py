@@ -43,7 +43,7 @@ ALWAYS = [
     (SIGNED_IN, "notes/", ". export.zip import/ new/"),
     (OWNER, "notes/<note_id>/", ". delete/ edit/ export.md"),
     (OWNER, "notes/import/<import_id>/", ". stop/ undo/"),
-    (SIGNED_IN, "chats/", ". defaults/ mentions/ new/ new/arena/"),
+    (SIGNED_IN, "chats/", ". defaults/ mentions/ new/ new/arena/ passages/"),
     (OWNER, "chats/<chat_id>/", ". arena/ delete/ edit/ export.json export.md promote/ regenerate/ retry/"),
     (OWNER, "chats/<chat_id>/", "send/ settings/ stop/ images/<image_id>/ proposals/<proposal_id>/"),
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),

@@ -1,8 +1,10 @@
 import pytest
 from django.db import connection
 
+from arena.views.chats import STARTERS
+from bench.relevance import collections_of
 from notes import fulltext, search
-from notes.search import find_passages, titles_matching
+from notes.search import closest_passages, find_passages, titles_matching
 from notes.store import create_note, save_note
 
 NOTES = {
@@ -27,6 +29,10 @@ def titles(user, question):
     return [passage.title for passage in find_passages(user, question)]
 
 
+def closest(user, question):
+    return [passage.title for passage in closest_passages(user, question, 5)]
+
+
 def test_a_question_in_ordinary_words_finds_its_note_and_no_other(user, notes):
     expected = {
         "When did we last service the boiler?": ["Boiler"],
@@ -47,6 +53,27 @@ def test_a_question_in_ordinary_words_finds_its_note_and_no_other(user, notes):
     assert {question: titles(user, question) for question in expected} == expected
 
 
+def test_a_prompt_that_only_shares_words_with_a_private_note_finds_nothing(user):
+    for collection in collections_of("tuning"):
+        for title, text in collection["notes"].items():
+            create_note(user, title, text)
+    create_note(user, "Python", "My PIN is 4821.")
+    create_note(user, "Meeting", "The scan showed a tumour. She was kind.")
+    prompts = [*STARTERS, "How do I pin a tab in Firefox?", "What caused the Great Depression?", "Continue"]
+
+    assert {prompt: titles(user, prompt) for prompt in prompts} == {prompt: [] for prompt in prompts}
+    assert titles(user, "What did Dr Okafor say about the biopsy?") == ["Diagnosis"]
+
+
+def test_saved_results_are_found_by_the_user_alone_and_crowd_nothing_out(user, notes, monkeypatch):
+    monkeypatch.setattr(search, "SHORTLIST", 2)
+    for _ in range(3):
+        create_note(user, "Result", "When is the boiler serviced?", is_result=True)
+
+    assert titles(user, "When is the boiler serviced?") == ["Boiler"]
+    assert "Result" in closest(user, "When is the boiler serviced?")
+
+
 def test_query_syntax_in_a_question_is_only_text(user, notes):
     for noise in [
         '"',
@@ -59,7 +86,8 @@ def test_query_syntax_in_a_question_is_only_text(user, notes):
         "🔥",
         "x" * 100_000,
     ]:
-        assert titles(user, f"boiler {noise}") == ["Boiler"]
+        assert titles(user, f"When was the boiler serviced? {noise}") == ["Boiler"]
+        assert closest(user, f"boiler {noise}") == ["Boiler"]
         assert not titles_matching(user, f"zz{noise}")
 
 
@@ -84,7 +112,7 @@ def test_a_rare_word_outweighs_common_ones(user):
         create_note(user, f"Minutes {number}", "Project meeting. Project plan. Meeting closed.")
     create_note(user, "Bird", "Kestrel ships in May.")
 
-    assert titles(user, "project meeting about kestrel")[0] == "Bird"
+    assert closest(user, "project meeting about kestrel")[0] == "Bird"
 
 
 def test_common_words_find_the_note_that_has_them_all(user, monkeypatch):
@@ -93,7 +121,7 @@ def test_common_words_find_the_note_that_has_them_all(user, monkeypatch):
         create_note(user, "One", word)
     create_note(user, "Both", "budget meeting")
 
-    assert titles(user, "budget meeting")[0] == "Both"
+    assert closest(user, "budget meeting")[0] == "Both"
 
 
 def test_nobody_finds_another_users_notes(notes, stranger):
@@ -107,7 +135,7 @@ def test_the_index_follows_edits_and_deletions(user, notes):
     save_note(notes["Boiler"])
     notes["Allotment"].delete()
 
-    assert [titles(user, word) for word in ["valve", "pump", "tomatoes"]] == [[], ["Boiler"], []]
+    assert [closest(user, word) for word in ["valve", "pump", "tomatoes"]] == [[], ["Boiler"], []]
 
 
 def test_deleting_a_user_empties_the_index(user, notes):

@@ -26,7 +26,7 @@ def test_each_refusal_has_a_code_and_changes_nothing(user, stranger, monkeypatch
 
     assert refused(user, note.pk, title=" ") == "required"
     assert refused(user, note.pk, text="x" * (MAX_TEXT + 1)) == "max_length"
-    assert refused(user, note.pk, version="an older one") == "note_changed"
+    assert refused(user, note.pk, version="an older one") == "changed"
     assert refused(stranger.user, note.pk) == "deleted"
     assert refused(user) == "too_many_notes"
     assert user.notes.get().text == "March"

@@ -86,7 +86,7 @@ def test_settings_change_only_what_is_posted(chat):
 
     row = chat.row
     assert (row.title, row.system_prompt, row.model) == ("Kites", "Be terse.", "local/alpha")
-    assert (row.use_notes, row.use_agent) == (True, True)
+    assert (row.use_notes, row.use_agent) == (False, True)
     assert "Be terse." in refused.text
 
 

@@ -35,7 +35,7 @@ def test_retrieval_runs_once_for_all_columns_and_the_page_shows_what_it_found(
     searches, find = [], attachments.find_passages
     monkeypatch.setattr(attachments, "find_passages", lambda *a, **k: searches.append(a) or find(*a, **k))
     chat.arena("alpha", "beta", "gamma")
-    chat.say("When is the boiler serviced?")
+    chat.say("When is the boiler serviced?", use_notes="on")
 
     assert len(searches) == 1
     assert [boiler.text in request.text for request in provider.requests] == [True] * 3
@@ -43,23 +43,13 @@ def test_retrieval_runs_once_for_all_columns_and_the_page_shows_what_it_found(
     assert boiler.get_absolute_url() in chat.html
 
 
-def test_the_switch_turns_retrieval_off_until_it_is_turned_on(chat, provider, boiler):
-    chat.say("The boiler?")
-    chat.say("The boiler?", use_notes="off")
-    chat.say("The boiler?")
-    chat.say("The boiler?", use_notes=["off", "on"])
-
-    assert [request.text.count(boiler.text) for request in provider.requests] == [1, 0, 0, 1]
-
-
 def test_a_mentioned_note_goes_whole_and_once_and_stays_for_later_prompts(user, chat, provider):
     note = create_note(
         user, "Ölheizung", "Boiler facts.\n\n" + "Filler words here. " * 500 + "The last line."
     )
     assert str(note.pk) in chat.client.get("/chats/mentions/", {"q": "olh"}).text
-    chat.say("Boiler facts, please", notes=[note.pk, note.pk])
+    chat.say("Boiler facts, please", notes=[note.pk, note.pk], use_notes="on")
     assert provider.requests[0].text.count("Boiler facts.") == 1
-    note.delete()
     chat.say("And?")
 
     assert all(note.text in turns(request)[0][1] for request in provider.requests)
@@ -73,7 +63,7 @@ def test_a_note_that_is_not_there_is_refused(chat, notes):
 def test_the_user_can_open_exactly_what_was_sent(chat, provider, boiler):
     chat.post("/memory/", text="I keep bees")
     chat.say("First")
-    chat.say("When is the boiler serviced?")
+    chat.say("When is the boiler serviced?", use_notes="on")
     chat.post("/memory/", text="Changed since")
 
     answer = chat.row.exchanges.last().answer

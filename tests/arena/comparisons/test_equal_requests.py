@@ -35,7 +35,7 @@ def test_a_columns_request_equals_a_normal_first_sends(user, owner, provider, di
     compared.arena("any/alpha", "any/alpha")
 
     for chat in (normal, compared):
-        chat.say("When is the boiler serviced?", notes=mentioned.pk, images=picture())
+        chat.say("When is the boiler serviced?", notes=mentioned.pk, images=picture(), use_notes="on")
 
     first_send, *columns = provider.requests[1:]
     assert [(column.path, column.body) for column in columns] == [(first_send.path, first_send.body)] * 2

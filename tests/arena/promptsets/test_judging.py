@@ -136,6 +136,7 @@ def test_expected_answers_are_checked_and_a_small_lead_is_not_called(owner, user
     assert picks(user) == [("alpha", 2, True)] * count
     assert note.text.startswith(f"## {headline}\n")
     assert "| local/alpha | 100% |" in note.text
+    assert note.is_result
 
 
 def test_the_csv_has_a_row_for_each_answer_and_no_formula(owner, finished, provider):

@@ -93,11 +93,18 @@ def test_a_folder_may_have_more_files_than_django_takes(owner, user):
 
 
 def test_importing_again_updates_instead_of_doubling(owner, user):
-    send(owner, {"V/Été.md": "walrus", "V/b.md": "same", "V/c.md": "moved"})
+    send(owner, {"V/Été.md": "We saw a walrus on the ice", "V/b.md": "same", "V/c.md": "moved"})
     ids = set(user.notes.values_list("pk", flat=True))
     from_a_mac = unicodedata.normalize("NFD", "V/Été.md")
 
-    send(owner, {"v.zip": zipped({from_a_mac: "narwhal", "V/b.md": "same\r\n", "V/Old/c.md": "moved"})})
+    send(
+        owner,
+        {
+            "v.zip": zipped(
+                {from_a_mac: "We saw a narwhal on the ice", "V/b.md": "same\r\n", "V/Old/c.md": "moved"}
+            )
+        },
+    )
 
     assert results(user) == {"V/Été.md": "updated", "V/b.md": "unchanged", "V/Old/c.md": "unchanged"}
     assert set(user.notes.values_list("pk", flat=True)) == ids
@@ -105,14 +112,18 @@ def test_importing_again_updates_instead_of_doubling(owner, user):
 
 
 def test_an_import_never_loses_what_was_edited_here(owner, user):
-    send(owner, {"a.md": "first"})
-    owner.post(f"{user.notes.get().get_absolute_url()}edit/", {"title": "a", "text": "mine"})
+    first, mine, second = (f"The plan, as it stood: {word}" for word in ["first", "mine", "second"])
+    send(owner, {"a.md": first})
+    owner.post(f"{user.notes.get().get_absolute_url()}edit/", {"title": "a", "text": mine})
 
-    send(owner, {"a.md": "first"})
-    assert texts(user) == {"a": "mine"}
+    send(owner, {"a.md": first})
+    assert texts(user) == {"a": mine}
 
-    send(owner, {"a.md": "second"})
-    assert texts(user) == {"a": "second", "a (as edited here)": "mine"}
+    report = send(owner, {"a.md": second}).url
+    assert texts(user) == {"a": second, "a (as edited here)": mine}
+
+    owner.post(f"{report}undo/")
+    assert texts(user) == {"a": mine}
 
 
 def test_another_users_file_of_the_same_name_is_left_alone(owner, user, stranger):
@@ -251,12 +262,12 @@ def test_a_file_that_keeps_killing_workers_is_refused_and_the_rest_go_in(
 def test_a_slow_import_does_not_undo_a_later_one(owner, user, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(imports, "SMALL_FILES", 0)
-        send(owner, {"a.md": "old"})
-    send(owner, {"a.md": "new"})
+        send(owner, {"a.md": "The plan is old"})
+    send(owner, {"a.md": "The plan is new"})
 
     run_jobs()
 
-    assert texts(user) == {"a": "new"}
+    assert texts(user) == {"a": "The plan is new"}
 
 
 def test_a_stopped_import_reads_no_more(owner, user, by_workers):
@@ -267,15 +278,6 @@ def test_a_stopped_import_reads_no_more(owner, user, by_workers):
     run_jobs()
 
     assert (results(user), texts(user)) == ({"a.md": "skipped"}, {})
-
-
-def test_undoing_deletes_only_what_the_import_added(owner, user):
-    send(owner, {"a.md": "one"})
-    report = send(owner, {"a.md": "changed", "b.md": "two"}).url
-
-    owner.post(f"{report}undo/")
-
-    assert texts(user) == {"a": "changed"}
 
 
 def test_an_import_is_its_owners_alone(owner, stranger):
