@@ -1,4 +1,4 @@
-"""What `check --deploy` adds to Django's own checks."""
+"""What `check --deploy` adds to Django's own checks. Redis's also runs at every start."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,6 +12,7 @@ from vault import rotation
 from vault.models import Vault
 
 FEWEST_DIFFERENT_CHARACTERS = 10
+REDIS_AWAY = "sparring.E005"
 NO_PERSISTENCE = 'Run Redis with `--save "" --appendonly no`, and with no replica.'
 
 
@@ -33,7 +34,7 @@ def redis_persistence(**kwargs: Any) -> list[checks.CheckMessage]:
             checks.Warning("Redis will not say if it writes to disk.", NO_PERSISTENCE, id="sparring.W001")
         ]
     except redis.RedisError as error:
-        return [checks.Error(f"Redis cannot be reached: {error}", "Check REDIS_URL.", id="sparring.E005")]
+        return [checks.Error(f"Redis cannot be reached: {error}", "Check REDIS_URL.", id=REDIS_AWAY)]
     if saving.get("save") or saving.get("appendonly") == "yes" or replication.get("connected_slaves"):
         message = "Redis keeps copies of its data, and so of the leases of open vaults."
         return [checks.Error(message, NO_PERSISTENCE, id="sparring.E006")]

@@ -18,4 +18,5 @@ USER sparring
 WORKDIR /home/sparring
 EXPOSE 8000
 ENTRYPOINT ["sparring"]
+# It refuses to start until ALLOWED_HOSTS names the site: docker run -e ALLOWED_HOSTS=sparring.example.org ...
 CMD ["serve", "--host", "0.0.0.0"]

@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from config import database, processes
+from config import database, processes, startup
 
 
 class Command(BaseCommand):
@@ -14,14 +14,20 @@ class Command(BaseCommand):
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
+        parser.add_argument(
+            "--host",
+            default="127.0.0.1",
+            help="address to listen on; beyond loopback, set ALLOWED_HOSTS (default: %(default)s)",
+        )
         parser.add_argument("--port", type=int, default=8000, help="port to listen on (default: %(default)s)")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         from config import server
 
         processes.forbid_core_dumps()
+        startup.require_loopback_if_personal(host)
         check_address(host, port)
+        startup.require_forgetful_redis()
         if not settings.SERVICE:
             database.claim()  # A second process would share neither the open vaults nor the live frames.
         database.migrate()

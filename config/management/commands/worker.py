@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from config import database, processes
+from config import database, processes, startup
 
 
 class Command(BaseCommand):
@@ -15,6 +15,7 @@ class Command(BaseCommand):
         if not settings.SERVICE:
             raise CommandError("A separate worker needs DATABASE_URL and REDIS_URL. `serve` has its own.")
         processes.forbid_core_dumps()
+        startup.require_forgetful_redis()
         database.migrate()
         stopping = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
