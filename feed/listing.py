@@ -53,7 +53,9 @@ class Listing:
         return _cards(ids[:size], reader), len(ids) > size and self.page < LAST_PAGE
 
     def _fights(self) -> QuerySet[Fight]:
-        fights: QuerySet[Fight] = Fight.objects.public()
+        is_live = Exists(Run.objects.live().filter(pk=OuterRef("run")))
+        has_speech = Exists(Attempt.objects.filter(turn__fight=OuterRef("pk"), reply__status__in=SPOKEN))
+        fights: QuerySet[Fight] = Fight.objects.public().filter(is_live | has_speech)
         if self.mode:
             fights = fights.filter(mode=self.mode)
         if self.model:

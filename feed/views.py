@@ -27,7 +27,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "has_more": has_more,
         "tabs": TABS,
         "periods": PERIODS,
-        "models": sorted({each.model_id for card in cards for each in card.fight.fighters.all()}),
+        "models": sorted({each.public_id for card in cards for each in card.fight.fighters.all()}),
     }
     return render(request, "feed/index.html", context, status=400 if form.errors else 200)
 

@@ -94,6 +94,7 @@ EXPORTED = [
     Table("fights.TurnReading", "ledger__fight__owner"),
     Table("fights.Claim", "ledger__fight__owner"),
     Table("fights.Move", "claim__ledger__fight__owner"),
+    Table("fights.HiddenQuestion", "owner"),
     Table("fights.Vote", "voter"),
     Table("feed.Report", "reporter"),
     Table("feed.Decision", "account", without=("moderator",)),

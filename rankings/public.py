@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 from accounts.models import User
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Vote
 from providers.catalogue.identity import model_name, vouching_vendors
+from providers.public_ids import public_id
 from rankings.contests import Contests
 from rankings.standings import Standings, rate
 from streams.models import Reply
@@ -19,8 +20,11 @@ FIGHT_KEY = Cast("fight", CharField())
 
 def standings() -> Standings:
     lineups: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    for fight, fighter, model_id in _rated_fighters().values_list(FIGHT_KEY, "pk", "model_id"):
-        lineups[fight].append((fighter, model_name(model_id)))
+    fighters = _rated_fighters().values_list(FIGHT_KEY, "pk", "vendor", "model_id")
+    for fight, fighter, vendor, model_id in fighters:
+        # A private model's id must not be shown, and its public one may be another model's too.
+        if public_id(vendor, model_id) == model_id:
+            lineups[fight].append((fighter, model_name(model_id)))
     votes: Counter[tuple[str, int | None]] = Counter()
     for fight, choice, count in _vote_counts():
         votes[fight, choice] += count

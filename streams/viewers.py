@@ -31,7 +31,7 @@ class Viewer:
         return self.blinded(any(reply.concealed for reply in replies))
 
     def model_name(self, row: UsesModel) -> str | None:
-        """A connection's name is its owner's business."""
+        """A connection's name, and a path or an account in a model's id, are the owner's business."""
         if self.is_blind:
             return None
         return row.model if self.is_owner else row.public_model

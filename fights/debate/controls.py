@@ -9,7 +9,7 @@ from common.specs import Checks
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
-from fights.public import keywords, ratings
+from fights.public import keywords, publishing, ratings
 from fights.record.progress import progress_of
 from providers.catalogue.choices import (
     UNPRICED,
@@ -33,6 +33,7 @@ UNQUESTIONABLE = [Run.Status.DRAFT, Run.Status.FINISHED]
 def start(fight: Fight) -> None:
     with commands.locked(fight.run):
         if fight.run.status == Run.Status.DRAFT:
+            publishing.review_draft(fight)
             _require_prices(fight)
             commands.require_vault(fight.room, fight.cast())
         commands.start(fight.run)

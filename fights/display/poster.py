@@ -20,7 +20,7 @@ LONGEST_QUESTION = 300
 def card_png(fight: Fight) -> bytes:
     fighters = list(fight.fighters.all())
     corners = [
-        (_drawable(each.name) or f"Fighter {each.seat + 1}", _drawable(each.model_id)) for each in fighters
+        (_drawable(each.name) or f"Fighter {each.seat + 1}", _drawable(each.public_id)) for each in fighters
     ]
     if len(corners) > 2:
         corners[1:] = [(f"{len(corners) - 1} others", ", ".join(model for _, model in corners[1:]))]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fights.models import Fight, Fighter
 from fights.public.votes import tally
 from fights.record.progress import final_card
+from providers.models import UsesModel
 from streams.models import Run
 from streams.viewers import Viewer
 
@@ -36,10 +37,10 @@ class Pair:
     def is_like_for_like(self) -> bool:
         """False if an edit, more rounds or a change of model left more than the sides different."""
         first, second = self.legs
-        models = [each.public_model for each in first.fighters]
+        models = [_model(each) for each in first.fighters]
         return (
             _terms(first) == _terms(second)
-            and [each.public_model for each in second.fighters] == models[1:] + models[:1]
+            and [_model(each) for each in second.fighters] == models[1:] + models[:1]
             and not any(each.substituted for each in first.fighters + second.fighters)
         )
 
@@ -55,8 +56,8 @@ class Pair:
         if first and second:
             same_position = first.seat == second.seat
             # Where every fighter is one model, its winning twice says nothing.
-            models = {each.public_model for each in self.legs[0].fighters}
-            same_model = first.public_model == second.public_model and len(models) > 1
+            models = {_model(each) for each in self.legs[0].fighters}
+            same_model = _model(first) == _model(second) and len(models) > 1
             if same_position != same_model:
                 return Finding(judge, "position" if same_position else "model", first)
         return Finding(judge, "unclear")
@@ -80,5 +81,10 @@ def _leg(fight: Fight) -> Leg:
 
 def _terms(leg: Leg) -> list[object]:
     parts = [(each.position, each.persona) for each in leg.fighters]
-    referee = leg.fight.referee.public_model if leg.fight.rules.has_referee else None
+    referee = _model(leg.fight.referee) if leg.fight.rules.has_referee else None
     return [leg.fight.topic, leg.fight.mode, leg.fight.max_rounds, parts, referee]
+
+
+def _model(member: UsesModel) -> tuple[str, str]:
+    """Not its public name, which two models may share."""
+    return member.vendor, member.model_id

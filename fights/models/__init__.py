@@ -1,4 +1,5 @@
 from fights.models.fights import Fight, Fighter, Referee
+from fights.models.hidden import HiddenQuestion
 from fights.models.keywords import Keyword
 from fights.models.ledger import Claim, Ledger, Move, TurnReading
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
@@ -11,6 +12,7 @@ __all__ = [
     "Claim",
     "Fight",
     "Fighter",
+    "HiddenQuestion",
     "Keyword",
     "Ledger",
     "Move",

@@ -40,6 +40,7 @@ class Fight(models.Model):
     rematch_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="rematches")
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(null=True)
+    was_published_at = models.DateTimeField(null=True)  # Its place in the feed, kept while it is private.
     hidden_at = models.DateTimeField(null=True)  # By a moderator.
     hidden_reason = models.TextField(blank=True)
     vote_count = models.PositiveIntegerField(default=0)  # Kept by fights.public.votes for the feed's order.

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from fights.models import Fight, Keyword
 from fights.models.keywords import MAX_KEYWORD_LENGTH
+from providers.public_ids import public_id, public_model
 
+FIGHTER_FIELDS = ("name", "position", "vendor", "model_id")
 LONGEST_WORD = 30
 MOST_WORDS = 400
 # Thai, Lao, kana and Chinese characters, which are written without spaces.
@@ -32,12 +35,17 @@ def index(fight: Fight) -> None:
     # Under the lock that publishing takes, because another tab may be doing so.
     locked = Fight.objects.select_for_update(no_key=True).get(pk=fight.pk)
     fight.keywords.all().delete()
-    if locked.published_at is None:
-        return
-    fighters = list(fight.fighters.all())
-    texts = [f"{each.name} {each.public_model}" for each in fighters]
-    texts += [locked.topic, *(each.position for each in fighters)]
-    found = set(words(" ".join(texts))[:MOST_WORDS])
-    for each in fighters:
-        found.update(map(model_keyword, [each.public_model, each.model_id, each.model_id.rpartition("/")[2]]))
-    Keyword.objects.bulk_create(Keyword(fight=fight, word=word) for word in found)
+    if locked.published_at is not None:
+        found = keywords_of(locked.topic, fight.fighters.values_list(*FIGHTER_FIELDS))
+        Keyword.objects.bulk_create(Keyword(fight=fight, word=word) for word in found)
+
+
+def keywords_of(topic: str, fighters: Iterable[tuple[str, str, str, str]]) -> set[str]:
+    """Each fighter is its FIGHTER_FIELDS."""
+    found, names, positions = set(), [], []
+    for name, position, vendor, model_id in fighters:
+        model, short = public_model(vendor, model_id), public_id(vendor, model_id)
+        found |= set(map(model_keyword, [model, short, short.rpartition("/")[2]]))
+        names += [name, model]
+        positions.append(position)
+    return found | set(words(" ".join([*names, topic, *positions]))[:MOST_WORDS])

@@ -1,5 +1,6 @@
 """Who may read a fight. Its owner publishes it, and a moderator may hide it."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,10 +9,12 @@ from django.utils import timezone
 
 from common import locks
 from common.refusals import Conflict
-from fights.models import Fight
+from fights.models import Fight, Fighter, HiddenQuestion, Referee
 from fights.public import keywords, ratings
+from providers.public_ids import public_model
 from streams import commands
 from streams.live import messaging
+from streams.models import Reply
 
 
 def publish(fight: Fight) -> None:
@@ -22,7 +25,12 @@ def publish(fight: Fight) -> None:
                 f"A moderator has hidden this fight, so it cannot be published: {fight.hidden_reason}",
             )
         if fight.published_at is None:
-            fight.published_at = timezone.now()
+            if repeats_hidden_question(fight):
+                raise Conflict(
+                    "hidden_question",
+                    "A moderator has hidden a fight of yours on this question, so it cannot be published.",
+                )
+            fight.published_at = fight.was_published_at or timezone.now()
             fight.save(update_fields=["published_at"])
             ratings.refit_if_any(fight.votes.all())
             keywords.index(fight)
@@ -30,10 +38,34 @@ def publish(fight: Fight) -> None:
 
 def unpublish(fight: Fight) -> None:
     with changing(fight):
-        fight.published_at = None
-        fight.save(update_fields=["published_at"])
+        fight.published_at, fight.was_published_at = None, fight.published_at or fight.was_published_at
+        fight.save(update_fields=["published_at", "was_published_at"])
         ratings.refit_if_any(fight.votes.all())
         keywords.index(fight)
+
+
+def review_draft(fight: Fight) -> None:
+    """Call it when a draft is edited or started. It may have been published with another question."""
+    published = Fight.objects.public().filter(pk=fight.pk).first()
+    if published and repeats_hidden_question(published):
+        unpublish(published)
+
+
+def repeats_hidden_question(fight: Fight) -> bool:
+    return HiddenQuestion.objects.filter(owner=fight.owner_id, digest=digest_of(fight.topic)).exists()
+
+
+def digest_of(question: str) -> str:
+    """The same whatever its case, accents, spacing and punctuation."""
+    return hashlib.sha256((" ".join(keywords.words(question)) or question).encode()).hexdigest()
+
+
+def public_models(fight: Fight) -> list[str]:
+    """Every model that readers would see named, with those that were replaced and the ledger's."""
+    called = Reply.objects.filter(run__room=fight.room_id).order_by().values_list("vendor", "model_id")
+    members = [each.filter(fight=fight).order_by() for each in (Fighter.objects, Referee.objects)]
+    named = called.union(*(each.values_list("vendor", "model_id") for each in members))
+    return sorted({public_model(vendor, model_id) for vendor, model_id in named})
 
 
 def hide(fight: Fight, reason: str) -> bool:
@@ -43,6 +75,7 @@ def hide(fight: Fight, reason: str) -> bool:
             return False
         fight.hidden_at, fight.hidden_reason = timezone.now(), reason
         fight.save(update_fields=["hidden_at", "hidden_reason"])
+        HiddenQuestion.objects.create(owner_id=fight.owner_id, fight=fight, digest=digest_of(fight.topic))
         ratings.refit_if_any(fight.votes.all())
     return True
 
@@ -54,6 +87,7 @@ def restore(fight: Fight) -> bool:
             return False
         fight.hidden_at, fight.hidden_reason = None, ""
         fight.save(update_fields=["hidden_at", "hidden_reason"])
+        HiddenQuestion.objects.filter(fight=fight).delete()
         ratings.refit_if_any(fight.votes.all())
     return True
 

@@ -5,7 +5,7 @@ from django.db import transaction
 from accounts.models import User
 from common.refusals import Conflict
 from fights.models import Fight, Fighter, Referee
-from fights.public import keywords
+from fights.public import keywords, publishing
 from fights.setup.specs import FightSpec
 from providers.models import NamesModel
 from streams import commands
@@ -23,6 +23,7 @@ def edit_draft(fight: Fight, spec: FightSpec) -> Fight:
         fight.fighters.all().delete()
         Referee.objects.filter(fight=fight).delete()
         keywords.index(_fill(fight, spec))
+        publishing.review_draft(fight)
         return fight
 
 

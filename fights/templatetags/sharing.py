@@ -1,6 +1,8 @@
 from django import template
 
-from fights.public import votes
+from fights.public import publishing, votes
 
 register = template.Library()
 register.simple_tag(votes.tally, name="tally_of")
+register.filter(publishing.public_models)
+register.filter(publishing.repeats_hidden_question)

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from providers import public_ids
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
 from providers.vendors import BUILTIN, POOLED, VENDORS, Vendor
 
@@ -104,7 +105,11 @@ class UsesModel(models.Model):
 
     @property
     def public_model(self) -> str:
-        return f"{self.vendor}/{self.model_id}"
+        return public_ids.public_model(self.vendor, self.model_id)
+
+    @property
+    def public_id(self) -> str:
+        return public_ids.public_id(self.vendor, self.model_id)
 
     @property
     def is_pooled(self) -> bool:

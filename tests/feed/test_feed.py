@@ -56,7 +56,7 @@ def test_top_is_by_votes_within_the_period(published, user, stranger, client):
 def test_search_and_filters(published, client, monkeypatch, few):
     monkeypatch.setattr(listing, "FEW", few)
     cars, tea = "Cafés need no cars", "緑茶はコーヒーに勝る"
-    published(topic=cars, corners=[("Ada", "Walkers first", "lab/big"), ("Bo", "", "tiny")])
+    published(topic=cars, corners=[("Ada", "Walkers first", "qwen/big"), ("Bo", "", "tiny")])
     published(topic=tea, corners=[("Red", "", "big-mini"), ("Blue", "", "tiny")], mode="relay")
 
     for query, expected in [
@@ -68,7 +68,7 @@ def test_search_and_filters(published, client, monkeypatch, few):
         ({"q": "%"}, []),
         ({"model": "tiny"}, [tea, cars]),
         ({"model": "big"}, [cars]),
-        ({"model": "custom/lab/big"}, [cars]),
+        ({"model": "custom/qwen/big"}, [cars]),
         ({"model": "big-m"}, [tea]),
         ({"model": "private-box"}, []),
         ({"mode": "duel", "model": "tiny"}, [cars]),
@@ -76,14 +76,20 @@ def test_search_and_filters(published, client, monkeypatch, few):
         assert topics(client, **query) == expected, query
 
 
-def test_a_published_draft_is_found_as_edited_and_takes_no_votes(owner, local, client):
+def test_a_published_draft_takes_no_votes_and_is_listed_as_edited_once_it_starts(owner, local, client):
     address = owner.post("/fights/new/", fight_form()).url
     owner.post(f"{address}publish/")
 
     owner.post(f"{address}edit/", fight_form(topic="Cocoa wins."))
 
-    assert (topics(client, q="cocoa"), topics(client, q="coffee")) == (["Cocoa wins."], [])
     assert owner.post(f"{address}vote/", {"fighter": "draw"}).status_code == 409
+    assert [page for page in ["/", "/feed/", "/feed/atom.xml"] if "Cocoa" in client.get(page).text] == []
+
+    owner.post(f"{address}start/")
+    assert (topics(client, q="cocoa"), topics(client, q="coffee")) == (["Cocoa wins."], [])
+
+    owner.post(f"{address}stop/")
+    assert topics(client) == []  # Nothing was ever said.
 
 
 def test_pages_hold_every_fight_once_at_the_same_number_of_queries(published, stranger):

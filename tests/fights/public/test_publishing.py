@@ -5,6 +5,8 @@ from PIL import Image
 
 from fights.public import publishing
 from streams.models import Reply, Run
+from tests.fights.support import Staged, stage
+from tests.support.forms import fight_form
 from tests.support.transcripts import finished_fight
 
 PUBLIC_ADDRESSES = ["", "export.json", "card.png"]
@@ -36,9 +38,10 @@ def test_only_the_owner_changes_visibility_and_only_by_post(fight, owner, strang
     assert owner.get(address).status_code == 405
 
 
-def test_publishing_twice_does_not_move_a_fight_up_the_feed(fight, owner):
+def test_publishing_again_does_not_move_a_fight_up_the_feed(fight, owner):
     first = fight.published_at
-    owner.post(f"{fight.get_absolute_url()}publish/")
+    for command in ["publish/", "unpublish/", "unpublish/", "publish/"]:
+        owner.post(fight.get_absolute_url() + command)
 
     fight.refresh_from_db()
     assert fight.published_at == first
@@ -54,6 +57,40 @@ def test_a_hidden_fight_is_gone_for_all_but_its_owner_who_reads_why(fight, owner
     owner.post(f"{address}unpublish/")
     assert owner.post(f"{address}publish/").status_code == 409
     assert statuses(client, fight) == {404}
+
+
+def test_a_hidden_question_does_not_return_as_a_rematch_or_a_copy(fight, owner, local, stranger):
+    publishing.hide(fight, "No.")
+    hidden = Staged(owner, fight.get_absolute_url())
+    rematch = Staged(owner, hidden.post("rematch").url)
+    copy = stage(owner, topic=" TEA  beats coffee!")
+    hidden.post("delete")
+
+    for each in (rematch, copy):
+        assert "so it cannot be published" in each.page()
+        each.post("publish", expect=409)
+    stage(owner, topic="Cocoa wins.").post("publish")
+    publishing.publish(finished_fight(stranger.user))
+
+
+def test_a_hidden_question_does_not_return_through_a_published_draft(fight, owner, local):
+    same, edited = stage(owner), stage(owner, topic="Cocoa wins.")
+    same.post("publish")
+    edited.post("publish")
+    publishing.hide(fight, "No.")
+
+    same.post("start")
+    edited.post("edit", **fight_form())
+
+    assert not same.row.is_public
+    assert not edited.row.is_public
+
+
+def test_a_restored_question_can_be_published_again(fight, owner, local):
+    publishing.hide(fight, "No.")
+    publishing.restore(fight)
+
+    stage(owner).post("publish")
 
 
 def test_nothing_public_shows_a_connection_an_error_an_email_or_a_control(
