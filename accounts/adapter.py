@@ -2,6 +2,7 @@ import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import messages
 from django.db import IntegrityError, transaction
@@ -12,6 +13,15 @@ from accounts.models import User
 from common.refusals import Conflict
 
 logger = logging.getLogger(__name__)
+
+
+def allow_another_link(request: HttpRequest, email: str) -> None:
+    """allauth sends an address no second link for three minutes, even if the first is of no use."""
+    ratelimit.clear(request, action="confirm_email", key=email.lower())
+
+
+def mail_failed(request: HttpRequest) -> bool:
+    return getattr(request, "mail_failed", False)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -53,6 +63,7 @@ class AccountAdapter(DefaultAccountAdapter):
         except OSError as error:  # SMTP's errors are among these.
             logger.error("Mail could not be sent: %s", error)
             self.request.mail_failed = True
+            allow_another_link(self.request, email)
             messages.error(
                 self.request, "The site could not send you an email just now. Try again in a few minutes."
             )
@@ -61,7 +72,7 @@ class AccountAdapter(DefaultAccountAdapter):
         self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **kwargs: Any
     ) -> None:
         if message_template.endswith("_sent.txt"):
-            if getattr(request, "mail_failed", False):
+            if mail_failed(request):
                 return
             level = messages.SUCCESS  # The kind of notice that goes away by itself.
         super().add_message(request, level, message_template, *args, **kwargs)

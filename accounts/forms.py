@@ -4,9 +4,14 @@ from typing import Any
 
 from allauth.account import forms as allauth
 from allauth.account.adapter import get_adapter
+from allauth.account.utils import get_next_redirect_url, perform_login
+from allauth.core import context
 from django import forms
 from django.conf import settings
+from django.http import HttpRequest
 
+from accounts import unconfirmed
+from accounts.adapter import allow_another_link
 from accounts.models import User
 
 LABELS = {
@@ -35,14 +40,40 @@ class LoginForm(SiteWording, allauth.LoginForm):
 
 
 class SignupForm(SiteWording, allauth.SignupForm):
+    """Signing up again, with the name and password of an unconfirmed account, corrects its address."""
+
+    waiting: User | None = None
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.fields["username"].initial = context.request and context.request.GET.get("username")
         self.fields["username"].help_text = "Up to 150 letters, digits and @ . + - _"
         self.fields["email"].help_text = (
             "For confirming the account and resetting its password. Other users never see it."
             if settings.MAIL
             else "This site sends no mail at present, so keep your password somewhere safe."
         )
+
+    def clean_username(self) -> str:
+        if waiting := unconfirmed.waiting_account(self.cleaned_data["username"]):
+            # Wrong guesses here count towards the same limit as those at sign-in.
+            password = self.fields["password1"].to_python(self["password1"].data)
+            if (
+                get_adapter().authenticate(context.request, username=waiting.username, password=password)
+                == waiting
+            ):
+                self.waiting = waiting
+                return waiting.username
+        return super().clean_username()
+
+    def try_save(self, request: HttpRequest) -> Any:
+        user, email = self.waiting, self.cleaned_data["email"]
+        if user is None or (self.account_already_exists and email != user.email):
+            return super().try_save(request)
+        if email != user.email:
+            allow_another_link(request, user.email)
+            unconfirmed.correct_address(user, email)
+        return user, perform_login(request, user, redirect_url=get_next_redirect_url(request))
 
 
 class ChangePasswordForm(SiteWording, allauth.ChangePasswordForm):

@@ -41,8 +41,8 @@ def suspend(account: User, by: User, reason: str, fight: Fight | None = None) ->
         user = User.objects.select_for_update(no_key=True).get(pk=account.pk)
         if not user.is_active or not _outranks(by, user):
             return False
-        user.is_active = False
-        user.save(update_fields=["is_active"])  # Which locks the vault.
+        user.is_active, user.suspensions = False, user.suspensions + 1
+        user.save(update_fields=["is_active", "suspensions"])  # Which locks the vault.
         ratings.refit()
         messaging.recheck_sockets(user.pk)
         _log(Action.SUSPEND, by, reason, user, fight)

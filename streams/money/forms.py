@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -60,6 +61,14 @@ class UsernameField(forms.ModelChoiceField):
 
     def __init__(self, queryset: QuerySet[User]) -> None:
         super().__init__(queryset, to_field_name="username", label="Username")
+
+    def to_python(self, value: Any) -> Any:
+        if typed := (value or "").strip():
+            self.validate_no_null_characters(typed)
+            # Unlike iexact, this knows the case of more than ASCII on SQLite.
+            alike = User.objects.filter(username__iregex=f"^{re.escape(typed[:200])}$")
+            typed = alike[0].username if len(alike) == 1 else typed
+        return super().to_python(typed)
 
 
 class GrantForm(forms.ModelForm):

@@ -1,3 +1,4 @@
+import html
 import re
 
 import pytest
@@ -104,7 +105,7 @@ def test_a_reset_for_an_unknown_address_looks_the_same_and_sends_nothing(mailing
     assert mailoutbox == []
 
 
-def test_a_mail_server_that_is_away_is_reported_and_the_account_kept(mailing, settings, client):
+def test_a_mail_server_that_is_away_is_reported_and_the_account_kept(mailing, settings, client, mailoutbox):
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
 
@@ -113,6 +114,42 @@ def test_a_mail_server_that_is_away_is_reported_and_the_account_kept(mailing, se
     assert "could not send you an email" in page
     assert "email sent" not in page
     assert User.objects.count() == 1
+    reset = client.post("/accounts/password/reset/", {"email": "grace@example.org"})
+    assert reset.url == "/accounts/password/reset/"
+    pages = [page, client.get(sign_in(client, "grace").url).text]
+    pages.append(Client().get("/accounts/confirm-email/", follow=True).text)
+    assert not any("Check your email" in each for each in pages)
+
+    settings.EMAIL_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
+    assert "Check your email" in client.get(sign_in(client, "grace").url).text
+    assert len(mailoutbox) == 1
+
+
+def test_a_mistyped_address_is_corrected_by_signing_up_again(mailing, client, mailoutbox):
+    page = client.get(sign_up(client, email="grace@exmple.org", next="/feed/").url).text
+    assert "grace@exmple.org" in page
+    form = client.get(html.unescape(re.search(r'href="([^"]+)">Sign up again', page)[1])).text
+    assert 'value="grace"' in form
+    assert 'value="/feed/"' in form
+    account = User.objects.get().pk
+
+    assert sign_up(Client(), email="thief@example.org", **NEW_PASSWORD).status_code == 400
+    sign_up(client, email="grace@example.org", next="/feed/")
+
+    assert [message.to for message in mailoutbox] == [["grace@exmple.org"], ["grace@example.org"]]
+    assert "no longer works" in Client().get(link_in(mailoutbox[0])).text
+    assert client.post(link_in(mailoutbox[1])).url == "/feed/"
+    assert is_signed_in(client)
+    assert list(User.objects.values_list("pk", "email")) == [(account, "grace@example.org")]
+    assert sign_up(Client(), email="later@example.org").status_code == 400
+
+
+def test_a_correction_cannot_take_another_accounts_address(mailing, user, client):
+    user.emailaddress_set.create(email="ada@example.org", verified=True, primary=True)
+    sign_up(client, email="grace@exmple.org")
+
+    assert sign_up(client, email="ada@example.org").status_code == 302
+    assert User.objects.get(username="grace").email == "grace@exmple.org"
 
 
 def test_without_mail_the_reset_page_says_what_to_do(user, client, mailoutbox):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.test import Client
 
@@ -117,3 +119,21 @@ def test_signing_out_does_not_ask_about_a_fight_without_keys(owner, local):
 def test_a_link_cannot_sign_someone_out(owner):
     assert owner.get("/accounts/logout/").status_code == 200
     assert is_signed_in(owner)
+
+
+def test_no_public_name_can_pass_for_another(db):
+    names = ["boss", "boss@x", "boss@y", "@boss", "b\u043ess", "boss\u3164", "@"]
+
+    plain, *others = [User(username=name).public_name for name in names]
+
+    assert plain == "boss"
+    assert len({name.partition("#")[2] for name in others} - {""}) == len(others)
+    assert "@" not in "".join(others)
+
+
+@pytest.mark.parametrize("page", ["/feed/?tab=top", "/accounts/login/?next=/feed/%3Ftab%3Dtop"])
+def test_the_headers_sign_up_returns_to_where_the_visitor_was(client, page):
+    link = re.search(r'primary" href="(/accounts/signup/[^"]*)"', client.get(page).text)[1]
+    back = re.search(r'name="next" value="([^"]*)"', client.get(link).text)[1]
+
+    assert sign_up(client, next=back).url == "/feed/?tab=top"

@@ -126,6 +126,18 @@ def test_suspension_signs_out_locks_the_vault_and_stops_runs(fight, user, owner,
     assert User.objects.get(pk=user.pk).is_active
 
 
+def test_reinstating_brings_back_no_old_session(user, moderator):
+    for _ in range(2):
+        asleep = Client()
+        asleep.force_login(User.objects.get(pk=user.pk))
+        assert asleep.get("/settings/").status_code == 200
+
+        act(moderator, "suspend", user, at=ACCOUNTS)
+        act(moderator, "reinstate", user, at=ACCOUNTS)
+
+        assert asleep.get("/settings/").status_code == 302
+
+
 def test_only_a_superuser_appoints_moderators_or_suspends_staff(stranger, moderator):
     root = Client()
     root.force_login(boss := User.objects.create_superuser("root"))
