@@ -15,6 +15,7 @@ from django.db import connection
 from psycopg.conninfo import make_conninfo
 
 from accounts.models import User
+from notes import fulltext
 
 USERS = User._meta.db_table
 
@@ -28,6 +29,8 @@ class SQLite:
             connection.ensure_connection()
             connection.connection.backup(copy)
             copy.execute("PRAGMA journal_mode=DELETE")  # So that reading it leaves no files beside it.
+            # So that it holds nothing that was deleted.
+            copy.executescript(f"{fulltext.SQLITE_PURGE}; VACUUM")
 
     def load(self, source: Path) -> None:
         # The file is swapped rather than written through SQLite, since the old one may be damaged.

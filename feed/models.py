@@ -39,6 +39,8 @@ class Report(models.Model):
 class Decision(models.Model):
     """One line of the moderation log. It outlives the fight and both accounts."""
 
+    DELETED = "[deleted]"  # In place of the name of an account that is gone.
+
     class Action(models.TextChoices):
         HIDE = "hide", "Hid the fight"
         RESTORE = "restore", "Restored the fight"

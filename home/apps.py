@@ -9,3 +9,5 @@ class HomeConfig(AppConfig):
         from home import account_deletion
 
         jobs.every(3600, "home.forget_expired", account_deletion.forget_expired)
+        # The long rest keeps a string of deletions from occupying the database.
+        jobs.register(account_deletion.REWRITE_JOB, jobs.Kind(account_deletion.rewrite_database, rest=500))

@@ -44,4 +44,5 @@ def delete(request: UserRequest) -> HttpResponse:
         "notes": user.notes.count(),
         "running": user.runs.live().count(),
     }
-    return render_form(request, "home/delete_account.html", {"form": form} | counts)
+    obstacle = account_deletion.is_only_superuser(user) and account_deletion.ONLY_SUPERUSER
+    return render_form(request, "home/delete_account.html", {"form": form, "obstacle": obstacle} | counts)

@@ -5,6 +5,12 @@ from uuid import UUID
 
 from django.db import connection
 
+from common import erasure
+
+PURGE_JOB = "notes.purge"
+# SQLite's index only marks a word as deleted, until its parts are merged.
+SQLITE_PURGE = "INSERT INTO notes_fulltext (notes_fulltext) VALUES ('optimize')"
+
 
 def matching(owner_id: UUID, terms: Sequence[str], *, prefix: bool = False) -> tuple[str, list[str]]:
     """SQL for the ids of an owner's sections that have all the terms. With `prefix`, or longer ones."""
@@ -23,3 +29,15 @@ def section_ids(owner_id: UUID, terms: Sequence[str], limit: int) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(f"{sql} LIMIT %s", [*parameters, limit])
         return [row[0] for row in cursor.fetchall()]
+
+
+def purge() -> None:
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute(SQLITE_PURGE)
+
+
+def purge_files(key: str) -> bool:
+    """The job that follows a deletion. True if it has to be tried again."""
+    purge()
+    return not erasure.empty_log()

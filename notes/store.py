@@ -5,10 +5,11 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from accounts.models import User
+from common import jobs
 from common.refusals import Conflict
 from common.text import typed_text
 from common.versions import require_version
-from notes import frontmatter, links, sections
+from notes import frontmatter, fulltext, links, sections
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section
 from notes.terms import fold, terms_of
@@ -50,6 +51,7 @@ def delete_notes(notes: QuerySet[Note]) -> int:
     ids = list(notes.values_list("pk", flat=True))
     for start in range(0, len(ids), 100):
         Note.objects.filter(pk__in=ids[start : start + 100]).only("pk").delete()
+    jobs.request(fulltext.PURGE_JOB)
     return len(ids)
 
 

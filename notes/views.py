@@ -18,6 +18,7 @@ from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing
 from notes.models import Import, Note
+from notes.store import delete_notes
 from notes.writing import write_note
 
 NOTES_A_PAGE = 30
@@ -82,7 +83,7 @@ def write(request: UserRequest, note_id: UUID | None = None) -> HttpResponse:
 @login_required
 def delete(request: UserRequest, note_id: UUID) -> HttpResponse:
     note = get_object_or_404(request.user.notes, pk=note_id)
-    note.delete()
+    delete_notes(request.user.notes.filter(pk=note.pk))
     messages.success(request, f"Deleted “{note.title}”.")
     return redirect("notes:index")
 

@@ -11,4 +11,6 @@ from config import datadir
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
         datadir.prepare()
-        return super().get_new_connection(conn_params)
+        opened = super().get_new_connection(conn_params)
+        opened.execute("PRAGMA secure_delete = ON")  # Only some builds overwrite what is deleted by default.
+        return opened
