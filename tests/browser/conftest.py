@@ -36,7 +36,11 @@ def script(site, page, provider):
     """A signed-up user with the connection `local`. The page shares the session."""
     user = site.sign_up()
     user.connect(provider)
-    page.context.add_cookies(
-        [{"name": name, "value": value, "url": site.url} for name, value in user.http.cookies.items()]
-    )
+    share_session(page, user)
     return user
+
+
+def share_session(page, user):
+    page.context.add_cookies(
+        [{"name": name, "value": value, "url": user.url} for name, value in user.http.cookies.items()]
+    )
