@@ -8,6 +8,7 @@ from django.db import transaction
 from arena import ratings
 from arena.models import Chat, PromptSet
 from common import locks
+from common.database import repeated_after_races
 from streams import commands
 from streams.live import messaging
 
@@ -21,6 +22,7 @@ def changing(chat: Chat) -> Iterator[None]:
         messaging.announce(chat.room_id)
 
 
+@repeated_after_races
 @transaction.atomic
 def delete_with_room(page: Chat | PromptSet) -> None:
     """Locks its row before its runs, as every change does, so that nothing is added as it goes."""

@@ -10,11 +10,11 @@ from django.conf import settings
 
 from common import jobs
 from config.celery import app
-from streams.engine import sweeper, worker
+from streams.engine import pulse, sweeper, worker
 
 
 def start_worker() -> threading.Thread:
-    """Run Celery and the sweeper in threads of this process."""
+    """Run Celery, the pulse and the sweeper in threads of this process."""
     worker.warm_up()
     # Each thread does a job, or waits for one run, whose work is done on the process's event loop.
     celery = app.WorkController(
@@ -26,6 +26,7 @@ def start_worker() -> threading.Thread:
     )
     thread = threading.Thread(target=celery.start, name="celery", daemon=True)
     thread.start()
+    pulse.start()
     sweeper.start()
     return thread
 

@@ -57,10 +57,17 @@ CACHES: dict[str, dict[str, Any]]
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if SERVICE:
-    DATABASES = {"default": env.db("DATABASE_URL")}
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES = {"default": env.db("DATABASE_URL") | {"ENGINE": "config.postgresql"}}
     DATABASES["default"]["OPTIONS"] = {
-        "pool": {"min_size": 1, "max_size": env.int("SPARRING_DATABASE_POOL", 16), "timeout": 10},
+        "pool": {
+            "min_size": 1,
+            "max_size": env.int("SPARRING_DATABASE_POOL", 16),
+            "timeout": 10,
+            # Tries again every second. Left alone, it would wait twice as long after each failure.
+            "reconnect_timeout": 1,
+            "reconnect_failed": lambda pool: pool.check(),
+        },
+        "connect_timeout": 5,
         # Or a frozen worker would keep its row locks from the worker that takes over.
         "options": "-c idle_in_transaction_session_timeout=5s",
         # How `restore` and `rotate_key` can tell that the site is still running.
@@ -168,6 +175,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "home.middleware.RefusalMiddleware",
+    "home.mishaps.MishapMiddleware",
 ]
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024  # Fits the longest note, at four bytes a character.

@@ -10,6 +10,8 @@ from fights.views.consumers import FightConsumer
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = "Sparring admin"
 
+handler500 = "home.mishaps.server_error"
+
 urlpatterns = [
     path("", include("home.urls")),
     path("", include("arena.urls")),

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from accounts.models import CacheEntry, User
 from common import erasure, jobs
+from common.database import repeated_after_races
 from common.refusals import Conflict
 from feed.models import Decision
 from fights.public import ratings
@@ -52,6 +53,7 @@ def forget_expired() -> None:
     SessionStore.clear_expired()
 
 
+@repeated_after_races
 @transaction.atomic
 def _delete_rows(user_id: UUID) -> None:
     """A worker that is mid-call finds its run gone at its next look, and hangs up on the provider."""

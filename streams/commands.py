@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from common import locks
+from common.database import DATABASE_AWAY
 from common.refusals import Conflict
 from providers.models import Connection, NamesModel
 from streams import drivers, quotas
-from streams.engine import endings
+from streams.engine import endings, unsaved_stops
 from streams.live import messaging
 from streams.models import Reply, Room, Run
 from vault import unlock_lease
@@ -66,18 +69,24 @@ def resume(run: Run) -> None:
 
 
 def stop(run: Run) -> None:
-    with locked(run):
+    with _even_if_unsaved([(run, run.pk)] if run.is_live else []), locked(run):
         if run.status == Run.Status.DRAFT:
             raise Conflict("not_started", "This has not started, so it cannot be stopped.")
         if run.status != Run.Status.FINISHED:
             _wish(run, Run.Wanted.STOP, drivers.STOPPED)
 
 
+def stop_all(room: Room) -> None:
+    # Latest first, so that stopping one does not start the next.
+    runs = list(room.runs.live().order_by("-created_at"))
+    with _even_if_unsaved([(run, run.pk) for run in runs]):
+        for run in runs:
+            stop(run)
+
+
 def stop_reply(reply: Reply) -> None:
-    with locked(reply.run):
-        same = Reply.objects.filter(pk=reply.pk, status__in=Reply.LIVE)
-        same.update(stop_requested=True)
-        endings.drop_queued(same, Reply.Status.STOPPED)
+    with _even_if_unsaved([(reply.run, reply.pk)]), locked(reply.run):
+        endings.stop_replies(Reply.objects.filter(pk=reply.pk))
 
 
 @transaction.atomic
@@ -87,7 +96,7 @@ def delete_room(room: Room) -> None:
     if any(run.is_live for run in runs):
         raise Conflict("still_running", "Models are still answering here. Stop them first.")
     messaging.announce(room.pk)
-    room.delete()
+    Room.objects.filter(pk=room.pk).delete()  # Leaves `room` its id, in case this is rolled back.
 
 
 @contextmanager
@@ -98,10 +107,22 @@ def locked(run: Run) -> Iterator[None]:
         messaging.announce(run.room_id)
 
 
+@contextmanager
+def _even_if_unsaved(stops: list[tuple[Run, UUID]]) -> Iterator[None]:
+    """Spending must stop even when the database takes no writes."""
+    try:
+        yield
+    except DATABASE_AWAY:
+        for run, stopped_id in stops:
+            unsaved_stops.leave(run, stopped_id)
+        raise
+
+
 def _queue(run: Run) -> None:
     quotas.admit(run)
     run.status, run.wanted = Run.Status.QUEUED, Run.Wanted.RUN
     run.reason = run.detail = ""
+    run.due_at = timezone.now()
     run.save()
     transaction.on_commit(lambda: messaging.wake_worker(run.pk))
 

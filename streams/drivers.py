@@ -1,7 +1,7 @@
 """How an app tells the engine who is asked what."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
@@ -33,7 +33,10 @@ class Unsendable(Exception):
 
 
 class Driver:
-    """One instance serves one claim of one run. It must be able to start from the rows alone."""
+    """One instance serves one claim of one run. It must be able to start from the rows alone.
+
+    It may keep what it has read or written: when a transaction fails, the engine goes on with a new one.
+    """
 
     kind: ClassVar[str]
     pausable: ClassVar[bool] = False
@@ -42,6 +45,14 @@ class Driver:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        # What `advance` last queued in this claim. A failure before it has been seen by the owner.
+        self.asked: list[Reply] = []
+
+    def afresh(self) -> Self:
+        """Knows nothing that may have been rolled back."""
+        driver = type(self)(self.run)
+        driver.asked = self.asked
+        return driver
 
     def advance(self) -> Outcome | None:
         """Queue more replies, or say why not. Called under the run's lock when no reply is live."""

@@ -27,12 +27,11 @@ def admit(run: Run) -> None:
 
 
 def _check_at_once(run: Run, limit: int) -> None:
-    # A room's runs go one at a time, so it is rooms that count.
-    others = Run.objects.live().filter(owner=run.owner_id).exclude(room=run.room_id)
-    if others.exclude(wanted=Run.Wanted.STOP).values("room").distinct().count() >= limit:
+    others = Run.objects.live().filter(owner=run.owner_id).exclude(pk=run.pk)
+    if others.exclude(wanted=Run.Wanted.STOP).count() >= limit:
         raise Conflict(
             "too_many_runs",
-            f"This site lets you run {limit} at a time, counting fights and chats. "
+            f"This site lets you run {limit} at a time, counting fights and unanswered messages. "
             "Wait for one to end, or pause or stop one, then try again.",
             link=reverse("home"),
             link_text="See yours",

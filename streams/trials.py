@@ -2,13 +2,13 @@
 
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from accounts.http import UserRequest
+from common.database import call_outside
 from providers.catalogue import choices
 from providers.connections import actions, key_check
 from providers.errors import ProviderError
@@ -27,7 +27,7 @@ def test_connection(request: UserRequest, connection_id: UUID) -> HttpResponse:
         by_calling = "call" in request.POST or (connection.uses_key and is_free)
         trials: list[key_check.Trial] = []
         try:
-            result = async_to_sync(key_check.check_key)(endpoint, models, trials, by_calling=by_calling)
+            result = call_outside(key_check.check_key, endpoint, models, trials, by_calling=by_calling)
         except ProviderError as error:
             result = key_check.KeyCheck(str(error), passed=False)
         for trial in trials:

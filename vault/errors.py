@@ -39,7 +39,7 @@ class StoreUnavailable(Refusal):
 
     def __init__(self) -> None:
         super().__init__(
-            "vault_unavailable", "The server cannot hold a vault open just now. Try again in a moment."
+            "vault_unavailable", "The server cannot reach open vaults just now. Try again in a moment."
         )
 
 

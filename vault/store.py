@@ -10,6 +10,8 @@ from django.conf import settings
 
 from vault.errors import StoreUnavailable
 
+TIMEOUT_SECONDS = 2
+
 
 class MemoryStore:
     _now = staticmethod(time.time)  # Unlike the monotonic clock, it goes on while a laptop sleeps.
@@ -43,10 +45,13 @@ class MemoryStore:
 
 
 class RedisStore:
-    """While Redis is down every value is absent, so every vault is locked."""
+    """Raises StoreUnavailable while Redis does not answer, which says nothing of what it holds."""
 
     def __init__(self, url: str) -> None:
-        self._redis = redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+        self._redis = redis.Redis.from_url(
+            url, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS
+        )
+        self._resting_until = 0.0
 
     def put(self, name: str, value: bytes, seconds: float) -> None:
         try:
@@ -55,11 +60,15 @@ class RedisStore:
             raise StoreUnavailable from None
 
     def get(self, name: str, *, renew_for: float | None = None) -> bytes | None:
+        if time.monotonic() < self._resting_until:
+            raise StoreUnavailable
         try:
             # GETEX, because a SET could undo a lock that happened in between.
             value = self._redis.getex(name, px=None if renew_for is None else _milliseconds(renew_for))
-        except redis.RedisError:
-            return None
+        except redis.RedisError as error:
+            if isinstance(error, redis.TimeoutError):  # Or every run would keep a thread waiting for it.
+                self._resting_until = time.monotonic() + TIMEOUT_SECONDS
+            raise StoreUnavailable from None
         return value if isinstance(value, bytes) else None
 
     def delete(self, name: str) -> None:

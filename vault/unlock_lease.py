@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from vault import crypto
-from vault.errors import VaultLocked
+from vault.errors import StoreUnavailable, VaultLocked
 from vault.models import Vault
 from vault.store import store
 
@@ -42,7 +42,13 @@ def use(vault: Vault | None) -> bytes:
 
 
 def is_open(vault: Vault | None) -> bool:
-    return vault is not None and _time_left(vault) is not None and store().get(_name(vault)) is not None
+    """While the store does not answer, this goes by the vault's row, where a deliberate lock shows too."""
+    if vault is None or _time_left(vault) is None:
+        return False
+    try:
+        return store().get(_name(vault)) is not None
+    except StoreUnavailable:
+        return True
 
 
 def is_unlocked(user_id: UUID) -> bool:

@@ -17,7 +17,6 @@ from arena.runs import ask_models
 from arena.titles import title_from
 from common.refusals import Conflict, Invalid, Refusal
 from providers.catalogue.choices import suggested_pair
-from streams import commands
 from streams.models import Reply, Room
 from vault.errors import VaultLocked
 
@@ -116,12 +115,6 @@ def last_exchange(chat: Chat) -> Exchange:
     if last is None:
         raise Conflict("nothing_sent", "Nothing has been sent in this chat yet.")
     return last
-
-
-def stop_all(chat: Chat) -> None:
-    # Latest first, so that stopping one does not start the next.
-    for run in chat.room.runs.live().order_by("-created_at"):
-        commands.stop(run)
 
 
 def _retire(chat: Chat, last: Exchange) -> None:

@@ -66,8 +66,7 @@ def start(prompt_set: PromptSet, budget_usd: Decimal | None = None) -> None:
 
 
 def stop(prompt_set: PromptSet) -> None:
-    for run in prompt_set.room.runs.live():
-        commands.stop(run)
+    commands.stop_all(prompt_set.room)
 
 
 def reveal(prompt_set: PromptSet) -> None:

@@ -55,7 +55,7 @@ def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
     if request.POST.get("column"):
         commands.stop_reply(posted_column(request, chat).reply)
     else:
-        conversation.stop_all(chat)
+        commands.stop_all(chat.room)
     return command_done(request, chat)
 
 

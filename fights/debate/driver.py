@@ -31,10 +31,6 @@ class FightDriver(Driver):
     pausable = True
     needs_price = True
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self.asked: list[Reply] = []  # By this claim. A failure before it has been seen by the owner.
-
     @cached_property
     def fight(self) -> Fight:
         return Fight.objects.get(run=self.run)

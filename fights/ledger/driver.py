@@ -32,7 +32,6 @@ class LedgerDriver(Driver):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self.asked: list[Reply] = []  # By this claim. A failure before it has been seen by the owner.
         self._claims: dict[int, list[ClaimHistory]] = {}
 
     @cached_property

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from common import locks
+from common.database import repeated_after_races
 from common.refusals import Conflict
 from fights.models import Fight, Fighter, HiddenQuestion, Referee
 from fights.public import keywords, ratings
@@ -92,6 +93,7 @@ def restore(fight: Fight) -> bool:
     return True
 
 
+@repeated_after_races
 @transaction.atomic
 def delete(fight: Fight) -> None:
     ratings.refit_if_any(fight.votes.all())

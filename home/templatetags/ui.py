@@ -7,9 +7,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from lucide.templatetags.lucide import lucide
 
+from common.database import disk_is_full
 from common.http import next_url
 
 register = template.Library()
+register.simple_tag(disk_is_full)
 
 
 @register.simple_tag

@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 from uuid import UUID
 
-from asgiref.sync import async_to_sync
 from django.apps import apps
 from django.db import transaction
 
+from common.database import call_outside
 from providers.calling import client, outbound
 from providers.catalogue import sources
 from providers.catalogue.discovery import list_models
@@ -79,8 +79,8 @@ def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | Unr
     """List its models and check its key, at no cost. A failure is noted, and leaves the last list."""
     found, failure = None, None
     try:
-        endpoint, found = async_to_sync(_discover)(connection, open_endpoint(connection, user_id))
-        async_to_sync(key_check.check_account)(endpoint)
+        endpoint, found = call_outside(_discover, connection, open_endpoint(connection, user_id))
+        call_outside(key_check.check_account, endpoint)
     except (ProviderError, UnreadableKey) as error:
         failure = error
     connection.list_error = str(failure or "")

@@ -1,5 +1,6 @@
 """Turns a queued reply into a call: the prompt, a slot on the connection, and the money."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +48,7 @@ class Admission:
 
     def admit(self, replies: list[Reply]) -> list[Call | Deferred | None]:
         """What becomes of each reply. None means that it has ended without a call."""
+        replies = [_own_copy(reply) for reply in replies]
         refusals = {}
         for reply in replies:
             try:
@@ -54,10 +56,14 @@ class Admission:
                     self.prepared[reply] = self._prepare(reply)
             except (ModelUnavailable, Unsendable) as refusal:
                 refusals[reply] = str(refusal)
+        keyed = any(each.choice.connection.needs_vault for each in self.prepared.values())
+        is_locked = keyed and not unlock_lease.is_unlocked(self.lease.run.owner_id)
         with self.lease.locked() as run:
             for reply, reason in refusals.items():
                 _fail(reply, reason)
-            results = self._reserve_all(run, replies)
+            reserved = self._already_reserved(run)
+            results = self._reserve_all(run, replies, is_locked)
+        results = [reserved.get(reply) or result for reply, result in zip(replies, results, strict=True)]
         self.prepared = {
             reply: self.prepared[reply]
             for reply, result in zip(replies, results, strict=True)
@@ -75,7 +81,17 @@ class Admission:
         worst_case = charges.worst_case(choice.facts, prompt)
         return Prepared(choice, prompt, self.prompts.save(prompt), reply.notices, worst_case)
 
-    def _reserve_all(self, run: Run, replies: list[Reply]) -> list[Call | Deferred | None]:
+    def _already_reserved(self, run: Run) -> dict[Reply, Call]:
+        """By an attempt whose commit went through, though its answer was lost."""
+        streaming = run.replies.filter(
+            pk__in=[reply.pk for reply in self.prepared], status=Reply.Status.STREAMING
+        )
+        return {
+            reply: Call(reply, self.prepared[reply].choice, self.prepared[reply].prompt, reply.charge)
+            for reply in streaming
+        }
+
+    def _reserve_all(self, run: Run, replies: list[Reply], is_locked: bool) -> list[Call | Deferred | None]:
         # A command may have stopped a reply since it was read.
         queued = set(run.replies.filter(status=Reply.Status.QUEUED).values_list("pk", flat=True))
         wanted = [reply for reply in replies if reply.pk in queued]
@@ -83,9 +99,9 @@ class Admission:
             return [Deferred(None) if reply in wanted else None for reply in replies]
         slots = Slots({self.prepared[reply].choice.connection_id for reply in wanted})
         charges.lock_for(wanted)
-        return [self._reserve(run, reply, slots) if reply in wanted else None for reply in replies]
+        return [self._reserve(run, reply, slots, is_locked) if reply in wanted else None for reply in replies]
 
-    def _reserve(self, run: Run, reply: Reply, slots: Slots) -> Call | Deferred | None:
+    def _reserve(self, run: Run, reply: Reply, slots: Slots, is_locked: bool) -> Call | Deferred | None:
         prepared = self.prepared[reply]
         # From the choice, because a pooled model may have moved since the reply was queued.
         reply.connection = connection = slots.connections.get(prepared.choice.connection_id)
@@ -93,7 +109,7 @@ class Admission:
         if connection is None or connection.key_destination != prepared.choice.connection.key_destination:
             _fail(reply, CONNECTION_GONE)
             return None
-        if connection.needs_vault and not unlock_lease.is_unlocked(run.owner_id):
+        if connection.needs_vault and is_locked:
             return _defer(reply, Wait.OTHER_CALLS, VAULT_LOCKED)
         if not slots.is_free_for(reply):
             return _defer(reply, Wait.SLOT)
@@ -107,6 +123,13 @@ class Admission:
         reply.save(update_fields=["status", "waiting_for", "prompt", "notices", "input_tokens", "connection"])
         slots.take(reply)
         return Call(reply, Choice(connection, prepared.choice.facts), prepared.prompt, charge)
+
+
+def _own_copy(reply: Reply) -> Reply:
+    """So that the caller's is as it was if this attempt is rolled back."""
+    own = copy(reply)
+    own.notices = list(reply.notices)
+    return own
 
 
 def _defer(reply: Reply, waiting_for: Wait, outcome: Outcome | None = None) -> Deferred:

@@ -16,6 +16,7 @@ from providers.calling.truncation import truncation_warning
 from providers.catalogue.choices import Choice
 from providers.connections.actions import open_endpoint
 from providers.dialects.parameters import PARAMETERS, as_called
+from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, Notice, Reasoning, Text, Usage, Waiting
 from providers.prompts import Prompt, ToolCall
@@ -23,7 +24,7 @@ from streams.engine.database import in_database
 from streams.models import Charge, Reply
 from streams.money.meter import MAX_COUNT, Bill, Meter
 from streams.reasons import ErrorKind, Fault, Reason
-from vault.errors import UnreadableKey, VaultLocked
+from vault.errors import StoreUnavailable, UnreadableKey, VaultLocked
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +32,7 @@ MAX_REPLY_CHARACTERS = 2_000_000
 MAX_NOTICE_CHARACTERS = 1000
 MAX_NOTICES = 20
 CANCEL_AGAIN_SECONDS = 0.5
+STORE_WAIT_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Ending:
 
 COMPLETE = Ending(Reply.Status.DONE)
 STOPPED = Ending(Reply.Status.STOPPED)
+WITHDRAWN = Ending(Reply.Status.QUEUED)  # No provider has taken it up, so it can wait for Resume.
 OUT_OF_TIME = Ending(Reply.Status.STOPPED, "The time limit was reached.", Reason.TIME)
 LOCKED = Ending(
     Reply.Status.INTERRUPTED, "Your vault was locked, so this was cut short.", Reason.VAULT_LOCKED
@@ -74,6 +77,7 @@ class Call:
         self.waiting: Waiting | None = None
         self.ending: Ending | None = None
         self.ended_at = 0.0
+        self.html = ""
         self.task: asyncio.Task[None]
 
     def start(self, seconds_left: float, on_news: Callable[[bool], None]) -> None:
@@ -88,6 +92,10 @@ class Call:
     def bill(self) -> Bill:
         """Read once the call has ended."""
         return self.meter.bill(complete=self.ending is COMPLETE, ended_at=self.ended_at)
+
+    def reasoning_and_text(self) -> tuple[str, str]:
+        reasoning, text = str(self.meter.reasoning), str(self.meter.text)
+        return (reasoning, text) if reasoning else part_unopened(text)
 
     def cut(self, ending: Ending) -> None:
         """Close the provider's connection, and keep what has arrived."""
@@ -123,6 +131,8 @@ class Call:
         while True:
             try:
                 return await self._attempt(history.without)
+            except StoreUnavailable:
+                await self._back_off("The key cannot be fetched just now", STORE_WAIT_SECONDS)
             except ProviderError as error:
                 if history.drop_parameter(error):
                     self._take(Notice(PARAMETERS[error.parameter].notice))

@@ -8,19 +8,22 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec, TypeVar
 
-from common.database import DATABASE_AWAY, run_and_release
+from common.database import DATABASE_AWAY, is_outage, note_full_disk, run_and_release
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 60  # With a failure that may lie in the statement itself.
 RETRY_SECONDS = 0.5
 
 _threads = ThreadPoolExecutor(max_workers=4, thread_name_prefix="database")
 
 
 async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """Waits out a restart of the database, so `function` must be safe to repeat."""
+    """Waits out an outage or a full disk, however long, so `function` must be safe to repeat.
+
+    Whatever it keeps in memory must not outlive a transaction that failed.
+    """
     job = partial(run_and_release, partial(function, *args, **kwargs))
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
@@ -28,7 +31,9 @@ async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwarg
             return await asyncio.get_running_loop().run_in_executor(
                 _threads, contextvars.copy_context().run, job
             )
-        except DATABASE_AWAY:
-            if time.monotonic() > deadline:
+        except DATABASE_AWAY as error:
+            if note_full_disk(error) or is_outage(error):
+                deadline = time.monotonic() + PATIENCE_SECONDS
+            elif time.monotonic() > deadline:
                 raise
             await asyncio.sleep(RETRY_SECONDS)

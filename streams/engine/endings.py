@@ -49,6 +49,13 @@ def halt(run: Run, outcome: Outcome) -> None:
             transaction.on_commit(lambda: messaging.wake_worker(successor.pk))
 
 
+def stop_replies(replies: QuerySet[Reply]) -> None:
+    """Those that are streaming are left to their worker."""
+    live = replies.filter(status__in=Reply.LIVE)
+    live.update(stop_requested=True)
+    drop_queued(live, Reply.Status.STOPPED)
+
+
 def drop_queued(
     replies: QuerySet[Reply], status: Reply.Status, error: str = "", kind: ErrorKind | None = None
 ) -> None:

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
@@ -11,8 +10,7 @@ from django.db.models import F
 from django.db.models.functions import Coalesce, Now
 
 from streams.models import Run
-
-LEASE = timedelta(seconds=10)
+from streams.models.runs import LEASE
 
 
 class LeaseLost(Exception):
@@ -49,8 +47,8 @@ class RunLease:
 @transaction.atomic
 def claim(run_id: UUID) -> RunLease | None:
     """None if the run needs no worker, has one, or must wait for an earlier run of its room."""
-    run = Run.objects.live().unheld().select_for_update().filter(pk=run_id).first()
-    if run is None or Run.objects.live().filter(room=run.room_id, created_at__lt=run.created_at).exists():
+    run = Run.objects.next_in_room().unheld().select_for_update().filter(pk=run_id).first()
+    if run is None:
         return None
     Run.objects.filter(pk=run_id).update(
         status=Run.Status.RUNNING,

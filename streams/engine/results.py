@@ -1,22 +1,18 @@
 """Writes what calls have produced. Every write is fenced, and is safe to repeat."""
 
-import time
 from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
 
-from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
 from providers.pool import failures
-from streams.engine.calls import COMPLETE, Call, Ending
+from streams.engine.calls import COMPLETE, WITHDRAWN, Call, Ending
 from streams.engine.leases import RunLease
-from streams.markdown import rendering
-from streams.models import Reply
+from streams.models import Charge, Reply
 from streams.money import charges
 from streams.reasons import Fault
 
-RENEW_SECONDS = 1
 NO_TEXT = {
     "length": "The model spent all its tokens before it answered. Raise max tokens or lower the effort.",
     "refusal": "The model or its provider declined to answer. Reword the prompt or try another model.",
@@ -26,28 +22,30 @@ OVERRUN = "The provider billed more than the worst case that was held for this c
 ABSORBED = " The site paid the difference."
 
 
-@transaction.atomic
 def checkpoint(lease: RunLease, calls: list[Call]) -> None:
-    lease.renew()
-    for call in calls:
-        reply, meter = call.reply, call.meter
-        if (meter.text.length, meter.reasoning.length) != (len(reply.text), len(reply.reasoning)):
-            reply.text, reply.reasoning = str(meter.text), str(meter.reasoning)
-            reply.save(update_fields=["text", "reasoning"])
+    grown = {
+        call.reply: (str(call.meter.text), str(call.meter.reasoning))
+        for call in calls
+        if (call.meter.text.length, call.meter.reasoning.length)
+        != (len(call.reply.text), len(call.reply.reasoning))
+    }
+    with transaction.atomic():
+        lease.renew()
+        for reply, (text, reasoning) in grown.items():
+            Reply.objects.filter(pk=reply.pk).update(text=text, reasoning=reasoning)
+    for reply, saved in grown.items():
+        reply.text, reply.reasoning = saved
 
 
 def save(lease: RunLease, calls: list[Call]) -> None:
     """Save calls that have ended, and settle their charges."""
-    fields, renewed_at = [], time.monotonic()
-    for call in calls:  # Rendering is slow, so it comes before the lock, and several could outlast the lease.
-        if time.monotonic() - renewed_at >= RENEW_SECONDS:
-            lease.renew()
-            renewed_at = time.monotonic()
-        fields.append(_final_fields(call))
+    fields = [_final_fields(call) for call in calls]
     with lease.locked() as run:
         for call, final in zip(calls, fields, strict=True):
             Reply.objects.filter(pk=call.reply.pk, status=Reply.Status.STREAMING).update(**final)
             charges.settle(run, call.charge, call.bill.cost, final["error_kind"])
+            if call.ending is WITHDRAWN:  # It cost nothing, and gets a new hold if it is sent.
+                Charge.objects.filter(pk=call.charge.pk).delete()
         if run.claims_without_progress:
             run.claims_without_progress = 0
             run.save(update_fields=["claims_without_progress"])
@@ -56,9 +54,7 @@ def save(lease: RunLease, calls: list[Call]) -> None:
 def _final_fields(call: Call) -> dict[str, Any]:
     meter, ending = call.meter, call.ending
     assert ending
-    reasoning, text = str(meter.reasoning), str(meter.text)
-    if not reasoning:
-        reasoning, text = part_unopened(text)
+    reasoning, text = call.reasoning_and_text()
     bill = call.bill
     notices = list(call.reply.notices)
     if ending is COMPLETE and not text.strip() and not call.tool_calls:
@@ -73,7 +69,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
         "error": ending.error,
         "error_kind": ending.error_kind or "",
         "text": text,
-        "html": rendering.render(text),
+        "html": call.html,
         "reasoning": reasoning,
         "tool_calls": [asdict(tool_call) for tool_call in call.tool_calls],
         "finish": call.finish,

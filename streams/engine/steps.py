@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.utils import timezone
+
 from streams import drivers
 from streams.drivers import Driver, Outcome
 from streams.engine import endings
@@ -16,6 +18,7 @@ MAX_CLAIMS_WITHOUT_PROGRESS = 3
 
 @dataclass(frozen=True)
 class Wishes:
+    pause: bool
     stop_all: bool
     stop_replies: set[UUID]
     vault_locked: bool
@@ -28,10 +31,18 @@ def read_wishes(lease: RunLease, in_flight: Collection[UUID], *, uses_vault: boo
     if not rows:
         raise LeaseLost
     return Wishes(
+        pause=any(wanted == Run.Wanted.PAUSE for _, _, wanted in rows),
         stop_all=any(wanted == Run.Wanted.STOP for _, _, wanted in rows),
         stop_replies={reply_id for reply_id, stop_requested, _ in rows if stop_requested},
         vault_locked=uses_vault and not unlock_lease.is_unlocked(lease.run.owner_id),
     )
+
+
+def save_stops(lease: RunLease, stopped_ids: Collection[UUID]) -> None:
+    """Write the wishes that their commands could not."""
+    with lease.locked() as run:
+        Run.objects.filter(pk=run.pk, pk__in=stopped_ids).update(wanted=Run.Wanted.STOP)
+        endings.stop_replies(run.replies.filter(pk__in=stopped_ids))
 
 
 def next_replies(
@@ -71,7 +82,7 @@ def give_up(lease: RunLease) -> None:
 def hand_over(lease: RunLease) -> None:
     """Let another worker take the run at once."""
     with lease.locked() as run:
-        run.status, run.lease_until = Run.Status.QUEUED, None
+        run.status, run.lease_until, run.due_at = Run.Status.QUEUED, None, timezone.now()
         run.fence += 1
         run.claims_without_progress = max(0, run.claims_without_progress - 1)
         run.save()

@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 from uuid import UUID
 
-from common.database import DATABASE_AWAY
+from common.database import DATABASE_AWAY, disk_is_full
 from streams import drivers
 from streams.drivers import Outcome, driver_for
-from streams.engine import calls, results, steps
+from streams.engine import calls, results, steps, typesetting, unsaved_stops
 from streams.engine.admission import Admission, Deferred
 from streams.engine.calls import Call
 from streams.engine.database import in_database
@@ -18,7 +20,10 @@ from streams.live.frames import Publisher
 
 logger = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 WISH_SECONDS = 0.5
+UNSAVED_STOP_SECONDS = 5  # In case its nudge is lost.
 CHECKPOINT_SECONDS = 1
 
 
@@ -30,6 +35,9 @@ class Engine:
         self.awake = asyncio.Event()
         self.publisher = Publisher(lease.run.room_id, on_nudge=self.nudge)
         self.calls: dict[UUID, Call] = {}
+        self.finishing: dict[Call, asyncio.Task[None]] = {}  # Each is done once its call can be saved.
+        self.nudged = asyncio.Event()
+        self.unsaved_stops: set[UUID] = set()
         self.has_queued = False
         self.halt: Outcome | None = None
         self.leaving = False
@@ -37,32 +45,44 @@ class Engine:
 
     async def run(self) -> None:
         async with self.publisher:
+            watcher = asyncio.create_task(self._watch_for_stops())
             try:
-                await self._supervise()
+                await self._supervise_or_give_up()
             except LeaseLost:
                 logger.warning("The run was taken from this worker")
             except DATABASE_AWAY:
-                logger.error("The database stayed away; another claim will recover the run")
-            except Exception:
-                logger.exception("The run failed")
-                await self._cut_all(calls.FAULT)
-                with suppress(Exception):
-                    await self._save_ended()
-                await in_database(steps.give_up, self.lease)
+                logger.exception("The database kept refusing; another claim will recover the run")
             finally:
+                watcher.cancel()
                 await self._cut_all(calls.HANDED_OVER)
+                await asyncio.wait([watcher])
 
     def nudge(self) -> None:
         """A command has changed a wish, or added a reply."""
         self.has_queued = True
         self.awake.set()
+        self.nudged.set()
 
     def leave(self) -> None:
         """Save what there is and hand the run over."""
         self.leaving = True
         self.awake.set()
 
+    async def _supervise_or_give_up(self) -> None:
+        try:
+            await self._supervise()
+        except (LeaseLost, *DATABASE_AWAY):
+            raise
+        except Exception:
+            await self._cut_all(calls.FAULT)
+            await in_database(self.lease.renew)  # It is no fault if the run was deleted under its driver.
+            logger.exception("The run failed")
+            with suppress(Exception):
+                await self._save_ended()
+            await in_database(steps.give_up, self.lease)
+
     async def _supervise(self) -> None:
+        await self._obey_unsaved_stops()
         while not self.leaving:
             self.awake.clear()
             await self._save_ended()
@@ -83,10 +103,13 @@ class Engine:
     async def _start_next(self) -> bool:
         """False once the run has paused or finished."""
         self.has_queued = False
-        queued = await in_database(steps.next_replies, self.lease, self.driver, list(self.calls), self.halt)
+        if self.unsaved_stops:
+            await in_database(steps.save_stops, self.lease, self.unsaved_stops)
+        in_flight = list(self.calls)
+        queued = await self._decide(lambda: steps.next_replies(self.lease, self.driver, in_flight, self.halt))
         if queued is None:
             return False
-        admitted = await in_database(self.admission.admit, queued) if queued else []
+        admitted = await self._decide(lambda: self.admission.admit(queued)) if queued else []
         for reply, result in zip(queued, admitted, strict=True):
             if isinstance(result, Call):
                 self._begin(result)
@@ -100,13 +123,35 @@ class Engine:
             self.awake.set()
         return True
 
+    async def _decide(self, step: Callable[[], T]) -> T:
+        """The driver and the admission remember what they wrote, so neither outlives a failed attempt."""
+
+        def attempt() -> T:
+            try:
+                return step()
+            except DATABASE_AWAY:
+                self.driver = self.driver.afresh()
+                self.admission = Admission(self.lease, self.driver)
+                raise
+
+        return await in_database(attempt)
+
     def _begin(self, call: Call) -> None:
         self.calls[call.reply.pk] = call
         if self.driver.shows_text:
             self.publisher.follow(call)
         call.start(self.lease.seconds_left, self.publisher.news)
         call.task.add_done_callback(lambda _: self.publisher.news(urgent=True))  # Its last words.
-        call.task.add_done_callback(lambda _: self.awake.set())
+        self.finishing[call] = asyncio.create_task(self._finish(call))
+        self.finishing[call].add_done_callback(lambda _: self.awake.set())
+        self._cut_if_stopped(call)
+
+    async def _finish(self, call: Call) -> None:
+        await asyncio.wait([call.task])
+        try:
+            call.html = await typesetting.render(call.reasoning_and_text()[1])
+        except Exception:
+            logger.exception("Reply %s is saved without its HTML", call.reply.pk)
 
     async def _obey_wishes(self) -> None:
         keyed = [call for call in self.calls.values() if call.choice.connection.needs_vault]
@@ -116,6 +161,30 @@ class Engine:
                 call.cut(calls.STOPPED)
             elif wishes.vault_locked and call in keyed:
                 call.cut(calls.LOCKED if self.driver.pausable else calls.STOPPED_BY_LOCK)
+            elif wishes.pause and not call.meter.billable:  # It is waiting to try again.
+                call.cut(calls.WITHDRAWN)
+
+    async def _watch_for_stops(self) -> None:
+        """A task of its own, since on a full disk the supervisor is waiting to write."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(UNSAVED_STOP_SECONDS):
+                    await self.nudged.wait()
+            self.nudged.clear()
+            await self._obey_unsaved_stops()
+            if disk_is_full():  # There may have been just enough room for a wish.
+                with suppress(LeaseLost, *DATABASE_AWAY):
+                    await self._obey_wishes()
+
+    async def _obey_unsaved_stops(self) -> None:
+        found = await asyncio.to_thread(unsaved_stops.read, self.lease.run.pk)
+        self.unsaved_stops = self.unsaved_stops | found
+        for call in self.calls.values():
+            self._cut_if_stopped(call)
+
+    def _cut_if_stopped(self, call: Call) -> None:
+        if self.unsaved_stops & {self.lease.run.pk, call.reply.pk}:
+            call.cut(calls.STOPPED)
 
     async def _checkpoint(self) -> None:
         if time.monotonic() - self.checkpointed_at >= CHECKPOINT_SECONDS:
@@ -123,12 +192,13 @@ class Engine:
             await in_database(results.checkpoint, self.lease, list(self.calls.values()))
 
     async def _save_ended(self) -> None:
-        ended = [call for call in self.calls.values() if call.task.done()]
+        ended = [call for call in self.calls.values() if self.finishing[call].done()]
         if not ended:
             return
         await in_database(results.save, self.lease, ended)
         for call in ended:
-            del self.calls[call.reply.pk]
+            del self.calls[call.reply.pk], self.finishing[call]
+            self.has_queued |= call.ending is calls.WITHDRAWN
             self.publisher.forget(call)
             if call.ending is calls.LOCKED and self.driver.pausable:
                 self.halt = drivers.VAULT_LOCKED  # Even if it is unlocked by now: spending waits for Resume.
@@ -137,4 +207,6 @@ class Engine:
     async def _cut_all(self, ending: calls.Ending) -> None:
         for call in self.calls.values():
             call.cut(ending)
-        await asyncio.gather(*(call.task for call in self.calls.values()), return_exceptions=True)
+            self.finishing[call].cancel()  # Its first reader renders it instead.
+        tasks = [*(call.task for call in self.calls.values()), *self.finishing.values()]
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import connection
-from django.db.models.functions import Now
+from django.db.models import Exists, OuterRef
+from django.db.models.functions import Coalesce, Now
 
 from common import jobs
 from common.database import DATABASE_AWAY
@@ -24,6 +25,8 @@ SWEEP_SECONDS = 1
 BEAT_SECONDS = 5
 TIDY_SECONDS = 60
 SILENT_WORKER = timedelta(seconds=20)
+STRANDED = timedelta(seconds=30)
+WAKE_AT_ONCE = 500
 
 
 def start() -> None:
@@ -31,8 +34,17 @@ def start() -> None:
 
 
 def wake_unheld_runs() -> None:
-    for run_id in Run.objects.live().unheld().order_by("created_at").values_list("pk", flat=True)[:500]:
+    """Only those that can be claimed, so that runs that wait in one chat cannot crowd out the others."""
+    claimable = Run.objects.next_in_room().unheld().order_by("created_at")
+    for run_id in claimable.values_list("pk", flat=True)[:WAKE_AT_ONCE]:
         messaging.wake_worker(run_id)
+
+
+def a_run_is_stranded() -> bool:
+    long_ago = Now() - STRANDED
+    just_ended = Run.objects.filter(room=OuterRef("room"), finished_at__gt=long_ago)
+    waiting = Run.objects.next_in_room().alias(since=Coalesce("lease_until", "due_at", "created_at"))
+    return waiting.filter(~Exists(just_ended), since__lt=long_ago).exists()
 
 
 def beat() -> None:

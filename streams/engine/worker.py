@@ -17,6 +17,7 @@ from streams.markdown import rendering
 SHUTDOWN_SECONDS = 2
 
 _engines: dict[Engine, asyncio.Task[object] | None] = {}
+_driven: set[UUID] = set()  # From before the claim, which may wait for the database.
 _closing = threading.Event()
 _starting = threading.Lock()
 
@@ -42,6 +43,16 @@ async def _drive(run_id: UUID) -> None:
     # The sweeper offers a declined run again, most likely to another worker.
     if _closing.is_set() or sum(len(engine.calls) for engine in _engines) >= settings.WORKER_STREAMS:
         return
+    if run_id in _driven:
+        return  # Even if its lease has lapsed: its answers are here, waiting to be saved.
+    _driven.add(run_id)
+    try:
+        await _claim_and_run(run_id)
+    finally:
+        _driven.remove(run_id)
+
+
+async def _claim_and_run(run_id: UUID) -> None:
     logs.current_run.set(run_id)
     lease = await in_database(leases.claim, run_id)
     if lease is None:

@@ -1,7 +1,7 @@
 from streams.models.charges import PAID, STILL_HELD, Charge
 from streams.models.credits import Balance, Grant, Pool, SiteDay
 from streams.models.replies import PromptPart, Reply
-from streams.models.runs import Room, Run, WorkerBeat
+from streams.models.runs import Pulse, Room, Run, WorkerBeat
 
 __all__ = [
     "PAID",
@@ -11,6 +11,7 @@ __all__ = [
     "Grant",
     "Pool",
     "PromptPart",
+    "Pulse",
     "Reply",
     "Room",
     "Run",

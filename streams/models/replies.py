@@ -1,8 +1,10 @@
 import uuid
+from contextlib import suppress
 
-from django.db import models
+from django.db import models, transaction
 from django.utils.safestring import SafeString, mark_safe
 
+from common.database import DATABASE_AWAY
 from providers.models import UsesModel
 from streams.markdown import rendering
 from streams.models.runs import Room, Run
@@ -102,7 +104,14 @@ class Reply(UsesModel):
 
     @property
     def body(self) -> SafeString:
-        return mark_safe(self.html) if self.html else rendering.render(self.text)
+        """A reply that ended with no worker to render it is rendered for its first reader, and kept."""
+        if self.html or not self.text:
+            return mark_safe(self.html)
+        html = rendering.render(self.text)
+        if not self.is_live:
+            with suppress(*DATABASE_AWAY), transaction.atomic():
+                Reply.objects.filter(pk=self.pk, text=self.text).update(html=html)
+        return html
 
     @property
     def tokens_per_second(self) -> float | None:

@@ -1,12 +1,16 @@
 import uuid
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Now
 
 from streams.limits import MAX_BUDGET_NANOS, MAX_SECONDS
 from streams.reasons import Reason
+
+LEASE = timedelta(seconds=10)
+PULSE_GAP = timedelta(seconds=5)  # A longer silence was an outage.
 
 
 class Room(models.Model):
@@ -28,8 +32,17 @@ class RunQuerySet(models.QuerySet["Run"]):
         return list(self.live().order_by("pk").select_for_update())
 
     def unheld(self) -> "RunQuerySet":
-        # Leases go by the database's clock, which every host shares.
-        return self.filter(Q(lease_until=None) | Q(lease_until__lt=Now()))
+        """Leases go by the database's clock, which every host shares.
+
+        No holder could renew during an outage, so none loses its run until a whole lease after one.
+        """
+        outage = Pulse.objects.filter(Q(seen_at__lt=Now() - PULSE_GAP) | Q(grace_until__gt=Now()))
+        return self.filter(Q(lease_until=None) | Q(~Exists(outage), lease_until__lt=Now()))
+
+    def next_in_room(self) -> "RunQuerySet":
+        """The live runs that wait for no earlier one."""
+        earlier = Run.objects.live().filter(room=OuterRef("room"), created_at__lt=OuterRef("created_at"))
+        return self.live().filter(~Exists(earlier))
 
 
 class Run(models.Model):
@@ -63,6 +76,7 @@ class Run(models.Model):
 
     fence = models.PositiveIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)
+    due_at = models.DateTimeField(null=True)  # When it last came to need a worker.
     claims_without_progress = models.PositiveSmallIntegerField(default=0)
 
     max_seconds = models.PositiveIntegerField(default=MAX_SECONDS)
@@ -106,6 +120,16 @@ class Run(models.Model):
     @property
     def uncommitted_nanos(self) -> int:
         return min(self.budget_nanos, MAX_BUDGET_NANOS) - self.spent_nanos - self.held_nanos
+
+
+class Pulse(models.Model):
+    """The one row that says whether the database has lately been taking writes."""
+
+    seen_at = models.DateTimeField()
+    grace_until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Pulse at {self.seen_at}"
 
 
 class WorkerBeat(models.Model):

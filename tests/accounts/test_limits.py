@@ -104,11 +104,13 @@ def test_another_users_runs_do_not_count(settings, owner, local, stranger, provi
     assert [client.post(f"{draft(client)}start/").status_code for client in [owner, stranger]] == [302, 302]
 
 
-def test_messages_that_wait_in_one_chat_count_as_one_run(settings, owner, local):
-    settings.RUNS_AT_ONCE = 1
+def test_each_message_that_waits_in_a_chat_counts_as_a_run(settings, owner, local):
+    settings.RUNS_AT_ONCE = 2
     chat = owner.post("/chats/new/", {"model": "local/alpha"}).url
 
-    assert [owner.post(f"{chat}send/", {"prompt": "Hello"}).status_code for _ in range(2)] == [302, 302]
+    sends = [owner.post(f"{chat}send/", {"prompt": f"Hello {n}"}).status_code for n in range(3)]
+
+    assert sends == [302, 302, 409]
     assert owner.post(f"{draft(owner)}start/").status_code == 409
 
 

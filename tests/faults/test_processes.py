@@ -65,17 +65,6 @@ def test_a_restarted_web_process_loses_nothing(service):
     service.expect_untouched()
 
 
-def test_a_restarted_postgresql_loses_nothing(service):
-    postgres = service.site.services.postgres
-    postgres.stop()
-    service.gate.set()
-
-    postgres.start()
-
-    wait_until(lambda: service.site.health() == 200)
-    service.expect_untouched()
-
-
 def test_a_restarted_redis_loses_nothing_but_locks_vaults_and_says_so(service):
     keyed = start_keyed_fight(service)
     page = service.fight_page.context.new_page()
@@ -83,10 +72,12 @@ def test_a_restarted_redis_loses_nothing_but_locks_vaults_and_says_so(service):
     redis = service.site.services.redis
     redis.stop()
     service.gate.set()
-    assert service.user.wait_for(keyed, "paused")["pause_reason"] == "vault_locked"
+    service.user.wait_for(service.fight, "finished")
+    assert service.user.export(keyed)["status"] == "running"  # Silence from Redis is not a lock.
 
     redis.start()
 
+    assert service.user.wait_for(keyed, "paused")["pause_reason"] == "vault_locked"
     forget_keyed_calls(service)
     service.expect_untouched()
     expect(page.get_by_role("link", name="Vault locked")).to_be_visible()

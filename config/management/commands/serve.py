@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from config import database, processes, startup
+from streams.engine import pulse
 
 
 class Command(BaseCommand):
@@ -31,7 +32,10 @@ class Command(BaseCommand):
         if not settings.SERVICE:
             database.claim()  # A second process would share neither the open vaults nor the live frames.
         database.migrate()
-        if not settings.SERVICE:
+        if settings.SERVICE:
+            pulse.start()
+        else:
+            pulse.forget()
             processes.start_worker()
 
         processes.settle_in()

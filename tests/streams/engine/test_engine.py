@@ -6,11 +6,13 @@ import pytest
 from django.utils import timezone
 
 from common.refusals import Conflict
+from providers.calling import retries
 from streams import commands
 from streams.drivers import driver_for
-from streams.engine import calls, leases, results, steps, sweeper, worker
+from streams.engine import leases, results, steps, sweeper, worker
 from streams.engine.admission import Admission
 from streams.engine.prompt_store import load_prompt
+from streams.markdown import rendering
 from streams.models import Run
 from streams.reasons import Wait
 from tests.streams.conftest import OnceDriver
@@ -303,18 +305,87 @@ def test_no_task_outlives_a_run(start, provider):
     assert worker._engines == {}
 
 
-def test_the_lease_is_renewed_between_replies_that_are_slow_to_render(start, monkeypatch):
-    run, reply = start("local/paid")
-    lease, call = crash_mid_call(run, reply)
-    call.ending, held = calls.STOPPED, []
+def test_replies_that_are_slow_to_render_hold_up_no_lease(start, monkeypatch):
+    began, may_end = threading.Semaphore(0), threading.Event()
 
     def render(text):
-        held.append(fresh(run).lease_until > timezone.now())
-        return text
+        began.release()
+        assert may_end.wait(60)
+        return "<p>Rendered</p>"
 
-    monkeypatch.setattr(results, "RENEW_SECONDS", 0)
-    monkeypatch.setattr(results.rendering, "render", render)
+    monkeypatch.setattr(rendering, "render", render)
+    started = [start("local/alpha") for _ in range(4)]
 
-    results.save(lease, [call])
+    with driving():
+        try:
+            assert all(began.acquire(timeout=30) for _ in started)
+            Run.objects.update(lease_until=timezone.now())
+            wait_until(lambda: not Run.objects.unheld().exists(), seconds=20)
+        finally:
+            may_end.set()
 
-    assert held == [True]
+    assert {(fresh(reply).status, reply.html) for _, reply in started} == {("done", "<p>Rendered</p>")}
+
+
+def test_an_interrupted_reply_is_rendered_once(start, monkeypatch):
+    run, reply = start("local/paid")
+    crash_mid_call(run, reply, "**Half**")
+    assert "<strong>" in fresh(reply).body
+    assert fresh(reply).html == ""  # More text may yet come.
+    drive_all()
+    first = fresh(reply).body
+
+    monkeypatch.setattr(rendering, "render", lambda text: "again")
+
+    assert fresh(reply).body == first
+    assert "<strong>Half</strong>" in first
+
+
+def test_pause_does_not_wait_out_a_rate_limit(start, provider, monkeypatch):
+    monkeypatch.setattr(retries, "SECOND", 1)
+    provider.script("paid", refuses(429, retry_after="100"), Says("At last.", usage=(10, 5)))
+    run, reply = start("local/paid", kind="pausable")
+
+    with driving():
+        wait_until(lambda: provider.requests)
+        commands.pause(run)
+
+    assert (fresh(run).status, run.spent_nanos, run.held_nanos, len(provider.requests)) == ("paused", 0, 0, 1)
+    commands.resume(run)
+    drive_all()
+    assert (fresh(reply).text, fresh(run).spent_nanos) == ("At last.", 20_000_000)
+
+
+def test_runs_that_wait_in_one_room_do_not_fill_the_sweepers_batch(start, monkeypatch):
+    first, _ = start("local/alpha")
+    for _ in range(3):
+        start("local/alpha", room=first.room)
+    other, _ = start("local/alpha")
+    woken = []
+    monkeypatch.setattr("streams.live.messaging.wake_worker", woken.append)
+    monkeypatch.setattr(sweeper, "WAKE_AT_ONCE", 2)
+
+    sweeper.wake_unheld_runs()
+
+    assert woken == [first.pk, other.pk]
+
+
+def test_the_health_check_notices_a_run_that_nobody_takes(start, client):
+    sweeper.beat()
+    first, _ = start("local/alpha")
+    start("local/alpha", room=first.room)
+    long_ago = timezone.now() - timedelta(minutes=1)
+
+    def health():
+        response = client.get("/healthz")
+        return response.status_code, response.json()["runs"]
+
+    assert health() == (200, True)
+    Run.objects.update(due_at=long_ago)
+    assert health() == (503, False)
+    leases.claim(first.pk)
+    assert health() == (200, True)  # The second only waits its turn.
+    Run.objects.filter(pk=first.pk).update(lease_until=long_ago)
+    assert health() == (503, False)
+    commands.stop(first)
+    assert health() == (200, True)
