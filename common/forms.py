@@ -54,8 +54,11 @@ class EditorForm(SpecForm):
             with super().showing_faults():
                 yield
         except Changed as change:
-            self.reopen(change.version)
-            self.add_error(None, format_html(SAVE_AGAIN, change, change.link, change.link_text))
+            self.show_change(change)
+
+    def show_change(self, change: Changed) -> None:
+        self.reopen(change.version)
+        self.add_error(None, format_html(SAVE_AGAIN, change, change.link, change.link_text))
 
     def reopen(self, version: str) -> None:
         """The user has been told of this version, so sending the form again goes through."""

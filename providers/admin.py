@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.utils.decorators import method_decorator
 from django.views.decorators.debug import sensitive_post_parameters
 
+from common.admin import EditorAdmin
 from providers.connections import actions, pooled_keys
 from providers.models import OfferedModel, PooledConnection
 from providers.pool import prices
@@ -36,7 +37,7 @@ class OfferedModelInline(admin.StackedInline):
 
 @admin.register(PooledConnection)
 @method_decorator(sensitive_post_parameters("api_key"), name="changeform_view")
-class PooledConnectionAdmin(admin.ModelAdmin):
+class PooledConnectionAdmin(EditorAdmin):
     form = PooledConnectionForm
     inlines = [OfferedModelInline]
     list_display = ["name", "vendor", "offers", "last_failed_at"]

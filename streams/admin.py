@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from common.admin import ReadOnlyAdmin
+from common.admin import EditorAdmin, ReadOnlyAdmin
 from streams.figures import dollars
 from streams.models import Balance, Grant, Pool, SiteDay
 from streams.money import credits
@@ -23,7 +23,7 @@ class RecordAdmin(ReadOnlyAdmin):
 
 
 @admin.register(Pool)
-class PoolAdmin(admin.ModelAdmin):
+class PoolAdmin(EditorAdmin):
     form = PoolForm
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:

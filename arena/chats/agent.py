@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 from django.utils.text import Truncator
 
+from arena.chats.profiles import locked_profile
 from arena.chats.prompts import tagged
-from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Profile, Proposal, Step
+from arena.models import MAX_MEMORY_CHARACTERS, Exchange, Proposal, Step
 from common import locks
 from common.refusals import Conflict
 from common.text import storable
@@ -143,7 +144,7 @@ def _decide(proposal: Proposal, *, accept: bool) -> None:
     if accept and proposal.kind == Proposal.Kind.NOTE:
         create_note(owner, proposal.title, proposal.text)
     elif accept:
-        profile, _ = Profile.objects.select_for_update().get_or_create(user=owner)
+        profile = locked_profile(owner)
         profile.memory = f"{profile.memory}\n{proposal.text}".strip()
         if len(profile.memory) > MAX_MEMORY_CHARACTERS:
             link = reverse("arena:memory")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from django.db import transaction
+from django.urls import reverse
 
 from accounts.models import User
 from arena.chats import attachments
@@ -16,6 +17,7 @@ from arena.models import Attachment, Chat, Exchange, Profile, Question
 from arena.runs import ask_models
 from arena.titles import title_from
 from common.refusals import Conflict, Invalid, Refusal
+from common.versions import require_version
 from providers.catalogue.choices import suggested_pair
 from streams.models import Reply, Room
 from vault.errors import VaultLocked
@@ -53,9 +55,11 @@ def start_arena(
     return chat
 
 
-def change_settings(chat: Chat, settings: SettingsSpec) -> None:
+def change_settings(chat: Chat, settings: SettingsSpec, opened: str = "") -> None:
     if settings.model or any(getattr(chat, name) != value for name, value in settings.plain_changes.items()):
         with changing(chat):
+            link = reverse("arena:settings", args=[chat.pk])
+            require_version(opened, chat.settings_version, "This chat's title or system prompt", link)
             _apply(chat, settings)
 
 

@@ -12,8 +12,9 @@ from arena.limits import (
     MAX_SYSTEM_CHARACTERS,
     MAX_TITLE,
 )
-from arena.models import MAX_MEMORY_CHARACTERS, Attachment
-from common.forms import SpecForm
+from arena.models import MAX_MEMORY_CHARACTERS, Attachment, Profile
+from common.forms import EditorForm, SpecForm
+from common.versions import version_of
 from providers.catalogue.fields import ModelField, PicksModels
 
 MESSAGE_PARTS = {field.name for field in fields(MessageSpec)}
@@ -29,7 +30,7 @@ class SwitchesForm(SpecForm):
         return SettingsSpec(**{name: self.cleaned_data[name] for name in posted if name in self.fields})
 
 
-class SettingsForm(PicksModels, SwitchesForm):
+class SettingsForm(PicksModels, SwitchesForm, EditorForm):
     title = forms.CharField(required=False, widget=forms.TextInput({"dir": "auto", "maxlength": MAX_TITLE}))
     model = ModelField(required=False)
     system_prompt = SystemPromptField(help_text="How the model should behave in this chat.")
@@ -97,7 +98,7 @@ class SendForm(PromptForm):
     notes = IdsField(required=False)
 
 
-class MemoryForm(forms.Form):
+class MemoryForm(EditorForm):
     text = UncutTextField(
         label="What every model should know about you",
         max_length=MAX_MEMORY_CHARACTERS,
@@ -106,9 +107,16 @@ class MemoryForm(forms.Form):
         help_text=f"Up to {MAX_MEMORY_CHARACTERS:,} characters. You pay for them with every prompt.",
     )
 
+    def __init__(self, data: Any, profile: Profile) -> None:
+        super().__init__(data, initial={"text": profile.memory, "version": version_of(profile.memory)})
 
-class DefaultsForm(forms.Form):
+
+class DefaultsForm(EditorForm):
     system_prompt = SystemPromptField(
         max_length=MAX_SYSTEM_CHARACTERS,
         help_text="Each new chat starts with this. Chats under way keep theirs.",
     )
+
+    def __init__(self, data: Any, profile: Profile) -> None:
+        saved = profile.system_prompt
+        super().__init__(data, initial={"system_prompt": saved, "version": version_of(saved)})

@@ -3,6 +3,7 @@
 import random
 
 from django.db.models import Exists, OuterRef
+from django.urls import reverse
 from django.utils import timezone
 
 from arena import ratings
@@ -11,14 +12,17 @@ from arena.locks import changing
 from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
 from arena.runs import ask_models, start_run
 from common.refusals import Conflict, Invalid
+from common.versions import require_version
 from streams import commands
 from streams.models import Reply, Run
 
 CLOSED = "This comparison is closed."
 
 
-def set_arena(chat: Chat, arena: ArenaSpec) -> None:
+def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
     with changing(chat):
+        if chat.contenders.exists():
+            require_version(opened, chat.arena_version, "The line-up", reverse("arena:arena", args=[chat.pk]))
         _close_arena(chat)
         chat.blind = arena.blind and bool(arena.columns)
         for column in arena.columns:

@@ -8,7 +8,7 @@ from arena.comparisons.specs import ArenaSpec, ColumnSpec
 from arena.fields import Switch, SystemPromptField
 from arena.models import MAX_COLUMNS
 from common.fields import LenientDecimalField
-from common.forms import SpecForm
+from common.forms import EditorForm
 from providers.catalogue.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS
 
@@ -24,7 +24,7 @@ class ContenderForm(PicksModels, forms.Form):
         return any(self[name].value() not in (None, "") for name in self.fields if name != "model")
 
 
-class ArenaForm(SpecForm):
+class ArenaForm(EditorForm):
     """Each column's fields come under the same names, in order. A formset would ask more of a script."""
 
     blind = Switch(required=False)

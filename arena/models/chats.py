@@ -6,6 +6,7 @@ from django.db.models import Max, Q
 from django.urls import reverse
 
 from accounts.models import User
+from common.versions import version_of
 from providers.models import UsesModel
 from streams.models import Reply, Room
 
@@ -49,6 +50,14 @@ class Chat(UsesModel):
 
     def get_absolute_url(self) -> str:
         return reverse("arena:chat", args=[self.pk])
+
+    @property
+    def settings_version(self) -> str:
+        return version_of(self.title, self.system_prompt)
+
+    @property
+    def arena_version(self) -> str:
+        return version_of(self.blind, *((each.model, each.overrides) for each in self.contenders.all()))
 
     def next_number(self) -> int:
         return (self.exchanges.aggregate(last=Max("number"))["last"] or 0) + 1

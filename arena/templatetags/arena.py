@@ -10,7 +10,7 @@ register = template.Library()
 
 @register.simple_tag
 def defaults_form(user: User) -> DefaultsForm:
-    return DefaultsForm(initial={"system_prompt": Profile.of(user).system_prompt})
+    return DefaultsForm(None, Profile.of(user))
 
 
 @register.simple_tag

@@ -90,15 +90,15 @@ def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
 @login_required
 def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    initial = {"title": chat.title, "system_prompt": chat.system_prompt}
+    initial = {"title": chat.title, "system_prompt": chat.system_prompt, "version": chat.settings_version}
     form = SettingsForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
         with form.showing_faults():
-            conversation.change_settings(chat, form.settings())
+            conversation.change_settings(chat, form.settings(), form.opened)
             return redirect(back) if (back := next_url(request, "")) else command_done(request, chat)
     if form.is_bound:
         # What was not posted is shown as it stands, or saving the form again would blank it.
-        form.data = initial | request.POST.dict()
+        form.data = initial | dict(form.data.items())
     context = {"chat": chat, "form": form, "back": next_url(request, "")}
     return render_sheet(request, "arena/settings.html", context)
 

@@ -35,10 +35,11 @@ PAGE_SIZE = 25
 @login_required
 def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    form = ArenaForm(posted(request), user=request.user, initial=_line_up(request.user, chat))
+    initial = _line_up(request.user, chat) | {"version": chat.arena_version}
+    form = ArenaForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
         with form.showing_faults():
-            comparing.set_arena(chat, form.spec())
+            comparing.set_arena(chat, form.spec(), form.opened)
             return command_done(request, chat)
     return render_sheet(request, "arena/pick.html", {"chat": chat, "form": form})
 

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from accounts.models import User
 from common.refusals import Conflict
+from common.versions import require_version, version_of
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.setup.specs import FightSpec
@@ -17,14 +18,20 @@ def create_draft(owner: User, spec: FightSpec) -> Fight:
     return _fill(_blank_fight(owner), spec)
 
 
-def edit_draft(fight: Fight, spec: FightSpec) -> Fight:
+def edit_draft(fight: Fight, spec: FightSpec, opened: str = "") -> Fight:
     with commands.locked(fight.run):
         require_draft(fight)
+        require_version(opened, draft_version(fight), "This draft", fight.get_absolute_url())
         fight.fighters.all().delete()
         Referee.objects.filter(fight=fight).delete()
         keywords.index(_fill(fight, spec))
         publishing.review_draft(fight)
         return fight
+
+
+def draft_version(fight: Fight) -> str:
+    """Read afresh. Every edit makes the fighters anew, so their ids stand for all the rest."""
+    return version_of(*Fighter.objects.filter(fight=fight).order_by("pk").values_list("pk", flat=True))
 
 
 def require_draft(fight: Fight) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from common.fields import LenientDecimalField
-from common.forms import SpecForm
+from common.forms import EditorForm
 from fights.fields import count_field, long_text, max_tokens_field
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES
@@ -56,7 +56,7 @@ FighterFormSet = forms.formset_factory(
 )
 
 
-class FightForm(PicksModels, SpecForm):
+class FightForm(PicksModels, EditorForm):
     topic = long_text(2, specs.MAX_TEXT, label="The question")
     mode = forms.ChoiceField(choices=[(slug, mode.name) for slug, mode in MODES.items()], required=False)
     max_rounds = count_field(MAX_ROUNDS, label="Rounds", help_text=f"At most {MAX_ROUNDS}.")

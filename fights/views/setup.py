@@ -22,7 +22,10 @@ def new(request: UserRequest) -> HttpResponse:
 def edit(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     drafts.require_draft(fight)
-    return _form_page(request, FormState.of(fight), fight)
+    version = drafts.draft_version(fight)
+    state = FormState.of(fight)
+    state.values["version"] = version
+    return _form_page(request, state, fight)
 
 
 @require_GET
@@ -53,8 +56,12 @@ def _form_page(request: UserRequest, state: FormState, draft: Fight | None = Non
     else:
         state = FormState.posted(request.user, data)
     context = state.context(data)
-    if spec := context["form"].spec():
-        return redirect(drafts.edit_draft(draft, spec) if draft else drafts.create_draft(request.user, spec))
+    form = context["form"]
+    if spec := form.spec():
+        if draft is None:
+            return redirect(drafts.create_draft(request.user, spec))
+        with form.showing_faults():
+            return redirect(drafts.edit_draft(draft, spec, form.opened))
     return render_form(request, "fights/new.html", context | {"draft": draft, "topics": topics.SUGGESTED})
 
 

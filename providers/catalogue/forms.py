@@ -6,6 +6,8 @@ from typing import Any
 from django import forms
 
 from common.fields import LenientDecimalField
+from common.forms import EditorForm
+from providers.catalogue.corrections import correction_version
 from providers.catalogue.listings import MAX_TOKENS
 from providers.facts import ModelFacts
 from providers.models import Connection
@@ -32,7 +34,7 @@ def _flag(label: str) -> forms.NullBooleanField:
     return forms.NullBooleanField(label=label, widget=forms.Select())
 
 
-class CorrectionForm(forms.Form):
+class CorrectionForm(EditorForm):
     """An empty field leaves that fact to the provider's list and the tables."""
 
     input_price = _price("Input")
@@ -46,13 +48,13 @@ class CorrectionForm(forms.Form):
     max_output = _tokens("Longest answer")
 
     def __init__(self, data: Any, connection: Connection, known: ModelFacts) -> None:
-        self.connection, self.model_id = connection, known.id
+        version = correction_version(connection, known.id)
         self.saved = connection.corrections.filter(model_id=known.id).first()
         stated = {name: getattr(self.saved, name, None) for name in self.base_fields}
         initial = {
             name: plain(value) if isinstance(value, Decimal) else value for name, value in stated.items()
         }
-        super().__init__(data, initial=initial)
+        super().__init__(data, initial=initial | {"version": version})
         for name, field in self.fields.items():
             if isinstance(field, forms.NullBooleanField):
                 default = f"Default: {FLAG_WORDS[getattr(known, name)]}"
@@ -60,7 +62,7 @@ class CorrectionForm(forms.Form):
             elif name.endswith("_price"):
                 rate = getattr(known.price, name.removesuffix("_price"), None)
                 field.widget.attrs["placeholder"] = "" if rate is None else plain(rate)
-            else:
+            elif name != "version":
                 field.widget.attrs["placeholder"] = getattr(known, name) or ""
 
     def clean(self) -> None:
@@ -69,6 +71,3 @@ class CorrectionForm(forms.Form):
             for name in prices[:2]:
                 if name not in self.errors and self.cleaned_data[name] is None:
                     self.add_error(name, "A price needs both input and output. Enter 0 for free.")
-
-    def save(self) -> None:
-        self.connection.corrections.update_or_create(model_id=self.model_id, defaults=self.cleaned_data)

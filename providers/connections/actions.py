@@ -8,6 +8,7 @@ from django.apps import apps
 from django.db import transaction
 
 from common.database import call_outside
+from common.versions import require_version
 from providers.calling import client, outbound
 from providers.catalogue import sources
 from providers.catalogue.discovery import list_models
@@ -23,10 +24,12 @@ from vault.secret import Secret
 
 
 @transaction.atomic
-def save(connection: Connection, user_id: UUID, key: Secret | None) -> None:
+def save(connection: Connection, user_id: UUID, key: Secret | None, opened: str = "") -> None:
     """With no key, the stored one stays, unless `uses_key` has been cleared."""
     _lock_runs(connection)
-    before = Connection.objects.filter(pk=connection.pk).first()
+    before = Connection.objects.select_for_update(no_key=True).filter(pk=connection.pk).first()
+    if before and opened:
+        require_version(opened, before.version, "This connection", before.get_absolute_url())
     if key is not None:
         connection.credential = keys.store_key(user_id, key, connection.key_destination)
         connection.uses_key = True

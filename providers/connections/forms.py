@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from accounts.models import User
+from common.forms import EditorForm
 from providers.connections.destination_form import DestinationForm
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
 from providers.models import Connection
@@ -25,7 +26,7 @@ def _seconds_field(label: str, default: int, help_text: str) -> forms.IntegerFie
     )
 
 
-class ConnectionForm(DestinationForm):
+class ConnectionForm(DestinationForm, EditorForm):
     """Makes a connection, or changes the one that it is given."""
 
     remove_key = forms.BooleanField(label="Remove the saved key", required=False)
@@ -53,7 +54,8 @@ class ConnectionForm(DestinationForm):
         current = {name: getattr(saved, name) for name in self.SAVED} if saved else {}
         # A script that changes one field need not repeat the others.
         data = None if data is None else current | dict(data.items())
-        super().__init__(data, initial=current | kwargs.pop("initial", {}), **kwargs)
+        opened = {"version": saved.version} if saved else {}
+        super().__init__(data, initial=current | opened | kwargs.pop("initial", {}), **kwargs)
         self.user = user
         self.saved = saved
         if not (saved and saved.uses_key):

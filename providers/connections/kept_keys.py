@@ -49,7 +49,7 @@ class KeptKey:
         else:
             # An address that was refused has yet to be corrected, so then only the vendor is binding.
             destination = " ".join(form.destination[: 1 if "base_url" in form.errors else None])
-        fields = {name: str(form.data.get(name, ""))[:500] for name in form.SAVED}
+        fields = {name: str(form.data.get(name, ""))[:500] for name in [*form.SAVED, "version"]}
         self.typed = fields | {"api_key": key.reveal(), "destination": destination, "page": self.request.path}
         self.token = kept.keep(self.request.user.pk, self.typed)
 

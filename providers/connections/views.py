@@ -14,7 +14,8 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts.http import UserRequest
 from common.http import next_url, posted, render_form
 from common.refusals import Conflict
-from providers.catalogue import choices, search, sources
+from common.versions import Changed
+from providers.catalogue import choices, corrections, search, sources
 from providers.catalogue.forms import CorrectionForm
 from providers.connections import actions
 from providers.connections.forms import ConnectionForm
@@ -60,7 +61,9 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
     if form.is_valid():
         connection, key = form.connection(), form.cleaned_data["api_key"]
         try:
-            actions.save(connection, request.user.pk, key)
+            actions.save(connection, request.user.pk, key, form.opened)
+        except Changed as change:
+            form.show_change(change)
         except VaultLocked:
             kept_key.keep(form)
             raise VaultLocked(back=f"{request.path}?kept={kept_key.token}") from None
@@ -122,16 +125,16 @@ def edit_model(request: UserRequest) -> HttpResponse:
     known = sources.uncorrected(choice.connection, choice.model_id)
     form = CorrectionForm(posted(request), choice.connection, known)
     back = next_url(request, choice.connection.get_absolute_url())
-    if "reset" in request.POST:
-        choice.connection.corrections.filter(model_id=choice.model_id).delete()
-        messages.success(request, "Your corrections are removed.")
-    elif form.is_valid():
-        form.save()
-        messages.success(request, "Saved. It applies from the next call.")
-    else:
-        context = {"form": form, "choice": choice, "known": known, "back": back}
-        return render_form(request, "providers/edit_model.html", context)
-    return redirect(back)
+    is_reset = "reset" in request.POST
+    if form.is_valid() or is_reset:
+        with form.showing_faults():
+            facts = None if is_reset else form.cleaned_data
+            corrections.correct(choice.connection, known.id, facts, form.opened)
+            done = "Your corrections are removed." if is_reset else "Saved. It applies from the next call."
+            messages.success(request, done)
+            return redirect(back)
+    context = {"form": form, "choice": choice, "known": known, "back": back}
+    return render_form(request, "providers/edit_model.html", context)
 
 
 @require_safe

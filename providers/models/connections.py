@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from common.versions import version_of
 from providers import public_ids
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
 from providers.vendors import BUILTIN, POOLED, VENDORS, Vendor
@@ -65,6 +66,11 @@ class Connection(models.Model):
         """Nobody bills for it, unless it lists a price."""
         vendor = self.vendor_details
         return not vendor.needs_key and (self.is_private or not self.uses_key)
+
+    @property
+    def version(self) -> str:
+        limits = self.max_parallel, self.silence_seconds, self.total_seconds
+        return version_of(self.name, self.vendor, self.dialect, self.base_url, self.credential_id, *limits)
 
     @property
     def key_destination(self) -> list[str]:

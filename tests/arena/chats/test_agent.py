@@ -141,3 +141,12 @@ def test_a_full_memory_keeps_the_proposal_open(user, chat, proposals):
 
     assert Profile.of(user).memory == "x" * 20_000
     assert "Remember this" in chat.html
+
+
+def test_a_memory_page_opened_earlier_does_not_erase_an_accepted_fact(user, chat, proposals):
+    opened = chat.client.get("/memory/").context["form"]["version"].value()
+    chat.post(f"proposals/{proposals[1].pk}", decision="accept")
+
+    chat.post("/memory/", text="I keep bees.", version=opened, expect=400)
+
+    assert Profile.of(user).memory == "I own a boiler."

@@ -1,0 +1,27 @@
+"""Saves what a user says of a model's price and capabilities."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from django.urls import reverse
+
+from common import locks
+from common.versions import require_version, version_of
+from providers.models import Connection
+
+
+def correct(connection: Connection, model_id: str, facts: Mapping[str, Any] | None, opened: str = "") -> None:
+    """With no facts, the corrections are removed."""
+    with locks.locked(connection, "connection"):
+        query = urlencode({"model": f"{connection.name}/{model_id}"})
+        link = f"{reverse('providers:edit_model')}?{query}"
+        require_version(opened, correction_version(connection, model_id), "This correction", link)
+        if facts is None:
+            connection.corrections.filter(model_id=model_id).delete()
+        else:
+            connection.corrections.update_or_create(model_id=model_id, defaults=facts)
+
+
+def correction_version(connection: Connection, model_id: str) -> str:
+    return version_of(*connection.corrections.filter(model_id=model_id).values_list())
