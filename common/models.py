@@ -29,3 +29,15 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} {self.key}".strip()
+
+
+class UsedKey(models.Model):
+    """A one-use key that has been claimed. Written through `common.once`."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    series = models.CharField(max_length=64, blank=True, db_index=True)
+    result = models.BinaryField(null=True)  # Sealed. None while the first is still at work.
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.digest

@@ -10,9 +10,10 @@ class VaultLocked(Refusal):
 
     status = 423
 
-    def __init__(self, back: str = "") -> None:
+    def __init__(self, back: str = "", *, made_something: bool = False) -> None:
         super().__init__("vault_locked", "Your vault is locked.")
         self.back = back
+        self.made_something = made_something  # So sending the form again would make a second.
 
 
 class WrongPassword(VaultError):

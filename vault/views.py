@@ -47,8 +47,7 @@ def create(request: UserRequest) -> HttpResponse:
 
     def act() -> HttpResponse:
         lifecycle.create(request.user.pk, form.secret("new_secret"))
-        messages.success(request, "Your vault is ready, and open.")
-        return redirect(destination)
+        return _opened(request, "Your vault is ready, and open.", destination)
 
     return _submit(request, form, "vault/create.html", act)
 
@@ -63,8 +62,7 @@ def unlock(request: UserRequest) -> HttpResponse:
 
     def act() -> HttpResponse:
         lifecycle.unlock(vault, form.secret("secret"))
-        messages.success(request, "Your vault is open.")
-        return redirect(destination)
+        return _opened(request, "Your vault is open.", destination)
 
     return _submit(request, form, "vault/unlock.html", act)
 
@@ -107,6 +105,13 @@ def reset(request: UserRequest) -> HttpResponse:
         messages.success(request, "The vault and its keys are gone. Your fights and chats are kept.")
         return redirect("vault:create")
     return render_form(request, "vault/reset.html", {"form": form})
+
+
+def _opened(request: UserRequest, message: str, destination: str) -> HttpResponse:
+    if request.htmx:
+        return HttpResponse(status=204)  # From the badge, over a page that stays.
+    messages.success(request, message)
+    return redirect(destination)
 
 
 def _submit(

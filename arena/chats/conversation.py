@@ -35,7 +35,7 @@ def start_chat(owner: User, settings: SettingsSpec, message: MessageSpec | None 
         if message:
             send(chat, message)
     except VaultLocked:
-        raise VaultLocked(chat.get_absolute_url()) from None
+        raise VaultLocked(chat.get_absolute_url(), made_something=True) from None
     except Refusal:
         delete_with_room(chat)
         raise

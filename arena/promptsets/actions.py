@@ -49,6 +49,9 @@ def start(prompt_set: PromptSet, budget_usd: Decimal | None = None) -> None:
     """Starts or resumes it, with what its earlier runs have left of the budget."""
     with Checks() as checks:
         check_budget(checks, budget_usd)
+    with _locked(prompt_set):  # On its own, so that the budget holds if starting is refused.
+        if budget_usd is not None and not prompt_set.room.runs.live().exists():
+            prompt_set.budget_nanos = to_nanos(budget_usd)
     with _locked(prompt_set):
         if going := prompt_set.room.runs.live().first():
             if going.wanted == Run.Wanted.STOP:
@@ -58,8 +61,6 @@ def start(prompt_set: PromptSet, budget_usd: Decimal | None = None) -> None:
         if not gaps:
             raise Conflict("nothing_to_do", "Every prompt has all its answers. Add a model to run it again.")
         commands.require_vault(prompt_set.room, {gap.entrant for gap in gaps})
-        if budget_usd is not None:
-            prompt_set.budget_nanos = to_nanos(budget_usd)
         left = max(0, prompt_set.budget_nanos - prompt_set.spent_nanos())
         room, kind = prompt_set.room, PromptSetDriver.kind
         launch(Run(room=room, owner=room.owner, kind=kind, exclusive=True, budget_nanos=left))

@@ -24,10 +24,9 @@ from streams.engine.prompt_store import load_prompt
 from streams.http import command_done
 from streams.models import Reply
 from streams.viewers import OWNER
-from vault.errors import VaultLocked
+from vault.typed import keeps_typing, typed_before_unlock
 
 MENTIONS = 8
-HELD_EDIT = "held_edit"  # In the session, while the user unlocks the vault.
 
 
 @require_POST
@@ -69,21 +68,16 @@ def regenerate(request: UserRequest, chat_id: UUID) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
+@keeps_typing
 def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     last = conversation.last_exchange(chat)
-    held_for, held = request.session.pop(HELD_EDIT, (None, ""))
-    initial = {"prompt": held if held_for == last.pk else last.question.text, "number": last.number}
+    initial = {"prompt": last.question.text, "number": last.number} | typed_before_unlock(request)
     form = EditForm(posted(request), initial=initial)
     if form.is_valid():
-        prompt = form.cleaned_data["prompt"]
-        try:
-            with form.showing_faults():
-                conversation.edit(chat, form.message(), form.cleaned_data["number"])
-                return command_done(request, chat)
-        except VaultLocked:
-            request.session[HELD_EDIT] = (last.pk, prompt)
-            raise VaultLocked(request.path) from None
+        with form.showing_faults():
+            conversation.edit(chat, form.message(), form.cleaned_data["number"])
+            return command_done(request, chat)
     attached = last.question.note_ids
     offer = offer_context(request.user, form, attached) if chat.use_notes else {}
     return render_sheet(

@@ -1,6 +1,9 @@
 """Making and changing a fight that has not started."""
 
-from django.db import transaction
+from uuid import UUID
+
+from django.db import IntegrityError, transaction
+from django.utils.crypto import salted_hmac
 
 from accounts.models import User
 from common.refusals import Conflict
@@ -14,8 +17,22 @@ from streams.models import Room, Run
 
 
 @transaction.atomic
-def create_draft(owner: User, spec: FightSpec) -> Fight:
-    return _fill(_blank_fight(owner), spec)
+def create_draft(owner: User, spec: FightSpec, fight_id: UUID | None = None) -> Fight:
+    fight = _blank_fight(owner)
+    fight.pk = fight_id or fight.pk
+    return _fill(fight, spec)
+
+
+def save_draft(owner: User, spec: FightSpec, name: str) -> Fight:
+    """Saving under one name again changes the same draft, until that has started."""
+    fight_id = UUID(bytes=salted_hmac("draft", f"{owner.pk} {name}").digest()[:16], version=4)
+    try:
+        return create_draft(owner, spec, fight_id)
+    except IntegrityError:
+        if not (earlier := Fight.objects.filter(pk=fight_id).first()):
+            raise
+    is_draft = earlier.run.status == Run.Status.DRAFT
+    return edit_draft(earlier, spec) if is_draft else save_draft(owner, spec, str(fight_id))
 
 
 def edit_draft(fight: Fight, spec: FightSpec, opened: str = "") -> Fight:

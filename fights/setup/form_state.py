@@ -1,5 +1,6 @@
 """The set-up form between submissions: its first values, and how it changes shape as it is filled in."""
 
+import secrets
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import cycle, islice
@@ -26,6 +27,8 @@ class FormState:
     user: User
     values: dict[str, Any] = field(default_factory=dict)
     fighters: list[dict[str, Any]] = field(default_factory=list)
+    # The same through reshaping and Back, so that saving again changes the draft that was saved before.
+    form_id: str = field(default_factory=secrets.token_hex)
 
     @classmethod
     def posted(cls, user: User, data: QueryDict) -> "FormState":
@@ -35,7 +38,8 @@ class FormState:
             for seat in range(count)
         ]
         names = [*forms.FightForm.base_fields, "proposed_referee"]
-        return cls(user, {name: data[name] for name in names if name in data}, fighters)
+        values = {name: data[name] for name in names if name in data}
+        return cls(user, values, fighters, data.get("form_id") or secrets.token_hex())
 
     @classmethod
     def of(cls, fight: Fight) -> "FormState":
@@ -108,6 +112,8 @@ class FormState:
             "modes": MODES.values(),
             "mode": mode,
             "proposed_referee": self.values.get("proposed_referee", ""),
+            "referee_model": self.values.get("referee_model", ""),
+            "form_id": self.form_id,
             "can_add": count < mode.fighter_counts[-1],
             "can_remove": count > mode.fighter_counts[0],
             "problem": problem,

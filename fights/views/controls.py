@@ -19,6 +19,7 @@ from fights.setup.estimate import estimate
 from fights.views.access import owned_fight
 from streams import commands
 from streams.http import command_done
+from vault.typed import keeps_typing, typed_before_unlock
 
 
 @require_POST
@@ -69,17 +70,18 @@ def ask(request: UserRequest, fight_id: UUID) -> HttpResponse:
 
 
 @login_required
+@keeps_typing
 def more_rounds(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     controls.require_more_rounds(fight)
     rounds_left = MAX_ROUNDS - fight.max_rounds
     proposed = min(fight.rules.lap(fight.fighters.count()), rounds_left)
-    form = MoreRoundsForm(posted(request), initial={"rounds": proposed})
+    form = MoreRoundsForm(posted(request), initial={"rounds": proposed} | typed_before_unlock(request))
     if form.is_valid():
         with form.showing_faults():
             controls.add_rounds(fight, **form.cleaned_data)
             return redirect(fight)
-    rounds = whole_number(request.GET.get("rounds"), rounds_left) or proposed
+    rounds = whole_number(request.GET.get("rounds", form.initial["rounds"]), rounds_left) or proposed
     context = {
         "fight": fight,
         "run": fight.run,
@@ -91,11 +93,13 @@ def more_rounds(request: UserRequest, fight_id: UUID) -> HttpResponse:
 
 
 @login_required
+@keeps_typing
 def change_model(request: UserRequest, fight_id: UUID, seat: int | None = None) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     member = _member(fight, seat)
     controls.require_paused(fight)
-    form = SubstituteForm(posted(request), initial={"model": member.model}, user=request.user)
+    initial = {"model": member.model, "max_tokens": controls.chosen_max_tokens(member)}
+    form = SubstituteForm(posted(request), initial=initial | typed_before_unlock(request), user=request.user)
     if form.is_valid():
         with form.showing_faults():
             controls.substitute(fight, member, **form.cleaned_data)

@@ -15,9 +15,10 @@ from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
 from fights.models import Fight
 from fights.views.access import owned_fight, viewer_of, visible_fight
-from providers.catalogue.choices import UNPRICED
+from providers.catalogue.choices import UNPRICED, resolve_or_none
 from streams.http import command_done
 from streams.viewers import OWNER
+from vault.typed import keeps_typing, typed_before_unlock
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -27,13 +28,15 @@ def ledger(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = visible_fight(request, fight_id)
     context = ledger_context(fight, viewer_of(request, fight))
     if context["can_begin"]:
-        model = actions.suggested_model(fight)
+        typed = resolve_or_none(fight.owner, typed_before_unlock(request).get("model", ""))
+        model = typed if typed and typed.facts.price else actions.suggested_model(fight)
         context["form"] = LedgerForm(initial={"model": model}, user=request.user)
         context["offer"] = model and actions.offer(fight, model)
     return render(request, "fights/ledger/page.html", context)
 
 
 @login_required
+@keeps_typing
 def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     actions.require_finished(fight)

@@ -1,17 +1,27 @@
 """Tags that every template has without loading them."""
 
+import secrets
 from functools import cache
 
 from django import template
+from django.template.defaulttags import CsrfTokenNode
 from django.urls import reverse
 from django.utils.html import format_html
 from lucide.templatetags.lucide import lucide
 
+from common import submissions
 from common.database import disk_is_full
 from common.http import next_url
 
 register = template.Library()
 register.simple_tag(disk_is_full)
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """Django's tag, with a one-use key added. So every form has one: the admin's and allauth's too."""
+    token, key = CsrfTokenNode().render(context), secrets.token_hex(16)
+    return format_html('{}<input type="hidden" name="{}" value="{}">', token, submissions.FIELD, key)
 
 
 @register.simple_tag

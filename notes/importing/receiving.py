@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
+from django.core.files import File
 from django.http import HttpRequest, QueryDict
 from multipart import MultipartError, MultipartSegment, ParserLimitReached, PushMultipartParser
 
@@ -26,6 +27,10 @@ MAX_FIELD_BYTES = 1000
 class Upload:
     name: str
     file: Path
+
+    def chunks(self) -> Iterator[bytes]:
+        with self.file.open("rb") as content:
+            yield from File(content).chunks()
 
 
 @contextmanager

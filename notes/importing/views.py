@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
+from common import submissions
 from common.http import render_form
 from notes import limits
 from notes.importing import imports, undoing
@@ -30,7 +31,8 @@ FILES_A_PAGE = 100
 @login_required
 def new(request: UserRequest) -> HttpResponse:
     with received(request) as uploads:
-        return _new(request, uploads)
+        files = ((upload.name, upload.chunks()) for upload in uploads)
+        return submissions.earlier_answer(request, files) or _new(request, uploads)
 
 
 @csrf_protect

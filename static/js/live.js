@@ -27,7 +27,9 @@
         }
         return !(isLive(old) && isLive(fresh)); // The frames are ahead of the database.
       },
-      beforeAttributeUpdated: (name) => name !== "open",
+      // An open panel, a hold (presses.js) and the place made for the focus (focus.js) are the page's own.
+      beforeAttributeUpdated: (name, element) =>
+        name !== "open" && name !== "aria-disabled" && !(name === "tabindex" && element === document.activeElement),
     },
   };
 
@@ -113,9 +115,9 @@
     if (event.code === 4403 || event.code === 4408) location.reload();
     else if (event.code !== 1001) document.getElementById("offline").hidden = false;
   });
-  document.addEventListener("visibilitychange", () => {
-    if (!document.hidden) socket?.send(JSON.stringify({ resync: true }));
-  });
+  const resync = () => socket?.send(JSON.stringify({ resync: true }));
+  document.addEventListener("visibilitychange", () => document.hidden || resync());
+  document.addEventListener("vault-opened", resync);
 
   // Text follows the stream only while the reader is at the bottom.
 

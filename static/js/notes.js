@@ -38,7 +38,7 @@ function chosenFiles() {
 
 function send(files) {
   const data = new FormData();
-  data.append("csrfmiddlewaretoken", importer.elements.csrfmiddlewaretoken.value);
+  for (const { name, value } of importer.querySelectorAll("[type=hidden]")) data.append(name, value);
   for (const { path, content } of files) data.append("files", content, path);
   const request = new XMLHttpRequest();
   request.upload.onprogress = ({ loaded, total }) => (importer.querySelector("progress").value = loaded / total);

@@ -38,7 +38,7 @@ async function describe({ picker, input }, again = false) {
   if (chosen.dataset.model === model) chosen.innerHTML = pills;
 }
 
-const describeAll = () => document.querySelectorAll(".picker").forEach((picker) => describe(partsOf(picker)));
+export const describeAll = () => document.querySelectorAll(".picker").forEach((picker) => describe(partsOf(picker)));
 
 function show({ input, list }, visible) {
   list.hidden = !visible;

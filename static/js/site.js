@@ -1,5 +1,8 @@
 // Small behaviours that every page has.
+import "./focus.js";
 import "./picker.js";
+import "./presses.js";
+import "./vault.js";
 import { notify } from "./notices.js";
 
 // A refused form comes back with its errors, which htmx would otherwise drop.
@@ -28,13 +31,6 @@ function reportFailure({ detail }) {
 }
 document.addEventListener("htmx:responseError", reportFailure);
 document.addEventListener("htmx:sendError", reportFailure);
-
-// htmx ignores a button's formaction, and a button that stands outside its form.
-document.addEventListener("htmx:configRequest", ({ detail }) => {
-  const button = detail.triggeringEvent?.submitter;
-  if (button?.hasAttribute("formaction")) detail.path = button.getAttribute("formaction");
-  if (button?.name) detail.parameters[button.name] = button.value;
-});
 
 document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
