@@ -97,6 +97,7 @@ addEventListener("pagehide", () => {
   const isStillThere = pressedAt && Math.hypot(pressedAt[0] - pointer[0], pressedAt[1] - pointer[1]) < NEAR_PX;
   if (isStillThere) withStorage((storage) => storage.setItem(LAST_PRESS, JSON.stringify(pointer)));
 });
+document.documentElement.dataset.guardsPresses = "";
 withStorage((storage) => {
   pointer = JSON.parse(storage.getItem(LAST_PRESS));
   storage.removeItem(LAST_PRESS);

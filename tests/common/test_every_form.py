@@ -26,7 +26,18 @@ from tests.support.runs import drive_all
 
 MODELS = ["local/alpha", "local/beta"]
 # These answer a POST, but it changes nothing.
-CHANGE_NOTHING = ["fights/prefill/", "settings/download/", "vault/badge/", "accounts/inactive/", "accounts/password/set/"]
+CHANGE_NOTHING = {
+    "",
+    "healthz",
+    "how-it-works/",
+    "settings/",
+    "fights/prefill/",
+    "settings/download/",
+    "vault/badge/",
+    "accounts/inactive/",
+    "accounts/password/set/",
+}
+LOOKING_UP = re.compile(r'common_usedkey|^(BEGIN|COMMIT)|^SELECT "(django_session|accounts_user)"')
 
 
 class Impatient:
@@ -40,9 +51,7 @@ class Impatient:
         with CaptureQueriesContext(connection) as queries:
             second = self.post(address, fields, htmx)
 
-        assert [
-            query["sql"] for query in queries if re.search(r'"(?!common_usedkey)\w+"\.', query["sql"])
-        ] == []
+        assert [query["sql"] for query in queries if not LOOKING_UP.search(query["sql"])] == []
         assert (second.status_code, second.get("Location"), second.text) == (
             first.status_code,
             first.get("Location"),

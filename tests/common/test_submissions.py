@@ -37,7 +37,7 @@ def test_two_at_the_same_moment_make_one(owner):
         together.wait()
         response = client.post("/notes/new/", NOTE)
         connection.close()
-        return response.url
+        return response["Location"]
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(send, range(2))) == [Note.objects.get().get_absolute_url()] * 2
