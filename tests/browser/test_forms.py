@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.arena.support import picture
-from tests.support.forms import VAULT_PASSWORD
+from tests.support.forms import VAULT_PASSWORD, fight_form
 from tests.support.provider import Says, hangs
 
 pytestmark = pytest.mark.slow
@@ -38,12 +38,15 @@ def click_twice(page, control, *, gap_ms):
 
 def test_a_double_click_on_a_command_does_not_undo_it(page, script, provider):
     provider.default = lambda request: hangs("So far")
-    fight = script.start_fight()
+    fight = script.post("/fights/new/", fight_form())
     page.goto(fight)
-    expect(page.locator(".prose")).to_contain_text("So far")
     slow_down(page)
     sent = []
     page.on("request", lambda request: request.method == "POST" and sent.append(request.url.split("/")[-2]))
+
+    click_twice(page, button(page, "Start"), gap_ms=400)
+    expect(page.locator(".prose")).to_contain_text("So far")
+    assert set(sent) == {"start"}
 
     for gap_ms in [60, 400]:
         for name, opposite in [("Pause", "Resume"), ("Resume", "Pause")]:

@@ -303,10 +303,11 @@ def test_removing_a_connection_mid_fight_pauses_it_and_says_why(owner, provider,
     assert "connection has been removed" in fight.row.run.detail
 
 
-def test_unlocking_for_a_change_of_model_leads_back_to_the_fight(failed, owner, keyed):
+def test_unlocking_for_a_change_of_model_leads_back_to_its_form(failed, owner, keyed):
     owner.post("/vault/lock/")
 
-    assert unquote(failed.post("fighters/1/model", model="keyed/paid").url).endswith(f"next={failed.url}")
+    unlock = failed.post("fighters/1/model", model="keyed/paid").url
+    assert unquote(unlock).endswith(f"next={failed.url}fighters/1/model/")
 
 
 @pytest.mark.parametrize("referer", ["", "http://["])
