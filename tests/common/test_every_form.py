@@ -31,6 +31,7 @@ CHANGE_NOTHING = {
     "healthz",
     "how-it-works/",
     "settings/",
+    "chats/passages/",
     "fights/prefill/",
     "settings/download/",
     "vault/badge/",
