@@ -65,8 +65,16 @@ for (const type of ["pointermove", "pointerdown"]) {
 
 // Call it before changing the page, and what it returns afterwards.
 export function watchButtons() {
-  const before = inReach().map(actionOf);
-  return () => inReach().forEach((button, index) => actionOf(button) !== before[index] && hold(button));
+  const buttons = inReach();
+  const before = buttons.map(actionOf);
+  // The page may still be moving, so whatever is new in the same row counts as in reach.
+  const rowsOf = (rows) => rows.flatMap((row) => [...(row?.children ?? [])].map(submitButton));
+  const rows = buttons.map((button) => button?.parentElement);
+  const known = new Set(rowsOf(rows).map(actionOf));
+  return () => {
+    inReach().forEach((button, index) => actionOf(button) !== before[index] && hold(button));
+    rowsOf(rows).forEach((button) => known.has(actionOf(button)) || hold(button));
+  };
 }
 
 let holdChanged;
