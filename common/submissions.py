@@ -16,6 +16,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
 from common import once
+from common.database import note_full_disk
 
 logger = logging.getLogger(__name__)
 
@@ -47,9 +48,10 @@ def earlier_answer(request: HttpRequest, files: Files | None = None) -> HttpResp
     key = _key(request, _uploads(request) if files is None else files)
     try:
         result = once.claim(key)
-    except DatabaseError:
-        logger.warning("A form's key could not be stored")  # Stop must work even on a full disk.
-        return None
+    except DatabaseError as error:
+        if note_full_disk(error):
+            return None  # Stop must work even then.
+        raise
     if result is None:
         request.META["claimed_key"] = key
         return None

@@ -1,3 +1,4 @@
+import errno
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +9,7 @@ from django.db import OperationalError, connection
 from django.test import Client
 
 from arena.models import Chat
-from common import once
+from common import database, once
 from notes.models import Import, Note
 from tests.arena.support import picture
 from tests.fights.support import stage
@@ -115,9 +116,13 @@ def test_another_browser_is_not_given_the_session(user):
 
 
 def test_a_form_works_when_its_key_cannot_be_stored(owner, monkeypatch):
-    def full(key):
-        raise OperationalError("database or disk is full")
+    error = OperationalError("No space left on device")
+    error.errno = errno.ENOSPC
 
+    def full(key):
+        raise error
+
+    monkeypatch.setattr(database, "DISK_MEMORY_SECONDS", 0)
     monkeypatch.setattr(once, "claim", full)
 
     assert owner.post("/vault/lock/", {"once": "key"}).status_code == 302
