@@ -35,6 +35,7 @@ CHANGE_NOTHING = {
     "fights/prefill/",
     "settings/download/",
     "vault/badge/",
+    "accounts/confirm-email/",
     "accounts/inactive/",
     "accounts/password/set/",
 }
