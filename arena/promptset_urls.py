@@ -6,6 +6,7 @@ app_name = "promptsets"
 one_set = [
     path("", promptsets.detail, name="detail"),
     path("progress/", promptsets.progress, name="progress"),
+    path("cost/", promptsets.cost, name="cost"),
     path("start/", promptsets.start, name="start"),
     path("resume/", promptsets.start, name="resume"),
     path("stop/", promptsets.stop, name="stop"),

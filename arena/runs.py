@@ -10,11 +10,13 @@ from common.refusals import Conflict
 from providers.models import UsesModel
 from streams import commands
 from streams.models import Reply, Run
+from streams.money import caps
 
 
 def ask_models(chat: Chat, models: Sequence[UsesModel], purpose: Reply.Purpose) -> list[Reply]:
     """Start a run in which each model answers once. The caller is `changing` the chat."""
     is_comparison = purpose == Reply.Purpose.COLUMN
+    caps.require_prices_under_cap(chat.owner_id, models)
     commands.require_vault(chat.room, models)
     run = start_run(chat, exclusive=is_comparison)
     return [

@@ -20,6 +20,14 @@ def to_usd(nanos: int) -> Decimal:
     return Decimal(nanos) / NANOS_PER_USD
 
 
+def rate_in_words(dollars: Decimal) -> str:
+    """A price for a million tokens: $3, $0.60, $0.075. Something never shows as nothing."""
+    places = 2 if dollars >= 1 or not dollars else 2 - dollars.adjusted()
+    whole, _, fraction = f"{dollars:,.{places}f}".partition(".")
+    fraction = fraction.rstrip("0")
+    return f"${whole}.{fraction:0<2}" if fraction else f"${whole}"
+
+
 @dataclass(frozen=True)
 class Price:
     """Dollars for a million tokens."""
@@ -64,7 +72,7 @@ class PriceSource(StrEnum):
     VARIES = "the provider lists no fixed price"
     GENAI_PRICES = "from the genai-prices package"
     TABLE = "from Sparring's table of models"
-    OWN_SERVER = "a keyless or private server that lists no price"
+    OWN_SERVER = "a keyless server that lists no price"
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", views.index, name="index"),
     path("new/", views.new, name="new"),
     path("model/", views.edit_model, name="edit_model"),
+    path("model/price/", views.price, name="price"),
     path("picker/", views.picker, name="picker"),
     path("picker/chosen/", views.chosen, name="chosen"),
     path("<uuid:connection_id>/", views.detail, name="detail"),

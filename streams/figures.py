@@ -15,6 +15,12 @@ def dollars(nanos: int) -> str:
     return f"{'−' if nanos < 0 else ''}${digits}"
 
 
+def dollars_at_least(nanos: int) -> str:
+    """Rounded up, for an amount that must be enough."""
+    unit = min(10**7, 10 ** max(len(str(nanos)) - 2, 0))
+    return dollars(-(-nanos // unit) * unit)
+
+
 def fine_dollars(nanos: int) -> str:
     """For a statement, whose small lines must be seen to add up."""
     return f"{'−' if nanos < 0 else ''}${to_usd(abs(nanos)):,.6f}"

@@ -23,7 +23,7 @@ def test_connection(request: UserRequest, connection_id: UUID) -> HttpResponse:
         endpoint = actions.open_endpoint(connection, request.user.pk)
         models = [choice.facts for choice in choices.choices_on([connection])]
         # A call is the surest test, and on the user's own server it costs nothing.
-        is_free = connection.is_own_server and any(model.price and model.price.is_free for model in models)
+        is_free = connection.is_private and any(model.price and model.price.is_free for model in models)
         by_calling = "call" in request.POST or (connection.uses_key and is_free)
         trials: list[key_check.Trial] = []
         try:

@@ -114,11 +114,14 @@ def local(user, owner, provider):
 
 @pytest.fixture
 def keyed(user, owner, provider, vault):
-    """A connection to the stand-in, called `keyed`, with API_KEY in the open vault."""
+    """A connection to the stand-in, called `keyed`, with API_KEY in the open vault, and free models."""
     owner.post(
         "/providers/new/", {"vendor": "custom", "name": "keyed", "base_url": provider.url, "api_key": API_KEY}
     )
-    return user.connections.get(name="keyed")
+    connection = user.connections.get(name="keyed")
+    for model in connection.listed_models.filter(input_price=None):
+        connection.corrections.create(model_id=model.model_id, input_price=0, output_price=0)
+    return connection
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from common.refusals import Conflict, Invalid
 from common.versions import require_version
 from streams import commands
 from streams.models import Reply, Run
+from streams.money import caps
 
 CLOSED = "This comparison is closed."
 
@@ -63,7 +64,9 @@ def retry(chat: Chat, column: Column) -> None:
             raise Conflict("still_running", "This column is still being written.")
         # Asking for the vault on behalf of one blind column would tell which connection it uses.
         asked = comparison.columns.all() if comparison.blind else [column]
-        commands.require_vault(chat.room, [each.reply for each in asked])
+        models = [each.reply for each in asked]
+        caps.require_prices_under_cap(chat.owner_id, models)
+        commands.require_vault(chat.room, models)
         # It joins the columns that are still streaming, rather than wait for them to end.
         going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
         run = going.first() or start_run(chat, exclusive=True)

@@ -12,6 +12,7 @@ from accounts.models import User
 from arena import ratings
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
+from arena.promptsets.estimate import estimate
 from arena.promptsets.lines import Line
 from arena.promptsets.specs import MAX_MODELS, MIN_MODELS, PromptSetSpec
 from arena.runs import launch
@@ -19,11 +20,12 @@ from arena.titles import title_from
 from common import locks
 from common.refusals import Conflict, Invalid
 from common.specs import Checks
-from providers.catalogue.choices import Choice, require_price
+from providers.catalogue.choices import Choice, require_price, require_prices
 from providers.facts import to_nanos
 from streams import commands
 from streams.limits import check_budget
 from streams.models import Reply, Room, Run
+from streams.money.budgets import money_left
 
 
 @transaction.atomic
@@ -60,8 +62,10 @@ def start(prompt_set: PromptSet, budget_usd: Decimal | None = None) -> None:
         gaps = gaps_in(prompt_set)
         if not gaps:
             raise Conflict("nothing_to_do", "Every prompt has all its answers. Add a model to run it again.")
+        require_prices({gap.entrant for gap in gaps}, prompt_set.owner_id)
+        estimate(prompt_set, prompt_set.budget_nanos).forecast.require_start()
         commands.require_vault(prompt_set.room, {gap.entrant for gap in gaps})
-        left = max(0, prompt_set.budget_nanos - prompt_set.spent_nanos())
+        left = money_left(prompt_set.room_id, prompt_set.budget_nanos)
         room, kind = prompt_set.room, PromptSetDriver.kind
         launch(Run(room=room, owner=room.owner, kind=kind, exclusive=True, budget_nanos=left))
 

@@ -20,7 +20,7 @@ from common.fields import LenientDecimalField
 from common.forms import SpecForm
 from common.text import NotText, decode
 from providers.catalogue.choices import Choice
-from providers.catalogue.fields import ModelField, ModelPicker, PicksModels
+from providers.catalogue.fields import ModelField, PicksModels, PricedModelField, PricedModelPicker
 from providers.prompts import MAX_REPLY_TOKENS
 
 
@@ -29,7 +29,7 @@ class BudgetField(LenientDecimalField):
         super().__init__(label="Budget in dollars", required=False, decimal_places=9, **kwargs)
 
 
-class ModelPickers(ModelPicker):
+class ModelPickers(PricedModelPicker):
     use_fieldset = True
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
@@ -122,6 +122,6 @@ class StartForm(SpecForm):
 
 
 class AddModelForm(PicksModels, SpecForm):
-    model = ModelField(
+    model = PricedModelField(
         label="Add a model", help_text="Only its answers are paid for. You see the cost before it starts."
     )

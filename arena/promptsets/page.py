@@ -47,8 +47,7 @@ def results(prompt_set: PromptSet) -> dict[str, Any]:
 def whole(prompt_set: PromptSet) -> dict[str, Any]:
     context = results(prompt_set)
     return context | {
-        "estimate": None if context["is_running"] else estimate(prompt_set),
-        "left": max(0, prompt_set.budget_nanos - context["spent"]),
+        "estimate": None if context["is_running"] else estimate(prompt_set, prompt_set.budget_nanos),
         "start_form": StartForm(initial={"budget_usd": f"{to_usd(prompt_set.budget_nanos):f}"}),
         "add_form": AddModelForm(user=prompt_set.owner),
         "can_add": len(context["entrants"]) < MAX_MODELS,

@@ -1,3 +1,4 @@
+from decimal import Decimal
 from uuid import UUID
 
 from django.contrib import messages
@@ -15,12 +16,15 @@ from accounts.http import UserRequest
 from arena.locks import delete_with_room
 from arena.models import PromptSet
 from arena.promptsets import actions, exports, page
+from arena.promptsets.estimate import estimate
 from arena.promptsets.forms import AddModelForm, PromptSetForm, StartForm
 from arena.promptsets.lines import lines_of
 from common.downloads import CSV, download_response
 from common.http import posted, render_form
 from notes.store import create_note
 from providers.catalogue.choices import suggested_pair
+from providers.facts import to_nanos
+from streams.limits import MAX_BUDGET_USD
 from streams.models import Run
 
 SETS_A_PAGE = 30
@@ -65,6 +69,19 @@ def progress(request: UserRequest, set_id: UUID) -> HttpResponse:
     if not context["is_running"]:
         return HttpResponseClientRefresh()
     return render(request, "arena/promptsets/detail.html#progress", context)
+
+
+@require_safe
+@login_required
+def cost(request: UserRequest, set_id: UUID) -> HttpResponse:
+    """The estimate under the budget that is being typed."""
+    prompt_set, form = owned_set(request, set_id), StartForm(request.GET)
+    typed = form.cleaned_data["budget_usd"] if form.is_valid() else None
+    budget = (
+        prompt_set.budget_nanos if typed is None else to_nanos(min(max(typed, Decimal(0)), MAX_BUDGET_USD))
+    )
+    expected = estimate(prompt_set, budget)
+    return render(request, "arena/promptsets/estimate.html#cost", {"estimate": expected})
 
 
 @require_POST

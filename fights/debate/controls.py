@@ -2,29 +2,28 @@
 
 from contextlib import suppress
 
-from django.db.models import Sum
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from common.refusals import Conflict
 from common.specs import Checks
+from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
 from fights.public import keywords, publishing, ratings
 from fights.record.progress import progress_of
 from providers.catalogue.choices import (
-    UNPRICED,
     Choice,
     ModelUnavailable,
     choice_for,
-    correction_url,
     require_price,
+    require_prices,
 )
 from providers.prompts import MAX_REPLY_TOKENS
 from streams import commands
-from streams.limits import MAX_BUDGET_NANOS
 from streams.models import Run
+from streams.money.budgets import money_left
 from streams.reasons import Reason
 
 MAX_QUESTION = 1000
@@ -36,7 +35,7 @@ def start(fight: Fight) -> None:
     with commands.locked(fight.run):
         if fight.run.status == Run.Status.DRAFT:
             publishing.review_draft(fight)
-            _require_prices(fight)
+            _require_start(fight)
             commands.require_vault(fight.room, fight.cast())
         commands.start(fight.run)
 
@@ -44,6 +43,7 @@ def start(fight: Fight) -> None:
 def resume(fight: Fight) -> None:
     with commands.locked(fight.run):
         if fight.run.status == Run.Status.PAUSED:
+            require_prices(fight.cast(), fight.owner_id)
             commands.require_vault(fight.room, fight.cast())
         commands.resume(fight.run)
 
@@ -109,12 +109,13 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
         fight.save(update_fields=["max_rounds", "winner"])
         ratings.refit_if_any(fight.votes.all())
         # The hard cap is the fight's, whichever of its runs did the spending.
-        spent_by_others = others.aggregate(spent=Sum("spent_nanos"))["spent"] or 0
-        run.budget_nanos = max(0, min(run.budget_nanos, MAX_BUDGET_NANOS - spent_by_others))
+        run.budget_nanos = min(run.budget_nanos, run.spent_nanos + money_left(fight.room_id))
         run.status, run.finished_at = Run.Status.PAUSED, None
         run.save()
         if question:
             ask(fight, question)
+        if forecast := estimate(fight, fight.max_rounds, after_round=fight.max_rounds - rounds).forecast:
+            forecast.require_start()
         resume(fight)
 
 
@@ -169,15 +170,14 @@ def require_paused(fight: Fight) -> None:
         raise Conflict("not_paused", "The line-up can change only while the fight is paused.")
 
 
-def _require_prices(fight: Fight) -> None:
+def _require_start(fight: Fight) -> None:
+    """The fight stays a draft, which can be edited, unless a call can be made."""
+    edit = {"link": reverse("fights:edit", args=[fight.pk]), "link_text": "Edit the fight"}
     for member in fight.cast():
         try:
-            choice = choice_for(member, fight.owner_id)
+            choice_for(member, fight.owner_id)
         except ModelUnavailable as error:
-            edit = reverse("fights:edit", args=[fight.pk])
-            raise Conflict(
-                "model_unavailable", f"{member}: {error}", link=edit, link_text="Edit the fight"
-            ) from None
-        if choice.facts.price is None:
-            link = correction_url(choice, fight.get_absolute_url())
-            raise Conflict("unpriced", f"{member}: {UNPRICED}", link=link, link_text="Enter its price")
+            raise Conflict("model_unavailable", f"{member}: {error}", **edit) from None
+    require_prices(fight.cast(), fight.owner_id)
+    if forecast := estimate(fight, fight.max_rounds).forecast:
+        forecast.require_start(**edit)

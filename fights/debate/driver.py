@@ -67,7 +67,7 @@ class FightDriver(Driver):
         row: Attempt | Reading
         if reply.purpose == Reply.Purpose.SPEECH:
             row = Attempt.objects.select_related("turn__fighter").get(reply=reply)
-            prompt, row.shortened = self._fighter_prompt(row.turn, model)
+            prompt, row.shortened = self.speech_prompt(row.turn.round, row.turn.fighter, model)
         else:
             row = Reading.objects.select_related("card__first", "card__second").get(reply=reply)
             prompt, row.shortened = self._referee_prompt(row, model)
@@ -119,12 +119,12 @@ class FightDriver(Driver):
                 note_verdicts(self.progress, self.fighters, [card])
         return replies
 
-    def _fighter_prompt(self, turn: Turn, model: ModelFacts) -> tuple[Prompt, bool]:
-        mode, number = self.fight.rules, turn.round
-        scene = mode.scene(self.progress, number, turn.fighter.seat)
+    def speech_prompt(self, number: int, fighter: Fighter, model: ModelFacts) -> tuple[Prompt, bool]:
+        mode = self.fight.rules
+        scene = mode.scene(self.progress, number, fighter.seat)
         speeches = self.record.through(number - 1, scene) + self.record.questions(number, number)
         company = [self.fighters[seat] for seat in scene.seats]
-        return fighter_prompt(self.fight.topic, mode, company, turn.fighter, speeches, model)
+        return fighter_prompt(self.fight.topic, mode, company, fighter, speeches, model)
 
     def _referee_prompt(self, reading: Reading, model: ModelFacts) -> tuple[Prompt, bool]:
         card = reading.card

@@ -5,7 +5,7 @@ from django import forms
 from common.forms import SpecForm
 from fights.debate.controls import MAX_QUESTION
 from fights.fields import count_field, long_text
-from providers.catalogue.fields import ModelField, PicksModels
+from providers.catalogue.fields import PicksModels, PricedModelField
 from providers.prompts import MAX_REPLY_TOKENS
 
 QUESTION_HELP = f"They must answer it from the next round. Up to {MAX_QUESTION:,} characters."
@@ -27,7 +27,7 @@ class MoreRoundsForm(SpecForm):
 
 
 class SubstituteForm(PicksModels, SpecForm):
-    model = ModelField()
+    model = PricedModelField()
     max_tokens = count_field(
         MAX_REPLY_TOKENS, help_text="If blank, the number that you chose before, or else the model's default."
     )

@@ -6,6 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from fights.debate import controls
+from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.debate.forms import QuestionForm
 from fights.display import charts
@@ -14,7 +15,6 @@ from fights.display.rounds import rounds_of
 from fights.models import Fight, Fighter, Referee
 from fights.modes.tournament import Tournament, bracket
 from fights.record.progress import final_card, progress_of
-from fights.setup.estimate import estimate
 from streams.models import Run
 from streams.reasons import Reason
 from streams.viewers import Viewer

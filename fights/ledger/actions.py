@@ -1,26 +1,32 @@
 """Starting a ledger, within what is left of its fight's hard limit."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-
-from django.db.models import F, Sum
+from itertools import groupby
+from operator import itemgetter
 
 from common.refusals import Conflict
+from fights.debate.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
 from fights.ledger.driver import LedgerDriver, reach_of
+from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
-from fights.setup.estimate import LIKELY_REASONING_TOKENS
+from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price, require_prices
 from providers.events import Usage
 from providers.vendors import BUILTIN
 from streams import commands
-from streams.limits import MAX_BUDGET_NANOS, MAX_BUDGET_USD
+from streams.limits import MAX_BUDGET_USD
 from streams.models import Run
+from streams.money.budgets import money_left
+from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 
 LIKELY_INSTRUCTION_TOKENS = 450
 LIKELY_CLAIM_TOKENS = 150  # An earlier claim, in a prompt and its schema.
 LIKELY_ENTRY_TOKENS = 45  # An entry, in an answer.
+AT_HARD_LIMIT = "That is under the fight's hard limit, which cannot be raised. Pick a cheaper model."
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Offer:
 
     model: Choice
     calls: int
-    likely_nanos: int
+    forecast: Forecast
     left_nanos: int
 
     @property
@@ -48,16 +54,29 @@ def suggested_model(fight: Fight) -> Choice | None:
 
 
 def offer(fight: Fight, model: Choice) -> Offer:
-    assert model.facts.price
-    reach, nanos = reach_of(model.vendor), 0
+    waves, left = list(_waves(fight, model)), money_left(fight.room_id)
+    expected = forecast(fight.room, waves, left, budget_advice=AT_HARD_LIMIT)
+    return Offer(model, sum(len(wave.calls) for wave in waves), expected, left)
+
+
+def _waves(fight: Fight, model: Choice) -> Iterator[Wave]:
+    reach, facts, turns_read = reach_of(model.vendor), model.facts, 0
     fixed = LIKELY_INSTRUCTION_TOKENS + min(likely_tokens(fight.topic), reading.TOPIC_TOKENS)
-    thinking = LIKELY_REASONING_TOKENS if model.facts.reasoning else 0
-    texts = list(store.spoken_turns(fight).values_list("reply__text", flat=True))
-    for before, text in enumerate(texts):
-        earlier = min(before * reach.new, reach.earlier)
-        read = fixed + likely_tokens(text) + earlier * LIKELY_CLAIM_TOKENS
-        nanos += model.facts.price.cost(Usage(read, (earlier + reach.new) * LIKELY_ENTRY_TOKENS + thinking))
-    return Offer(model, len(texts), nanos, _left_for(fight))
+    thinking = LIKELY_REASONING_TOKENS if facts.reasoning else 0
+    turns = store.spoken_turns(fight).values_list("turn__round", "turn__fighter__seat", "reply__text")
+    for number, in_round in groupby(turns, key=itemgetter(0)):
+        earlier, calls = min(turns_read * reach.new, reach.earlier), []
+        output = (earlier + reach.new) * LIKELY_ENTRY_TOKENS + thinking
+        max_tokens, _ = share_context(facts, reading.answer_tokens(facts, earlier + reach.new))
+        for _, seat, text in in_round:
+            if turns_read:
+                read = fixed + likely_tokens(text) + earlier * LIKELY_CLAIM_TOKENS
+                calls.append(PlannedCall.of_size(model, Usage(read, min(output, max_tokens)), max_tokens))
+            else:
+                prompt, _ = reading.reading_prompt(fight.topic, [], seat, TurnText(text), facts, reach)
+                calls.append(PlannedCall.of_prompt(model, prompt, output))
+        turns_read += len(calls)
+        yield Wave(number, calls)
 
 
 def begin(fight: Fight, model: Choice) -> Ledger:
@@ -78,9 +97,10 @@ def begin(fight: Fight, model: Choice) -> Ledger:
             raise Conflict(
                 "nothing_to_do", "Nothing was said in this fight, so there is nothing to put in a ledger."
             )
-        budget = _left_for(fight)
+        budget = money_left(fight.room_id)
         if not budget:
             raise Conflict("hard_limit", f"This fight has reached its hard limit of ${MAX_BUDGET_USD}.")
+        offer(fight, model).forecast.require_start()
         run = Run.objects.create(
             room=fight.room, owner_id=fight.owner_id, kind=LedgerDriver.kind, budget_nanos=budget
         )
@@ -96,12 +116,6 @@ def require_finished(fight: Fight) -> None:
         raise Conflict("not_finished", "A ledger can be drawn up once the fight has finished.")
 
 
-def _left_for(fight: Fight) -> int:
-    runs = Run.objects.filter(room=fight.room_id)
-    used = runs.aggregate(used=Sum(F("spent_nanos") + F("held_nanos")))["used"]
-    return max(MAX_BUDGET_NANOS - int(used), 0)
-
-
 def _latest(fight: Fight) -> Ledger:
     latest = fight.ledgers.last()
     if latest is None:
@@ -111,6 +125,7 @@ def _latest(fight: Fight) -> Ledger:
 
 def resume(fight: Fight) -> None:
     latest = _latest(fight)
+    require_prices([latest], fight.owner_id)
     commands.require_vault(fight.room, [latest])
     commands.resume(latest.run)
 

@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 from accounts.http import UserRequest
 from common.http import posted, render_form, whole_number
 from fights.debate import controls
+from fights.debate.estimate import estimate
 from fights.debate.forms import MoreRoundsForm, QuestionForm, SubstituteForm
 from fights.limits import MAX_ROUNDS
 from fights.models import Fight, Fighter, Referee
 from fights.public import publishing
-from fights.setup.estimate import estimate
 from fights.views.access import owned_fight
 from streams import commands
 from streams.http import command_done

@@ -15,7 +15,7 @@ from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
 from fights.models import Fight
 from fights.views.access import owned_fight, viewer_of, visible_fight
-from providers.catalogue.choices import UNPRICED, resolve_or_none
+from providers.catalogue.choices import PricesNeeded, resolve, resolve_or_none
 from streams.http import command_done
 from streams.viewers import OWNER
 from vault.typed import keeps_typing, typed_before_unlock
@@ -46,10 +46,9 @@ def _begin(request: UserRequest, fight_id: UUID) -> HttpResponse:
         actions.begin(fight, form.cleaned_data["model"])
         return command_done(request, _page(fight))
     if request.htmx:
-        raise Invalid(
-            "model_unavailable",
-            UNPRICED if form.has_error("model", "unpriced") else str(form.errors["model"][0]),
-        )
+        if form.has_error("model", "unpriced"):
+            raise PricesNeeded([resolve(request.user, written)], "a budget")
+        raise Invalid("model_unavailable", str(form.errors["model"][0]))
     context = ledger_context(fight, OWNER) | {"form": form}
     return render_form(request, "fights/ledger/page.html", context)
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.urls import reverse
 
 from accounts.models import User
-from common.refusals import Invalid
+from common.refusals import Conflict, Invalid
 from providers.builtin import lineup as builtin
 from providers.builtin import offer
 from providers.catalogue import sources
@@ -173,7 +173,40 @@ def correction_url(model: Choice, back: str) -> str:
 
 
 def require_price(model: Choice) -> None:
-    """For whatever runs under a budget."""
+    """For a model that is being picked to run under a budget. Its picker asks for the price."""
     if model.facts.price is None:
-        link = correction_url(model, model.connection.get_absolute_url())
-        raise Invalid("unpriced", f"{model}: {UNPRICED}", link=link, link_text="Enter its price")
+        raise Invalid("unpriced", f"{model}: {UNPRICED} Enter it here.")
+
+
+class PricesNeeded(Conflict):
+    """Whatever page shows this refusal asks for the prices of its `unpriced` models."""
+
+    def __init__(self, unpriced: list[Choice], limit: str) -> None:
+        names = " and ".join(map(str, unpriced))
+        super().__init__("unpriced", f"The price of {names} is unknown, so {limit} could not be kept.")
+        self.unpriced = unpriced
+
+
+def unpriced_among(models: Iterable[Choice]) -> list[Choice]:
+    """By name, so that their order tells nothing of a blind comparison's columns."""
+    return sorted({str(model): model for model in models if model.facts.price is None}.values(), key=str)
+
+
+def require_prices(rows: Iterable[UsesModel], user_id: UUID, limit: str = "a budget") -> None:
+    """For models that were picked earlier. One that is gone is left to fail by itself, with its own cause."""
+    models = []
+    for row in rows:
+        with suppress(ModelUnavailable):
+            models.append(choice_for(row, user_id))
+    if unpriced := unpriced_among(models):
+        raise PricesNeeded(unpriced, limit)
+
+
+def require_correctable(model: Choice) -> None:
+    if not model.is_correctable:
+        raise Conflict(
+            "not_correctable",
+            "The site sets the price and capabilities of its own models.",
+            link=reverse("providers:index"),
+            link_text="See your providers",
+        )

@@ -16,9 +16,10 @@ class ModelPicker(forms.TextInput):
 
     template_name = "providers/picker.html"
     user: User | None = None  # With one, the chosen model's pills come with the page.
+    needs_price = False  # Whether an unknown price is asked for at once.
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
-        context = super().get_context(name, value, attrs)
+        context = super().get_context(name, value, attrs) | {"needs_price": self.needs_price}
         if self.user and value:
             context["choice"] = choices.resolve_or_none(self.user, str(value))
         return context
@@ -50,7 +51,13 @@ class PicksModels(forms.BaseForm):
                 field.user = field.widget.user = user
 
 
+class PricedModelPicker(ModelPicker):
+    needs_price = True
+
+
 class PricedModelField(ModelField):
+    widget = PricedModelPicker
+
     def validate(self, value: Choice | None) -> None:
         super().validate(value)
         try:

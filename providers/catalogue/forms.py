@@ -1,4 +1,4 @@
-"""The form on which a user corrects a model's capabilities and price."""
+"""The forms on which a user corrects a model's capabilities and price."""
 
 from decimal import Decimal
 from typing import Any
@@ -20,9 +20,9 @@ def plain(amount: Decimal) -> str:
     return f"{amount.normalize():f}"
 
 
-def _price(label: str) -> forms.DecimalField:
+def _price(label: str, *, required: bool = False) -> forms.DecimalField:
     return LenientDecimalField(
-        label=label, min_value=0, max_value=MAX_PRICE, decimal_places=9, required=False
+        label=label, min_value=0, max_value=MAX_PRICE, decimal_places=9, required=required
     )
 
 
@@ -32,6 +32,11 @@ def _tokens(label: str) -> forms.IntegerField:
 
 def _flag(label: str) -> forms.NullBooleanField:
     return forms.NullBooleanField(label=label, widget=forms.Select())
+
+
+class PriceForm(forms.Form):
+    input_price = _price("Input", required=True)
+    output_price = _price("Output", required=True)
 
 
 class CorrectionForm(EditorForm):

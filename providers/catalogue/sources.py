@@ -37,7 +37,12 @@ def facts_of(connection: Connection, model_id: str) -> ModelFacts:
 
 def uncorrected(connection: Connection, model_id: str) -> ModelFacts:
     listed = connection.listed_models.filter(model_id=model_id).first()
-    return _filled(connection, listed.facts if listed else ModelFacts(model_id))
+    if listed:
+        return _filled(connection, listed.facts, is_free=connection.is_own_server)
+    priced = connection.listed_models.exclude(input_price=None, price_varies=False)
+    # A server that lists any price is a gateway, and may bill for an id that it does not list.
+    is_free = connection.is_own_server and not priced.exists()
+    return _filled(connection, ModelFacts(model_id), is_free=is_free)
 
 
 def respell_corrections(connection: Connection) -> None:
@@ -59,17 +64,20 @@ def all_facts(connections: list[Connection]) -> Iterator[tuple[Connection, Model
         corrected[correction.connection_id][correction.model_id] = correction.facts
     for connection in connections:
         own, corrections = listed[connection.pk], corrected[connection.pk]
+        lists_prices = any(facts.price_source for facts in own.values())
         for model_id in sorted(own.keys() | corrections.keys(), key=str.lower):
-            facts = _filled(connection, own.get(model_id) or ModelFacts(model_id))
+            is_free = connection.is_own_server and (model_id in own or not lists_prices)
+            facts = _filled(connection, own.get(model_id) or ModelFacts(model_id), is_free=is_free)
             yield connection, corrections[model_id].over(facts) if model_id in corrections else facts
 
 
-def _filled(connection: Connection, listed: ModelFacts) -> ModelFacts:
+def _filled(connection: Connection, listed: ModelFacts, *, is_free: bool) -> ModelFacts:
+    """`is_free` decides only where the list says nothing of a price."""
     vendor = connection.vendor_details
     facts = listed.over(table.facts(vendor, listed.id))
     if listed.price_source:
         return replace(facts, price=listed.price)
-    if connection.is_own_server:
+    if is_free:
         return replace(facts, price=FREE, price_source=PriceSource.OWN_SERVER)
     if price := published_prices.price(vendor, listed.id):
         return replace(facts, price=price, price_source=PriceSource.GENAI_PRICES)

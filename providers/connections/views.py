@@ -6,17 +6,15 @@ from django.db import IntegrityError
 from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.http import UserRequest
 from common.http import next_url, posted, render_form
-from common.refusals import Conflict
 from common.versions import Changed
 from providers.catalogue import choices, corrections, search, sources
-from providers.catalogue.forms import CorrectionForm
+from providers.catalogue.forms import CorrectionForm, PriceForm
 from providers.connections import actions
 from providers.connections.forms import ConnectionForm
 from providers.connections.kept_keys import KeptKey
@@ -115,13 +113,7 @@ def edit_model(request: UserRequest) -> HttpResponse:
     choice = choices.resolve_or_none(request.user, written)
     if choice is None:
         raise Http404
-    if not choice.is_correctable:
-        raise Conflict(
-            "not_correctable",
-            "The site sets the price and capabilities of its own models.",
-            link=reverse("providers:index"),
-            link_text="See your providers",
-        )
+    choices.require_correctable(choice)
     known = sources.uncorrected(choice.connection, choice.model_id)
     form = CorrectionForm(posted(request), choice.connection, known)
     back = next_url(request, choice.connection.get_absolute_url())
@@ -137,6 +129,21 @@ def edit_model(request: UserRequest) -> HttpResponse:
     return render_form(request, "providers/edit_model.html", context)
 
 
+@require_POST
+@login_required
+def price(request: UserRequest) -> HttpResponse:
+    """Answers the price box, which saves without leaving its page."""
+    choice = choices.resolve_or_none(request.user, request.GET.get("model", ""))
+    if choice is None:
+        raise Http404
+    choices.require_correctable(choice)
+    form = PriceForm(request.POST)
+    if not form.is_valid():
+        return render_form(request, "providers/price.html#errors", {"price_form": form})
+    corrections.correct(choice.connection, choice.model_id, form.cleaned_data)
+    return HttpResponse(status=204) if request.htmx else redirect(choice.connection)
+
+
 @require_safe
 @login_required
 def picker(request: UserRequest) -> HttpResponse:
@@ -148,4 +155,5 @@ def picker(request: UserRequest) -> HttpResponse:
 @login_required
 def chosen(request: UserRequest) -> HttpResponse:
     choice = choices.resolve_or_none(request.user, request.GET.get("model", ""))
-    return render(request, "providers/picker.html#chosen", {"choice": choice})
+    context = {"choice": choice, "needs_price": "needs_price" in request.GET}
+    return render(request, "providers/picker.html#chosen", context)

@@ -63,9 +63,8 @@ class Connection(models.Model):
 
     @property
     def is_own_server(self) -> bool:
-        """Nobody bills for it, unless it lists a price."""
-        vendor = self.vendor_details
-        return not vendor.needs_key and (self.is_private or not self.uses_key)
+        """One that takes a key may be a gateway to a paid service, wherever it stands."""
+        return not (self.vendor_details.needs_key or self.uses_key)
 
     @property
     def version(self) -> str:

@@ -3,10 +3,9 @@
 from decimal import ROUND_UP, Decimal
 
 from providers.catalogue.sources import known_facts
-from providers.facts import Price
+from providers.facts import Price, rate_in_words
 from providers.models import OfferedModel, PooledConnection
 from providers.models.pool import MAX_PRICE
-from providers.templatetags.providers import rate
 
 STEP = Decimal("0.000001")  # The finest that an offer's price can be.
 
@@ -48,4 +47,4 @@ def _cost_of(model: OfferedModel) -> Price | None:
 
 
 def _in_words(price: Price) -> str:
-    return f"{rate(price.input)} in and {rate(price.output)} out"
+    return f"{rate_in_words(price.input)} in and {rate_in_words(price.output)} out"

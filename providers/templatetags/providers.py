@@ -1,8 +1,9 @@
-from decimal import Decimal
-
 from django import template
 
+from providers.facts import rate_in_words
+
 register = template.Library()
+register.filter("rate", rate_in_words)
 
 
 @register.filter
@@ -12,12 +13,3 @@ def thousands(tokens: int) -> str:
     if tokens >= unit * unit:
         return f"{round(tokens / unit / unit, 1):g}M"
     return f"{tokens // unit}K" if tokens >= unit else str(tokens)
-
-
-@register.filter
-def rate(dollars: Decimal) -> str:
-    """A price for a million tokens: $3, $0.60, $0.075. Something never shows as nothing."""
-    places = 2 if dollars >= 1 or not dollars else 2 - dollars.adjusted()
-    whole, _, fraction = f"{dollars:,.{places}f}".partition(".")
-    fraction = fraction.rstrip("0")
-    return f"${whole}.{fraction:0<2}" if fraction else f"${whole}"

@@ -10,7 +10,8 @@ const entries = () => [...new FormData(form)].filter(([name]) => name !== "once"
 
 const morphing = {
   callbacks: {
-    beforeNodeMorphed: (old) => !old.matches?.(".picker-options, [name=once]"),
+    beforeNodeMorphed: (old, fresh) =>
+      !old.matches?.(".picker-options, [name=once]") && !(old.matches?.(".price-box") && old.dataset.url === fresh.dataset?.url),
     // What only the page knows stays: an open panel or list, a hold, and the place made for the focus.
     beforeAttributeUpdated: (name, element, change) =>
       name !== "aria-expanded" && !(change === "remove" && /^(open|tabindex|aria-(disabled|controls|activedescendant))$/.test(name)),

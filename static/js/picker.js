@@ -32,7 +32,8 @@ async function describe({ picker, input }, again = false) {
   const model = input.value;
   if (!chosen || (chosen.dataset.model === model && !again)) return;
   chosen.dataset.model = model;
-  const url = `${chosen.dataset.url}?${new URLSearchParams({ model })}`;
+  const url = new URL(chosen.dataset.url, location);
+  url.searchParams.set("model", model);
   const response = model.includes("/") && (await fetch(url, { redirect: "error" }).catch(() => null));
   const pills = response?.ok ? await response.text() : "";
   if (chosen.dataset.model === model) chosen.innerHTML = pills;
@@ -98,5 +99,4 @@ on("keydown", (parts, event) => {
 
 describeAll();
 document.addEventListener("htmx:afterSettle", describeAll);
-// A missing price is entered in another tab, so that the form here is not lost.
-addEventListener("focus", () => document.querySelectorAll(".picker-chosen a").forEach((link) => describe(partsOf(link), true)));
+on("priced", (parts) => describe(parts, true));

@@ -2,6 +2,7 @@
 import "./focus.js";
 import "./picker.js";
 import "./presses.js";
+import "./price.js";
 import "./vault.js";
 import { notify } from "./notices.js";
 

@@ -24,7 +24,8 @@ def recover(run: Run, in_flight: Collection[UUID] = ()) -> None:
         reply.output_tokens = likely_tokens(reply.reasoning + reply.text)
         reply.cost_nanos = reply.charge.held_nanos
         reply.estimated = True
-        reply.save(update_fields=["status", "error", "output_tokens", "cost_nanos", "estimated"])
+        reply.notices += charges.unseen_notices(reply.charge)
+        reply.save(update_fields=["status", "error", "output_tokens", "cost_nanos", "estimated", "notices"])
         charges.settle_unseen(run, reply.charge)
 
 

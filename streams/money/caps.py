@@ -1,11 +1,14 @@
 """The limits that span runs: the site's day, a user's credits, and a user's month."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Sum
 from django.utils import timezone
 
+from providers.catalogue.choices import require_prices
+from providers.models import UsesModel
 from streams.drivers import Outcome
 from streams.models import PAID, STILL_HELD, Balance, Charge, Pool, SiteDay
 from streams.money import credits
@@ -61,6 +64,12 @@ def for_pooled_call(charge: Charge) -> list[Cap]:
 def for_own_call(charge: Charge) -> list[Cap]:
     capped = Balance.objects.filter(user=charge.user_id, monthly_cap_nanos__isnull=False)
     return [cap for balance in capped.select_for_update() for cap in _monthly(balance)]
+
+
+def require_prices_under_cap(user_id: UUID, models: Iterable[UsesModel]) -> None:
+    """Without a cap, a chat may call a model whose price is unknown."""
+    if credits.balance_of(user_id).monthly_cap_nanos is not None:
+        require_prices(models, user_id, "your monthly cap")
 
 
 def as_they_stand(user_id: UUID) -> list[Cap]:

@@ -78,6 +78,13 @@ def settle_unseen(run: Run | None, charge: Charge) -> None:
     _settle(run, charge, worst, site_pays=True, is_upper_bound=True)
 
 
+def unseen_notices(charge: Charge) -> list[str]:
+    if not charge.held_nanos:
+        return []
+    spared = " The site bore it, and no credits were taken." if charge.day_id else ""
+    return [f"The cost shown is the most that it could have been.{spared}"]
+
+
 def _settle(
     run: Run | None, charge: Charge, cost: Cost, *, site_pays: bool, is_upper_bound: bool = False
 ) -> None:

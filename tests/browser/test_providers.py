@@ -50,3 +50,48 @@ def test_the_page_counts_down_a_rate_limit_and_then_shows_the_answer(page, scrip
     expect(page.get_by_text("Trying again in")).to_be_visible()
     assert "Account 42" not in page.content()
     expect(page.locator(".prose", has_text="At last.")).to_be_visible()
+
+
+@pytest.fixture
+def gateway(script, provider):
+    """Its models' prices are unknown."""
+    script.create_vault()
+    form = {"vendor": "custom", "name": "gate", "base_url": provider.url, "api_key": API_KEY}
+    script.post("/providers/new/", form)
+
+
+def test_the_fight_form_takes_an_unknown_price_on_the_spot(page, gateway):
+    page.goto("/fights/new/")
+    page.fill("[name=topic]", "Tabs beat spaces.")
+    for seat, model in enumerate(["gate/alpha", "gate/beta"]):
+        page.fill(f"[name=fighters-{seat}-model]", model)
+        page.locator("[name=topic]").click()
+    alpha, beta = (page.get_by_role("group", name=f"The price of gate/{name}") for name in ["alpha", "beta"])
+
+    alpha.get_by_role("button", name="It is free").click()
+    expect(page.locator(".picker-chosen").first).to_have_text("free")
+    beta.get_by_label("Input").fill("3")
+    beta.get_by_label("Output").fill("15")
+    page.get_by_role("button", name="Set up the fight").click()
+
+    expect(page.get_by_role("heading", name="Tabs beat spaces.")).to_be_visible()
+    expect(page.locator(".cost")).to_contain_text("Likely cost")
+
+
+def test_a_chat_under_a_cap_takes_an_unknown_price_and_keeps_the_prompt(page, script, gateway, provider):
+    provider.script("alpha", Says("Priced at last."))
+    script.post("/settings/spend/", {"monthly_cap_usd": "5"})
+    page.goto(script.post("/chats/new/", {"model": "gate/alpha"}))
+    page.get_by_label("Prompt", exact=True).fill("Hello.")
+    page.keyboard.press("Enter")
+    box = page.locator("#notices .price-box")
+
+    box.get_by_label("Input").fill("3")
+    box.get_by_label("Input").press("Enter")
+    expect(box.get_by_role("alert")).to_contain_text("Output")
+    box.get_by_label("Output").fill("15")
+    box.get_by_label("Output").press("Enter")
+    expect(page.locator("#notices")).to_contain_text("The price is saved")
+    page.keyboard.press("Enter")
+
+    expect(page.locator(".prose", has_text="Priced at last.")).to_be_visible()

@@ -84,6 +84,7 @@ def use_providers(twice, provider):
         twice("/providers/new/", vendor="custom", name="local", base_url=provider.url), "edit test refresh"
     )
     twice("/providers/model/?model=local/alpha", input_price=0, output_price=0, vision="true")
+    twice("/providers/model/price/?model=local/alpha", input_price=0, output_price=0)
     twice("/settings/spend/", monthly_cap_usd=5)
 
 

@@ -38,7 +38,7 @@ ALWAYS = [
     (SIGNED_IN, "settings/", ". credits/ delete/ download/ spend/"),
     (SIGNED_IN, "vault/", "badge/ create/ lock/ password/ reset/ unlock/"),
     (SIGNED_IN, "providers/", ". new/ picker/ picker/chosen/"),
-    (OWNER, "providers/model/", "."),
+    (OWNER, "providers/model/", ". price/"),
     (OWNER, "providers/<connection_id>/", ". edit/ refresh/ remove/ test/"),
     (SIGNED_IN, "notes/", ". export.zip import/ new/"),
     (OWNER, "notes/<note_id>/", ". delete/ edit/ export.md"),
@@ -49,7 +49,7 @@ ALWAYS = [
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),
     (OWNER, "comparisons/<comparison_id>/", ". judge/ note/ rank/ reveal/ unrank/"),
     (SIGNED_IN, "prompt-sets/", ". new/"),
-    (OWNER, "prompt-sets/<set_id>/", ". add/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
+    (OWNER, "prompt-sets/<set_id>/", ". add/ cost/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
     (OWNER, "prompt-sets/<set_id>/", "reveal/ start/ stop/ unrank/ remove-<entrant_id>/ <number>/"),
     (OWNER, "prompt-sets/<set_id>/", "<number>/judge/"),
     (SIGNED_IN, "fights/", ". new/ prefill/"),
@@ -162,7 +162,7 @@ def ids(user, owner, provider):
 
 def address_of(route, ids):
     known = ids | ids.get(route.removeprefix("ws/").partition("/")[0], {})
-    query = "?model=secret-connection/alpha" if route == "providers/model/" else ""
+    query = "?model=secret-connection/alpha" if route.startswith("providers/model/") else ""
     return "/" + re.sub(r"<(\w+)>", lambda match: str(known[match[1]]), route) + query
 
 

@@ -97,8 +97,8 @@ def test_the_budget_ends_a_fight_only_when_the_next_call_would_not_fit(owner, pr
 def test_one_cent_buys_no_call_for_twelve_fighters(owner, provider):
     fight = stage(owner, *["local/paid"] * 12, mode="free-for-all", budget_usd="0.01")
 
-    assert fight.run()["stop_reason"] == "budget"
-    assert provider.requests == []
+    assert "No call can start" in fight.post("start", expect=409).text
+    assert (fight.export()["status"], provider.requests) == ("draft", [])
 
 
 def test_the_database_refuses_what_passes_a_cap(owner):

@@ -75,6 +75,7 @@ def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, prov
     @example((usual, 2, "50"), [("refusal", "pause"), ("speech", "crash")], ["model"])
     @example((usual, 3, "1.5"), [("speech", "ask")], [])
     @example((usual, 2, "50"), [("speech", "clock")], [])
+    @example((usual, 3, "0.6"), [("speech", "")], [])
     @example((usual, 2, "0.2"), [("speech", "")], ["more"])
     def check(shape, steps, remedies):
         count, rounds, budget = shape
@@ -90,7 +91,9 @@ def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, prov
             return ANSWERS[answer]
 
         provider.default = respond
-        fight.post("start")
+        if owner.post(f"{fight.url}start/").status_code == 409:
+            assert (fight.row.run.status, budget != "50") == ("draft", True)
+            return
         drive_all()
         while remedies or fight.row.run.status == "paused":
             with turn:

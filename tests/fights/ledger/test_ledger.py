@@ -212,8 +212,11 @@ def test_the_page_warns_of_a_built_in_model_before_it_runs(fight, owner):
 def test_it_makes_no_call_that_could_pass_the_fights_hard_limit(fight, owner, provider):
     Run.objects.update(spent_nanos=MAX_BUDGET_NANOS - DOLLAR // 10)
 
-    assert read(owner, fight, "local/paid") is None
-    assert (Ledger.objects.get().run.reason, provider.requests) == ("budget", [])
+    offer = owner.get(f"{fight.get_absolute_url()}ledger/cost/", {"model": "local/paid"}).text
+
+    assert "No call can start" in offer
+    assert "Pick a cheaper model" in begin(owner, fight, "local/paid").text
+    assert (Ledger.objects.exists(), provider.requests) == (False, [])
 
 
 def test_later_ledgers_and_more_rounds_get_only_what_is_left(fight, owner, local, provider):

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from fights.debate.estimate import estimate
 from fights.models import Fight
-from fights.setup.estimate import estimate
 from providers.builtin import offer
 from tests.fights.support import MODELS, stage
 from tests.support.forms import fight_form
@@ -49,7 +49,7 @@ def test_bad_input_is_named_and_nothing_is_saved(owner, fighters, fields, messag
     assert not Fight.objects.exists()
 
 
-def test_a_model_of_unknown_price_links_to_where_it_is_entered(owner, provider):
+def test_a_model_of_unknown_price_is_asked_for_its_price(owner, provider):
     provider.models = [{"id": "auto", "pricing": {"prompt": "-1", "completion": "-1"}}]
     owner.post("/providers/new/", {"vendor": "custom", "name": "router", "base_url": provider.url})
     draft = stage(owner)
@@ -60,7 +60,7 @@ def test_a_model_of_unknown_price_links_to_where_it_is_entered(owner, provider):
 
     assert response.status_code == 400
     for refusal in [response, draft.post("start", expect=409)]:
-        assert "?model=router%2Fauto&amp;next=" in refusal.text
+        assert "/providers/model/price/?model=router%2Fauto" in refusal.text
 
 
 def test_default_names_step_around_chosen_ones_and_blank_rows_are_ignored(owner):
@@ -129,7 +129,7 @@ def test_the_worst_case_covers_a_fight_in_which_every_reply_reaches_its_limit(ow
     provider.default = lambda request: Says("word " * request.body["max_tokens"])
     fighters = [{"model": "cheap/paid", "max_tokens": 60}] * (2 if mode == "refereed" else 3)
     fight = stage(owner, *fighters, mode=mode, max_rounds=2)
-    expected = estimate(fight.row, 2)
+    expected = estimate(fight.row, 2).forecast
     assert "Likely cost" in fight.page()
 
     spent = Decimal(fight.run()["cost_usd"]) * 10**9

@@ -15,8 +15,8 @@ from genai_prices import calc_price
 
 from providers.catalogue import choices, published_prices, table
 from providers.events import Usage
-from providers.facts import FREE, Price, PriceSource, to_nanos
-from providers.templatetags.providers import rate, thousands
+from providers.facts import FREE, Price, PriceSource, rate_in_words, to_nanos
+from providers.templatetags.providers import thousands
 from providers.vendors import VENDORS
 from streams.models import Reply
 from tests.support.provider import Says
@@ -66,7 +66,8 @@ def test_a_price_comes_from_the_list_then_genai_prices_then_the_table(user, conn
         ({"vendor": "ollama"}, {"id": "m"}, None),  # The hosted one, with a key.
         ({"api_key": ""}, {"id": "m"}, FREE),
         ({"api_key": ""}, priced("m", "-1"), None),
-        ({"base_url": "http://gpu.lan/v1"}, {"id": "m"}, FREE),
+        ({"base_url": "http://gpu.lan/v1"}, {"id": "m"}, None),
+        ({"base_url": "http://gpu.lan/v1", "api_key": ""}, {"id": "m"}, FREE),
         ({"base_url": "http://gpu.lan/v1"}, priced("m", "0.000002"), Price(Decimal(2), Decimal(2))),
     ],
 )
@@ -226,7 +227,7 @@ def test_the_chosen_models_pills_and_a_way_to_enter_a_missing_price(owner, conne
 
 
 def test_figures_as_people_say_them():
-    assert [rate(Decimal(each)) for each in ["3", "0.6", "0.0375", "1250.5", "0", "1e-9"]] == [
+    assert [rate_in_words(Decimal(each)) for each in ["3", "0.6", "0.0375", "1250.5", "0", "1e-9"]] == [
         *["$3", "$0.60", "$0.0375", "$1,250.50", "$0", "$0.000000001"]
     ]
     assert [thousands(each) for each in [512, 8192, 128_000, 1_048_576, 10**8]] == [

@@ -111,6 +111,7 @@ def test_the_site_bears_a_crash_once_and_the_hard_caps_count_its_worst_case(user
     charges.settle_orphans()
 
     assert (cents_left(user), site_cents()) == (100, 10)
+    assert "no credits were taken" in Reply.objects.get().notices[-1]
     assert (Run.objects.get().spent_nanos, SiteDay.objects.get().absorbed_nanos) == (10 * CENT, 10 * CENT)
     assert_books_balance(user)
 

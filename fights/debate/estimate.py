@@ -1,0 +1,120 @@
+"""What a fight will probably cost, the most that it could, and what will end it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from fights.debate.driver import FightDriver
+from fights.debate.prompts import WORD_LIMIT
+from fights.models import Fight, Fighter, Referee
+from fights.modes.base import Scene
+from fights.record.progress import progress_of
+from providers.calling.context import share_context
+from providers.calling.tokens import likely_tokens, most_tokens
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
+from providers.events import Usage
+from streams.json_answers import TRIES
+from streams.money.budgets import money_left
+from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
+from streams.money.meter import Cost
+
+LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
+LIKELY_REASONING_TOKENS = 800
+BRIEFING_TOKENS = 450
+CUE_TOKENS = 150
+NEW_FIGHT_ADVICE = "Edit it: add {more} to the budget, lower max tokens, or use a cheaper model."
+MORE_ROUNDS_ADVICE = "A fight keeps its budget once it starts. Copy it into a new one with a larger budget."
+
+
+@dataclass
+class Estimate:
+    choices: dict[Fighter | Referee, Choice] = field(default_factory=dict)
+    forecast: Forecast | None = None  # None while a model has no connection or no price.
+
+    @property
+    def unpriced(self) -> list[Choice]:
+        return unpriced_among(self.choices.values())
+
+    @property
+    def downloads(self) -> list[Choice]:
+        return list(
+            {str(choice): choice for choice in self.choices.values() if choice.download_bytes}.values()
+        )
+
+
+def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0) -> Estimate:
+    """The worst case has every reply at its token limit and every card asked again, with no caching."""
+    result, cast = Estimate(), fight.cast()
+    for member in cast:
+        with suppress(ModelUnavailable):
+            result.choices[member] = choice_for(member, fight.owner_id)
+    if len(result.choices) == len(cast) and not result.unpriced:
+        result.forecast = forecast(
+            fight.room,
+            _waves(fight, max_rounds, after_round, result.choices),
+            money_left(fight.room_id, run=fight.run),
+            fight.run.seconds_left,
+            budget_advice=MORE_ROUNDS_ADVICE if after_round else NEW_FIGHT_ADVICE,
+        )
+    return result
+
+
+def _waves(
+    fight: Fight, max_rounds: int, after_round: int, models: dict[Fighter | Referee, Choice]
+) -> Iterator[Wave]:
+    """Each round's speeches, and then its cards."""
+    mode, fighters, driver = fight.rules, list(fight.fighters.all()), FightDriver(fight.run)
+    judge = models.get(fight.referee) if mode.has_referee else None
+    progress = replace(progress_of(fight, fighters), max_rounds=max_rounds, verdicts={})
+    brief = fight.topic + "".join(each.position + each.persona for each in fighters)
+    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max(each.max_tokens for each in fighters))
+    heard: Counter[Scene] = Counter()
+
+    def speech(number: int, fighter: Fighter, scene: Scene) -> PlannedCall:
+        model = models[fighter]
+        if number == after_round + 1:
+            prompt, _ = driver.speech_prompt(number, fighter, model.facts)
+            return PlannedCall.of_prompt(model, prompt, _usual_output(model))
+        # After a bracket's first stage, the speaker could turn out to be anyone.
+        possible = [one for one in (fighters if scene.first_round > 1 else [fighter]) if one in models]
+        worst = max(sizes.worst(models[one], one.max_tokens, heard[scene]) for one in possible)
+        return sizes.call(model, fighter.max_tokens, heard[scene], worst)
+
+    for number, seats, scorings in mode.rehearse(progress):
+        scenes = {seat: mode.scene(progress, number, seat) for seat in seats if fighters[seat] in models}
+        if number > after_round:
+            yield Wave(number, [speech(number, fighters[seat], scene) for seat, scene in scenes.items()])
+        heard.update(scenes.values())
+        if judge and number > after_round:
+            cards, max_tokens = [], judge.facts.default_max_tokens
+            for scoring in scorings:
+                speeches = heard[mode.scene(progress, number, scoring.first)]
+                worst = sizes.worst(judge, max_tokens, speeches) * TRIES
+                cards += [sizes.call(judge, max_tokens, speeches, worst)] * (2 if scoring.deciding else 1)
+            yield Wave(number, cards)
+
+
+def _usual_output(model: Choice) -> int:
+    return LIKELY_SPEECH_TOKENS + (LIKELY_REASONING_TOKENS if model.facts.reasoning else 0)
+
+
+@dataclass(frozen=True)
+class _Sizes:
+    """In tokens. Its methods are about one call that reads a number of speeches."""
+
+    likely_brief: int
+    most_brief: int
+    longest_speech: int
+
+    def call(self, model: Choice, max_tokens: int, speeches: int, worst_nanos: int) -> PlannedCall:
+        max_tokens, room = share_context(model.facts, max_tokens)
+        speech = min(LIKELY_SPEECH_TOKENS, self.longest_speech) + CUE_TOKENS // 2
+        read = int(min(BRIEFING_TOKENS + self.likely_brief + speeches * speech, room))
+        likely = Usage(read, min(max_tokens, _usual_output(model)))
+        return PlannedCall.of_size(model, likely, max_tokens, worst_nanos)
+
+    def worst(self, model: Choice, max_tokens: int, speeches: int) -> int:
+        max_tokens, room = share_context(model.facts, max_tokens)
+        read = BRIEFING_TOKENS + self.most_brief + speeches * (self.longest_speech + CUE_TOKENS)
+        return Cost.at_worst(model.facts, int(min(read, room)), max_tokens).nanos or 0
