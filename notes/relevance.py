@@ -66,13 +66,15 @@ class Ask:
         title = frozenset(terms_of(candidate.title))
         sought = {term for word in self.words for term in word.terms}
         hits = [(place, term) for place, term in enumerate(candidate.terms) if term in sought]
+        if self._share(title.union(term for _, term in hits), title, PERSONAL_FLOOR) == 0:
+            return 0  # No stretch can do what all of it cannot.
         stretches = {
             frozenset(term for place, term in hits[first : first + near] if place < start + near)
             for first, (start, _) in enumerate(hits)
         }
         return max((self._share(stretch | title, title) for stretch in stretches), default=0)
 
-    def _share(self, present: frozenset[str], title: frozenset[str]) -> float:
+    def _share(self, present: frozenset[str], title: frozenset[str], floor: float | None = None) -> float:
         held = [word for word in self.words if word.terms & present]
         telling = [word for word in held if not word.is_vague]
         if not telling:
@@ -82,7 +84,9 @@ class Ask:
         everyday = [word for word in telling if word.terms & self.everyday and word not in titled + named]
         extra = (IN_TITLE - 1) * _weight(titled)
         share = (_weight(held) + extra - (1 - EVERYDAY) * _weight(everyday)) / (_weight(self.words) + extra)
-        floor = self._floor(is_titled=bool(titled), is_named=bool(named), is_one_word=_weight(telling) < 2)
+        floor = floor or self._floor(
+            is_titled=bool(titled), is_named=bool(named), is_one_word=_weight(telling) < 2
+        )
         return share if floor is not None and share >= floor else 0
 
     def _floor(self, *, is_titled: bool, is_named: bool, is_one_word: bool) -> float | None:

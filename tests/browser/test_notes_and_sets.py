@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.waiting import wait_until
+
 pytestmark = pytest.mark.slow
 
 
@@ -32,3 +34,39 @@ def test_a_prompt_set_is_run_and_judged_by_keyboard(page, script):
         page.keyboard.press(key)
 
     expect(page.get_by_role("main")).to_contain_text("on 1 prompt, lost on 0 and tied on 1")
+
+
+def test_passages_are_shown_before_they_go_and_can_be_unticked(page, script, provider):
+    script.post("/notes/new/", {"title": "Boiler", "text": "The boiler is serviced in March by Warm Ltd."})
+    script.post("/notes/new/", {"title": "Bills", "text": "We pay 90 to have the boiler serviced."})
+    script.post("/notes/new/", {"title": "Keys", "text": "The spare key is under the heron."})
+    page.goto("/chats/new/")
+    prompt, offer = page.get_by_label("Prompt", exact=True), page.locator("#offer")
+
+    prompt.fill("Where is the spare key?")
+    page.get_by_role("switch", name="Notes").check()
+    expect(offer).to_contain_text("under the heron")
+    prompt.press("Enter")
+    expect(page.get_by_label("Regenerate")).to_be_visible()
+
+    page.route("**/chats/passages/", lambda route: route.fulfill(status=404))  # Send is pressed first.
+    prompt.fill("When do we have the boiler serviced?")
+    prompt.press("Enter")
+    expect(offer).to_contain_text("Warm Ltd")
+    assert len(provider.requests) == 1
+    offer.get_by_label("Bills").uncheck()
+    page.unroute("**/chats/passages/")
+    page.reload()
+    expect(offer.get_by_label("Bills")).not_to_be_checked()
+    prompt.press("Enter")
+    expect(page.locator(".passages")).to_have_count(2)
+    expect(offer).to_have_text("")
+
+    page.get_by_label("Edit the last prompt").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("Where is my spare key?")
+    expect(page.locator("#edit-offer")).to_contain_text("under the heron")
+    page.get_by_role("button", name="Send again").click()
+    wait_until(lambda: len(provider.requests) == 3)
+
+    went = [[word for word in ["heron", "Warm", "pay 90"] if word in each.text] for each in provider.requests]
+    assert went == [["heron"], ["Warm"], ["heron"]]
