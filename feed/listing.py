@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
 from fights.public import keywords, votes
+from fights.record.self_judging import self_judged_fights
 from streams.markdown.rendering import plain
 from streams.models import Run
 
@@ -31,6 +32,7 @@ class Card:
     fight: Fight
     tally: votes.Tally
     tastes: list[tuple[Fighter, str]]  # How the first two fighters opened.
+    is_self_judged: bool
 
 
 @dataclass(frozen=True)
@@ -100,11 +102,13 @@ def _cards(ids: list[Any], reader: Any) -> list[Card]:
     openers = Fighter.objects.filter(fight__in=ids, seat__lt=2).annotate(opening=Subquery(opening))
     openings = dict(openers.values_list("pk", "opening"))
     tallies = votes.tallies(fights, reader)
+    self_judged = self_judged_fights(fights)
     return [
         Card(
             fight,
             tallies[fight.pk],
             [(each, _taste(openings[each.pk])) for each in fight.fighters.all() if openings.get(each.pk)],
+            fight.pk in self_judged,
         )
         for fight in fights
     ]

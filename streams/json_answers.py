@@ -43,12 +43,15 @@ class Tries(Generic[T]):
 
 
 def tries(replies: Iterable[Reply], read: Callable[[str], T | None]) -> Tries[T]:
-    """`replies` are those to one question, oldest first. `read` gives None for a text that will not do."""
+    """`replies` are those to one question, oldest first. `read` gives None for a text that will not do.
+
+    A reply that was cut short is never read, however whole it looks.
+    """
     wasted = 0
     for reply in filter(has_answered, replies):
-        if (value := read(reply.text)) is not None:
+        if not reply.was_cut and (value := read(reply.text)) is not None:
             return Tries(value, wasted)
-        wasted += 1
+        wasted += TRIES if reply.prompt_was_cut else 1  # The same prompt would only be cut again.
     return Tries(None, wasted)
 
 

@@ -11,8 +11,10 @@ from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Fight, Fighter, Referee
+from fights.modes.base import SILENT_FIGHTER
 from fights.public import keywords, publishing, ratings
 from fights.record.progress import progress_of
+from fights.verdicts import scoring
 from providers.catalogue.choices import (
     Choice,
     ModelUnavailable,
@@ -45,6 +47,7 @@ def resume(fight: Fight) -> None:
         if fight.run.status == Run.Status.PAUSED:
             require_prices(fight.cast(), fight.owner_id)
             commands.require_vault(fight.room, fight.cast())
+            scoring.begin_afresh(fight.cards.exclude(unscored_because=""))
         commands.resume(fight.run)
 
 
@@ -133,6 +136,8 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
             has_spoken = member.turns.filter(attempts__reply__status__in=SPOKEN).exists()
             member.substituted |= has_spoken and member.model != str(model)
             member.max_tokens = max_tokens or chosen_max_tokens(member) or model.facts.default_max_tokens
+        elif member.model != str(model):
+            scoring.begin_afresh(fight.cards.all())  # Both readings of a card must be one model's.
         member.use_model(model)
         member.save()
         keywords.index(fight)
@@ -173,6 +178,9 @@ def require_paused(fight: Fight) -> None:
 def _require_start(fight: Fight) -> None:
     """The fight stays a draft, which can be edited, unless a call can be made."""
     edit = {"link": reverse("fights:edit", args=[fight.pk]), "link_text": "Edit the fight"}
+    # A rematch, or a draft from release 0.1, has not been through the set-up's checks.
+    if fight.rules.judges_the_silent(fight.fighters.count(), fight.max_rounds):
+        raise Conflict("silent_fighter", SILENT_FIGHTER, **edit)
     for member in fight.cast():
         try:
             choice_for(member, fight.owner_id)

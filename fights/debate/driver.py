@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.db.models import F
 
+from fights.debate.failures import no_verdict
 from fights.debate.prompts import fighter_prompt
 from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Attempt, Card, Fight, Fighter, Question, Reading, Turn
@@ -59,6 +60,8 @@ class FightDriver(Driver):
             self.asked = self._ask_speakers(number) or self._ask_referee(number)
             if self.asked:
                 return None
+            if mode.needs_verdicts and (outcome := self._without_a_verdict(number)):
+                return outcome
         seat = mode.winner(self.progress)
         Fight.objects.filter(pk=self.fight.pk).update(winner=None if seat is None else self.fighters[seat])
         return Outcome(mode.end_reason)
@@ -91,6 +94,14 @@ class FightDriver(Driver):
         failed = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked], status=Reply.Status.FAILED)
         return failed.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS).first()
 
+    def _without_a_verdict(self, number: int) -> Outcome | None:
+        card = self.fight.cards.filter(round=number, settled=False).first()
+        if card is None:
+            return None
+        if self.fight.referee.dismissed:
+            return Outcome(Reason.STOPPED)
+        return Outcome(Reason.FAILED, no_verdict(card), resumable=True)
+
     def _ask_speakers(self, number: int) -> list[Reply]:
         spoken = self.fight.turns.filter(round=number, attempts__reply__status__in=SPOKEN)
         done = set(spoken.values_list("fighter__seat", flat=True))
@@ -113,7 +124,7 @@ class FightDriver(Driver):
                 first=self.fighters[owed.first],
                 defaults={"second": self.fighters[owed.second], "deciding": owed.deciding},
             )
-            if not card.settled:
+            if not card.has_outcome:
                 replies += scoring.advance_card(card, self.fight.referee, self.run)
             if card.settled and card.deciding:
                 note_verdicts(self.progress, self.fighters, [card])

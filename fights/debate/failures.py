@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.urls import reverse
 
-from fights.models import Attempt, Fight, Fighter, Reading, Referee
+from fights.models import Attempt, Card, Fight, Fighter, Reading, Referee
 from fights.record.progress import progress_of
 from providers import errors
 from providers.catalogue.choices import correction_url, resolve_or_none
@@ -39,26 +39,40 @@ class Failure:
 
 
 def failures_of(fight: Fight) -> list[Failure]:
-    """Those still in the fight whose last call failed."""
+    """Those still in the fight whose last call failed, and a referee whose verdict is still needed."""
     number, cast = fight.latest_round(), fight.cast()
     progress = progress_of(fight, list(fight.fighters.all()))
     failures: dict[Fighter | Referee, Failure] = {}
     for member, reply in _last_replies(fight, number):
         if reply.status == Reply.Status.FAILED and member in cast:
             left = progress.left | ({member.seat: number} if isinstance(member, Fighter) else {})
-            can_go_on = fight.rules.can_go_on(replace(progress, left=left), number)
+            is_needed = isinstance(member, Referee) and fight.rules.needs_verdicts
+            can_go_on = fight.rules.can_go_on(replace(progress, left=left), number) and not is_needed
             failures[member] = Failure(
                 member,
                 reply.error,
                 ends_fight=not can_go_on,
                 is_too_long=reply.error_kind == errors.Failure.TOO_LONG,
             )
+    card = fight.cards.filter(settled=False).exclude(unscored_because="").first()
+    if card and fight.referee in cast:
+        is_too_long = card.unscored_because == Card.Unscored.PROMPT_CUT
+        failures[fight.referee] = Failure(
+            fight.referee, no_verdict(card), ends_fight=True, is_too_long=is_too_long
+        )
     return list(failures.values())
+
+
+def no_verdict(card: Card) -> str:
+    return (
+        f"{card.first} v {card.second} is unscored: {card.get_unscored_because_display()}. "
+        "Nobody advances without a verdict, so pick another referee or try again."
+    )
 
 
 def _last_replies(fight: Fight, number: int) -> list[tuple[Fighter | Referee, Reply]]:
     attempts = Attempt.objects.filter(turn__fight=fight, turn__round=number).order_by("pk")
     by_fighter = {each.turn.fighter: each.reply for each in attempts.select_related("turn__fighter", "reply")}
-    readings = Reading.objects.filter(card__fight=fight, card__settled=False).select_related("reply")
-    by_reading = {(each.card_id, each.swapped): each.reply for each in readings}
+    readings = Reading.objects.filter(card__fight=fight, card__settled=False, set_aside=False)
+    by_reading = {(each.card_id, each.swapped): each.reply for each in readings.select_related("reply")}
     return [*by_fighter.items(), *((fight.referee, reply) for reply in by_reading.values())]

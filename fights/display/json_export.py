@@ -4,6 +4,7 @@ from fights.ledger.exports import ledger_export
 from fights.models import Card, Fight
 from fights.public.votes import tally
 from fights.record.queries import attempts_of, cards_of
+from fights.record.self_judging import self_judged_cards
 from streams.exports import reply_export
 from streams.figures import exact_dollars
 from streams.models import Run
@@ -11,8 +12,7 @@ from streams.viewers import Viewer
 
 
 def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
-
-    run = fight.run
+    run, self_judged = fight.run, self_judged_cards([fight])
     return {
         "topic": fight.topic,
         "mode": fight.mode,
@@ -24,6 +24,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         "budget_usd": exact_dollars(run.budget_nanos),
         "cost_usd": exact_dollars(run.spent_nanos),
         "winner": fight.winner.name if fight.winner else None,
+        "self_judged": any(card.deciding for card in self_judged),
         "fighters": [
             {
                 "name": each.name,
@@ -44,12 +45,12 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
             | reply_export(each.reply, viewer)
             for each in attempts_of(fight)
         ],
-        "cards": [_card_export(card) for card in cards_of(fight).filter(settled=True)],
+        "cards": [_card_export(card, card in self_judged) for card in cards_of(fight) if card.has_outcome],
         "questions": [{"round": each.round, "text": each.text} for each in fight.questions.all()],
     }
 
 
-def _card_export(card: Card) -> dict[str, Any]:
+def _card_export(card: Card, is_self_judged: bool) -> dict[str, Any]:
     names = [card.first.name, card.second.name]
     return {
         "round": card.round,
@@ -57,4 +58,6 @@ def _card_export(card: Card) -> dict[str, Any]:
         "reasons": dict(zip(names, card.reasons, strict=True)) if card.scores else None,
         "deciding": card.deciding,
         "winner": card.winner.name if card.winner else None,
+        "unscored_because": card.unscored_because or None,
+        "self_judged": is_self_judged,
     }

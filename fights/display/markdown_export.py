@@ -39,6 +39,9 @@ def fight_markdown(fight: Fight, viewer: Viewer) -> str:
         blocks += _round_blocks(each)
     if fight.winner:
         blocks.append(f"**Winner: {plain(fight.winner.name)}**")
+    elif (card := page.get("last_card")) and not card.scores:
+        blocks.append(f"**No verdict:** {card.get_unscored_because_display()}.")
+    blocks.append(page.get("self_judged", ""))
     blocks += ledger_blocks(fight, viewer, plain)
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -60,10 +63,10 @@ def _round_blocks(shown: Round) -> Iterator[str]:
         yield f"### {plain(turn.attempt.turn.fighter.name)}{against}{status}"
         yield quote(reply.text)
     for card in shown.cards:
-        if card.card.settled:
+        if card.card.has_outcome:
             yield "### The referee's card"
             yield "\n".join(
                 f"- **{plain(fighter.name)}: {score:g}.** {plain(' '.join(reasons))}"
                 for fighter, score, reasons in card.sides
             )
-            yield plain(card.ruling)
+            yield from map(plain, [card.ruling, *card.caveats])

@@ -11,10 +11,12 @@ from fights.debate.failures import failures_of
 from fights.debate.forms import QuestionForm
 from fights.display import charts
 from fights.display.rematches import pair_of
-from fights.display.rounds import rounds_of
-from fights.models import Fight, Fighter, Referee
+from fights.display.rounds import SELF_JUDGED, rounds_of
+from fights.models import Fight, Fighter
 from fights.modes.tournament import Tournament, bracket
 from fights.record.progress import final_card, progress_of
+from fights.record.self_judging import self_judged_fights
+from providers.catalogue.identity import is_same_model
 from streams.models import Run
 from streams.reasons import Reason
 from streams.viewers import Viewer
@@ -70,6 +72,10 @@ def page_context(
         context["score_chart"] = charts.score_chart(fight, fighters)
     if mode.has_referee and run.status == Run.Status.FINISHED:
         context["last_card"] = final_card(fight)
+        context["self_judged"] = SELF_JUDGED if self_judged_fights([fight]) else ""
+    if mode.has_referee:
+        judge = fight.referee.model_id
+        context["also_fighting"] = [each for each in fighters if is_same_model(each.model_id, judge)]
     return context | (_owner_context(fight, fighters) if viewer.is_owner else {})
 
 
@@ -86,8 +92,6 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
         context["turns"] = list(
             zip(fighters, fight.rules.turn_counts(len(fighters), fight.max_rounds), strict=True)
         )
-        judges = [member.model_id for member in expected.choices if isinstance(member, Referee)]
-        context["also_fighting"] = [each for each in fighters if each.model_id in judges]
         vault = unlock_lease.vault_of(fight.owner_id)
         if (
             vault

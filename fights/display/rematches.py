@@ -1,10 +1,13 @@
 """A fight and its side-swapped rematch, read together."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
 
 from fights.models import Fight, Fighter
 from fights.public.votes import tally
 from fights.record.progress import final_card
+from fights.record.self_judging import self_judged_fights
 from providers.models import UsesModel
 from streams.models import Run
 from streams.viewers import Viewer
@@ -32,6 +35,10 @@ class Pair:
     @property
     def is_over(self) -> bool:
         return all(leg.fight.run.status == Run.Status.FINISHED for leg in self.legs)
+
+    @cached_property
+    def self_judged(self) -> set[UUID]:
+        return self_judged_fights(leg.fight for leg in self.legs)
 
     @property
     def is_like_for_like(self) -> bool:

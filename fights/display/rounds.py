@@ -7,9 +7,12 @@ from fights.models import Attempt, Card, Fight, Fighter, Question
 from fights.modes.base import Progress
 from fights.modes.tournament import Tournament, bracket
 from fights.record.queries import attempts_of, cards_of
+from fights.record.self_judging import self_judged_cards
 from streams.models import Reply
 
 TIE_BREAKS = {"scores": " on summed scores", "seed": " as the better seed"}
+SELF_JUDGED = "Self-judged: the referee was the same model as a fighter, and models favour their own words."
+CUT_SHORT = "The referee was cut short, so do not rely on this card."
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,13 @@ class ShownCard:
     card: Card
     advances: Fighter | None
     how: str
+    is_self_judged: bool
 
     @property
     def ruling(self) -> str:
         card = self.card
         if not card.scores:
-            verdict = "Unscored: the referee gave no valid card, and none is guessed."
+            verdict = f"Unscored: {card.get_unscored_because_display()}. No score is guessed."
         elif not card.deciding:
             verdict = ""
         else:
@@ -45,6 +49,12 @@ class ShownCard:
         return (
             f"{verdict} {self.advances} advances{TIE_BREAKS.get(self.how, '')}." if self.advances else verdict
         )
+
+    @property
+    def caveats(self) -> list[str]:
+        # Release 0.1 scored cards that were cut short.
+        was_cut = self.card.scores and any(each.reply.was_cut for each in self.card.counted_readings)
+        return [SELF_JUDGED] * self.is_self_judged + [CUT_SHORT] * bool(was_cut)
 
     @property
     def sides(self) -> list[tuple[Fighter, float, list[str]]]:
@@ -82,10 +92,12 @@ def rounds_of(
     if fight.rules.has_referee:
         stages = bracket(progress) if isinstance(fight.rules, Tournament) else []
         matches = {(each.rounds[-1], *each.pair): each for stage in stages for each in stage}
+        self_judged = self_judged_cards([fight])
         for card in cards_of(fight).filter(round__in=shown):
             decided = matches.get((card.round, card.first.seat, card.second.seat))
             advances = fighters[decided.advances] if decided and decided.advances is not None else None
-            rounds[card.round].cards.append(ShownCard(card, advances, decided.how if decided else ""))
+            how = decided.how if decided else ""
+            rounds[card.round].cards.append(ShownCard(card, advances, how, card in self_judged))
     for each in rounds.values():
         each.turns.sort(key=lambda turn: turn.match)
     return list(rounds.values())

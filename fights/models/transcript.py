@@ -56,6 +56,12 @@ class Question(models.Model):
 class Card(models.Model):
     """The referee's view of two fighters after a round."""
 
+    class Unscored(models.TextChoices):
+        INVALID = "invalid", "the referee gave no valid card"
+        PROMPT_CUT = "prompt_cut", "the referee's server cut the debate short, so it read only a part"
+        ANSWER_CUT = "answer_cut", "the referee's answer was cut short at its token limit"
+        NO_REFEREE = "no_referee", "the fight went on without its referee"
+
     fight = models.ForeignKey(Fight, models.CASCADE, related_name="cards")
     round = models.PositiveSmallIntegerField()
     first = models.ForeignKey(Fighter, models.CASCADE, related_name="+")
@@ -66,6 +72,8 @@ class Card(models.Model):
     first_score = models.FloatField(null=True)
     second_score = models.FloatField(null=True)
     winner = models.ForeignKey(Fighter, models.CASCADE, null=True, related_name="+")
+    # A card that has this and is not settled waits for another referee.
+    unscored_because = models.CharField(max_length=12, choices=Unscored, blank=True)
 
     class Meta:
         ordering = ["round", "pk"]
@@ -83,10 +91,18 @@ class Card(models.Model):
         return self.first_score, self.second_score
 
     @property
+    def has_outcome(self) -> bool:
+        return self.settled or bool(self.unscored_because)
+
+    @property
+    def counted_readings(self) -> list["Reading"]:
+        """The valid ones, the swapped one last."""
+        valid = [reading for reading in self.readings.all() if reading.marks and not reading.set_aside]
+        return sorted(valid, key=lambda reading: reading.swapped)
+
+    @property
     def marks(self) -> list[Any]:
-        """Those of each valid reading, the swapped one last."""
-        readings = sorted(self.readings.all(), key=lambda reading: reading.swapped)
-        return [reading.marks for reading in readings if reading.marks]
+        return [reading.marks for reading in self.counted_readings]
 
     @property
     def reasons(self) -> list[list[str]]:
@@ -102,6 +118,7 @@ class Reading(models.Model):
     reply = models.OneToOneField(Reply, models.CASCADE, related_name="reading")
     swapped = models.BooleanField(default=False)
     shortened = models.BooleanField(default=False)
+    set_aside = models.BooleanField(default=False)  # Its card was begun afresh.
     # [[score, reason], [score, reason]] for the card's first and second fighter. Null unless it was valid.
     marks = models.JSONField(null=True)
 

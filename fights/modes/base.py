@@ -8,6 +8,8 @@ from typing import ClassVar
 from fights.limits import MAX_FIGHTERS
 from streams.reasons import Reason
 
+SILENT_FIGHTER = "A fighter would be judged without having spoken. Choose at least 2 rounds."
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -54,6 +56,7 @@ class Mode:
     fighter_counts: ClassVar[range] = range(2, MAX_FIGHTERS + 1)
     usual_count: ClassVar[int] = 3
     has_referee: ClassVar[bool] = False
+    needs_verdicts: ClassVar[bool] = False  # It cannot go on from an unscored card.
     rounds_label: ClassVar[str] = "Rounds"
     open_position: ClassVar[str] = "Its own choice"  # What the form says that a blank position means.
     end_reason: ClassVar[Reason] = Reason.MAX_ROUNDS
@@ -103,6 +106,17 @@ class Mode:
             scorings = self.scorings(progress, number)
             yield number, self.speakers(progress, number), scorings
             progress.verdicts |= {scoring: Verdict(scoring.first) for scoring in scorings}
+
+    def judges_the_silent(self, fighter_count: int, max_rounds: int) -> bool:
+        """Whether a card would score a fighter who has had no turn."""
+        heard: set[tuple[Scene, int]] = set()
+        progress = Progress(fighter_count, max_rounds)
+        for number, speakers, scorings in self.rehearse(progress):
+            heard |= {(self.scene(progress, number, seat), seat) for seat in speakers}
+            judged = [seat for scoring in scorings for seat in (scoring.first, scoring.second)]
+            if any((self.scene(progress, number, seat), seat) not in heard for seat in judged):
+                return True
+        return False
 
     def turn_counts(self, fighter_count: int, max_rounds: int) -> list[int]:
         rounds = self.rehearse(Progress(fighter_count, max_rounds))

@@ -34,6 +34,7 @@ class Tournament(Mode):
     fighter_counts = range(3, MAX_FIGHTERS + 1)
     usual_count = 4
     has_referee = True
+    needs_verdicts = True
     rounds_label = "Rounds a match"
     open_position = "For or against, by match"
     end_reason = Reason.DECIDED

@@ -11,6 +11,7 @@ from common.versions import require_version, version_of
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.setup.specs import FightSpec
+from fights.setup.suggestions import neutral_referee
 from providers.models import NamesModel
 from streams import commands
 from streams.models import Room, Run
@@ -89,8 +90,10 @@ def _fill(fight: Fight, spec: FightSpec) -> Fight:
     for seat, fighter in enumerate(spec.lineup):
         fields = {name: value for name, value in vars(fighter).items() if name != "model"}
         _cast(Fighter(fight=fight, seat=seat, **fields), fighter.model)
-    if spec.referee:
-        _cast(Referee(fight=fight), spec.referee)
+    if spec.rules.has_referee:
+        fighting = [fighter.model for fighter in spec.fighters]
+        referee = spec.referee_model or neutral_referee(fight.owner, fighting) or fighting[0]
+        _cast(Referee(fight=fight), referee)
     return fight
 
 

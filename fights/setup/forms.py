@@ -76,7 +76,7 @@ class FightForm(PicksModels, EditorForm):
     referee_model = PricedModelField(
         label="Referee",
         required=False,
-        help_text="Pick a model that is not fighting. Left blank, the first fighter's model judges itself.",
+        help_text="Left blank, it is a model that is not fighting, if the fighters' providers offer one.",
     )
 
     def __init__(self, *args: Any, fighters: Any, **kwargs: Any) -> None:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from common.specs import Checks
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
-from fights.modes.base import Progress
+from fights.modes.base import SILENT_FIGHTER, Progress
 from providers.catalogue.choices import Choice, require_price
 from providers.facts import to_nanos
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
@@ -90,10 +90,6 @@ class FightSpec:
         return math.ceil((self.max_minutes or MAX_MINUTES) * 60)
 
     @property
-    def referee(self) -> Choice | None:
-        return (self.referee_model or self.fighters[0].model) if self.rules.has_referee else None
-
-    @property
     def lineup(self) -> list[FighterSpec]:
         """The fighters with their blanks filled in."""
         names = _named([each.tidy_name for each in self.fighters])
@@ -127,7 +123,7 @@ class FightSpec:
         elif problem := count_problem(self.rules, count):
             checks.fail("mode", "fighter_count", problem)
         elif 0 < self.rounds <= MAX_ROUNDS and (problem := rounds_problem(self.rules, count, self.rounds)):
-            checks.fail("max_rounds", "max_value", problem)
+            checks.fail("max_rounds", "silent_fighter" if problem == SILENT_FIGHTER else "max_value", problem)
         if self.referee_model and self.rules.has_referee:
             with checks.on("referee_model"):
                 require_price(self.referee_model)
@@ -148,7 +144,7 @@ def count_problem(mode: Mode, fighter_count: int) -> str:
 def rounds_problem(mode: Mode, fighter_count: int, max_rounds: int) -> str:
     total = mode.total_rounds(Progress(fighter_count, max_rounds))
     if total <= MAX_ROUNDS:
-        return ""
+        return SILENT_FIGHTER if mode.judges_the_silent(fighter_count, max_rounds) else ""
     stages = total // max_rounds
     return (
         f"{stages} stages of {max_rounds} rounds make {total}, and the hard limit is {MAX_ROUNDS} rounds. "

@@ -1,13 +1,18 @@
 """The models that the set-up form proposes."""
 
+import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from accounts.models import User
 from fights.models import Fight
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
+from providers.catalogue.identity import is_same_model, maker_of, model_name
 
 SMALLEST_REFEREE_CONTEXT = 8000
+# Models made for another job, and routers, which might pass the card to a fighter.
+NO_REFEREE = re.compile(r"guard|safety|embed|ocr|audio|translate|search|-base\b|router|\bauto\b|^ft:")
 
 
 def last_models(user: User) -> list[str]:
@@ -16,18 +21,40 @@ def last_models(user: User) -> list[str]:
 
 
 def neutral_model(user: User, fighting: list[str]) -> str:
-    """A model on a fighter's connection that is not fighting, and is nearest to that fighter in price."""
+    """`neutral_referee`, as the form writes models."""
+    models = [model for written in fighting if (model := choices.resolve_or_none(user, written))]
+    return str(neutral_referee(user, models) or "")
+
+
+def neutral_referee(user: User, fighting: Sequence[Choice]) -> Choice | None:
+    """A model that is not fighting, on the fighters' connections, so that no other vendor gets the debate.
+
+    It is from another maker if there is one, and as near as can be to a fighter in price.
+    """
+    connections = {fighter.connection_name for fighter in fighting}
+    makers = {maker_of(fighter.model_id, fighter.vendor) for fighter in fighting}
+
+    def reluctance(choice: Choice) -> tuple[bool, bool, bool, Decimal, int]:
+        maker = maker_of(choice.model_id, choice.vendor)
+        neighbour = next(each for each in fighting if each.connection_name == choice.connection_name)
+        # A name without a version, such as deepseek-chat, may be another name for a fighter.
+        may_be_alias = not any(map(str.isdigit, choice.model_id))
+        price_gap = abs(_dearness(choice) - _dearness(neighbour))
+        return bool(maker and maker in makers), not maker, may_be_alias, price_gap, choice.download_bytes
+
     idle = [
         choice
         for choice in choices.choices(user)
-        if str(choice) not in fighting
-        and choice.facts.price
-        and (choice.facts.context_length or SMALLEST_REFEREE_CONTEXT) >= SMALLEST_REFEREE_CONTEXT
+        if choice.connection_name in connections
+        and _can_referee(choice)
+        and not any(is_same_model(choice.model_id, fighter.model_id) for fighter in fighting)
     ]
-    for fighter in filter(None, (choices.resolve_or_none(user, written) for written in fighting)):
-        if near := [choice for choice in idle if choice.connection_id == fighter.connection_id]:
-            return str(min(near, key=lambda choice: abs(_dearness(choice) - _dearness(fighter))))
-    return ""
+    return min(idle, key=reluctance, default=None)
+
+
+def _can_referee(choice: Choice) -> bool:
+    has_room = (choice.facts.context_length or SMALLEST_REFEREE_CONTEXT) >= SMALLEST_REFEREE_CONTEXT
+    return bool(choice.facts.price) and has_room and not NO_REFEREE.search(model_name(choice.model_id))
 
 
 def _dearness(choice: Choice) -> Decimal:

@@ -1,5 +1,7 @@
 """Takes a card from the first call to the referee until it is settled."""
 
+from django.db.models import QuerySet
+
 from fights.models import Card, Reading, Referee
 from fights.verdicts import referee
 from streams import json_answers
@@ -9,20 +11,22 @@ from streams.models import Reply, Run
 
 
 def advance_card(card: Card, judge: Referee, run: Run) -> list[Reply]:
-    """Queues the readings that the card still needs, or settles it and returns none."""
+    """Queues the readings that the card still needs, or records its outcome and returns none."""
     orders = {swapped: tries_at(card, swapped) for swapped in ([False, True] if card.deciding else [False])}
     for swapped, tries in orders.items():
-        if tries.value and (latest := card.readings.filter(swapped=swapped).last()) and not latest.marks:
+        if tries.value and (latest := _readings(card).filter(swapped=swapped).last()) and not latest.marks:
             latest.marks = tries.value
             latest.save(update_fields=["marks"])
     missing = [swapped for swapped, tries in orders.items() if tries.value is None]
     if missing and not (judge.dismissed or any(tries.is_hopeless for tries in orders.values())):
         return [_ask(card, swapped, judge, run) for swapped in missing]
-    if not missing:
+    if missing:
+        card.unscored_because = Card.Unscored.NO_REFEREE if judge.dismissed else _fault_of(card, missing)
+    else:
         marks = [tries.value for tries in orders.values() if tries.value]
         card.first_score, card.second_score, leader = referee.combine(marks)
         card.winner = (card.first, card.second)[leader] if card.deciding and leader is not None else None
-    card.settled = True
+    card.settled = not (missing and card.fight.rules.needs_verdicts)
     card.save()
     return []
 
@@ -35,8 +39,26 @@ def tries_at(card: Card, swapped: bool) -> Tries[referee.Marks]:
         marks = referee.read_marks(text, [card.first.name, card.second.name][::order])
         return marks and marks[::order]
 
-    readings = card.readings.filter(swapped=swapped).select_related("reply").defer("reply__prompt")
+    readings = _readings(card).filter(swapped=swapped)
     return json_answers.tries((reading.reply for reading in readings), read)
+
+
+def begin_afresh(cards: QuerySet[Card]) -> None:
+    """Of these, the unsettled cards will be read again from the start."""
+    unsettled = cards.filter(settled=False)
+    Reading.objects.filter(card__in=unsettled).update(set_aside=True)
+    unsettled.update(unscored_because="")
+
+
+def _readings(card: Card) -> QuerySet[Reading]:
+    return card.readings.filter(set_aside=False).select_related("reply").defer("reply__prompt")
+
+
+def _fault_of(card: Card, orders: list[bool]) -> Card.Unscored:
+    replies = [reading.reply for reading in _readings(card).filter(swapped__in=orders)]
+    if any(reply.prompt_was_cut for reply in replies):
+        return Card.Unscored.PROMPT_CUT
+    return Card.Unscored.ANSWER_CUT if any(reply.was_cut for reply in replies) else Card.Unscored.INVALID
 
 
 def _ask(card: Card, swapped: bool, judge: Referee, run: Run) -> Reply:

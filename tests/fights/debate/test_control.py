@@ -209,7 +209,7 @@ PAGES = ["edit/", "copy/", "more/", "fighters/0/model/", "referee/model/"]
 
 @pytest.mark.parametrize("is_public", [False, True])
 def test_a_stranger_finds_nothing_to_control(owner, stranger, is_public):
-    fight = stage(owner, mode="refereed", max_rounds=1)
+    fight = stage(owner, mode="refereed", max_rounds=2)
     fight.run()
     Fight.objects.update(published_at=fight.row.created_at if is_public else None)
     prompt = f"prompts/{fight.row.run.replies.first().pk}/"

@@ -39,7 +39,8 @@ MAX_SECONDS = 600
 def shapes(draw, mode):
     counts = MODES[mode].fighter_counts
     count = draw(st.sampled_from([*counts[:3], counts[-1]]))
-    return count, draw(st.integers(1, 3)), draw(st.sampled_from(["50", "50", "8", "4", "1.5", "0.2"]))
+    rounds = draw(st.integers(2 if MODES[mode].has_referee else 1, 3))
+    return count, rounds, draw(st.sampled_from(["50", "50", "8", "4", "1.5", "0.2"]))
 
 
 # Each step is what the provider answers to one call, and what happens while that call is in flight.
@@ -80,7 +81,8 @@ def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, prov
     def check(shape, steps, remedies):
         count, rounds, budget = shape
         fighters = [{"model": "local/paid", "max_tokens": 50}] * count
-        fight = stage(owner, *fighters, mode=mode, max_rounds=rounds, budget_usd=budget, max_minutes=10)
+        limits = {"max_rounds": rounds, "budget_usd": budget, "max_minutes": 10}
+        fight = stage(owner, *fighters, mode=mode, referee_model="local/paid", **limits)
         script, turn = itertools.chain(steps, itertools.repeat(("card", ""))), threading.Lock()
 
         def respond(request):

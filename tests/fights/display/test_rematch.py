@@ -63,7 +63,7 @@ def test_the_pair_reads_the_votes_unless_more_than_the_sides_changed(owner, user
 
 def test_a_tie_break_is_no_verdict(owner, provider):
     judging(provider, {"For the motion.": 5, "Against the motion.": 5})
-    fight = stage(owner, *MODELS, mode="tournament", referee_model="local/delta", max_rounds=1)
+    fight = stage(owner, *MODELS, mode="tournament", referee_model="local/delta", max_rounds=2)
 
     assert fight.run()["winner"] == rematch_of(fight).run()["winner"] == "Red"
     assert "no clear result" in fight.page().split("The referee:")[1].split("</p>")[0]

@@ -5,7 +5,7 @@ import pytest
 from fights.debate.estimate import estimate
 from fights.models import Fight
 from providers.builtin import offer
-from tests.fights.support import MODELS, stage
+from tests.fights.support import MODELS, card, said_in, stage
 from tests.support.forms import fight_form
 from tests.support.provider import Says
 
@@ -122,13 +122,19 @@ def test_a_draft_can_be_edited_until_it_starts_and_any_fight_copied(owner):
     ]
 
 
+def at_its_limit(request):
+    """A referee gives its card only when asked again."""
+    filler = "word " * (request.body["max_tokens"] - 20)
+    return Says(filler + (card(5, 5).text if "was not JSON" in said_in(request) else "word " * 20))
+
+
 @pytest.mark.parametrize("mode", ["refereed", "tournament", "free-for-all"])
 def test_the_worst_case_covers_a_fight_in_which_every_reply_reaches_its_limit(owner, provider, mode):
     provider.models[-1]["pricing"] = {"prompt": "0.00001", "completion": "0.00002"}
     owner.post("/providers/new/", {"vendor": "custom", "name": "cheap", "base_url": provider.url})
-    provider.default = lambda request: Says("word " * request.body["max_tokens"])
+    provider.default = at_its_limit
     fighters = [{"model": "cheap/paid", "max_tokens": 60}] * (2 if mode == "refereed" else 3)
-    fight = stage(owner, *fighters, mode=mode, max_rounds=2)
+    fight = stage(owner, *fighters, mode=mode, max_rounds=2, referee_model="cheap/paid")
     expected = estimate(fight.row, 2).forecast
     assert "Likely cost" in fight.page()
 

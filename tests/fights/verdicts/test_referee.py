@@ -88,13 +88,6 @@ def test_a_card_may_come_in_a_code_fence():
     assert read_marks(text, ["Red", r"\1"]) == [(7.5, r"\1 dodged."), (3, "Thin.")]
 
 
-def test_a_blank_referee_is_the_first_fighter_with_a_warning(owner):
-    fight = stage(owner, mode="refereed")
-
-    assert fight.export()["referee_model"] == "local/alpha"
-    assert "The referee is the same model as Red" in fight.page()
-
-
 def test_a_failed_referee_can_be_replaced_or_left_out(owner, provider):
     provider.script("delta", refuses(401))
     provider.script("gamma", card(7, 5), refuses(401), refuses(401))
