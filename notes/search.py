@@ -85,8 +85,10 @@ def _ranked(lookup: Lookup) -> list[tuple[float, Passage, list[str]]]:
     # The shortlist is this user's already. Saying so again makes SQLite walk all their notes.
     rows = Section.objects.filter(pk__in=lookup.shortlist).exclude(text="").order_by("-pk")
     found = [
-        (Passage(*row), terms.split())
-        for terms, *row in rows.values_list("terms", "pk", "note_id", "note__title", "text")
+        (Passage(pk, note_id, title, text), terms.split())
+        for terms, pk, note_id, title, text in rows.values_list(
+            "terms", "pk", "note_id", "note__title", "text"
+        )
     ]
     return sorted(
         ((_bm25(terms, lookup.weights), each, terms) for each, terms in found), key=lambda row: -row[0]
