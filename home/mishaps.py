@@ -3,8 +3,11 @@
 import logging
 import sys
 from typing import Any
+from uuid import UUID
 
+from django.apps import apps
 from django.core.exceptions import BadRequest, PermissionDenied, SuspiciousOperation
+from django.db.models import UUIDField
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from django.shortcuts import redirect
@@ -57,13 +60,20 @@ def _after_a_race(request: HttpRequest, error: Exception) -> HttpResponse | None
     if request.user.is_authenticated and not User.objects.filter(pk=request.user.pk).exists():
         request.session.flush()
         return redirect("account_login")
+    match: Any = request.resolver_match
     if request.method in ("GET", "HEAD"):
         # The second look finds what is there now. A fault of ours fails again.
         logger.warning("%r is read again after %s", request.path, type(error).__name__)
-        match: Any = request.resolver_match
         response = match.func(request, *match.args, **match.kwargs)
         return response.render() if hasattr(response, "render") else response
-    if lost_a_race(error):
+    if lost_a_race(error) or any(map(_is_gone, match.kwargs.values())):
         logger.warning("%s %r lost a race: %s", request.method, request.path, type(error).__name__)
         raise Conflict("deleted", "What this was meant for has just been deleted or changed. Look again.")
     return None
+
+
+def _is_gone(part_of_address: object) -> bool:
+    if not isinstance(part_of_address, UUID):
+        return False
+    tables = [model._base_manager for model in apps.get_models() if isinstance(model._meta.pk, UUIDField)]
+    return not any(table.filter(pk=part_of_address).exists() for table in tables)

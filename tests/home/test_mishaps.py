@@ -63,6 +63,19 @@ def test_a_fight_that_is_deleted_while_it_is_shown_is_not_found(user, owner, loc
     assert set(statuses) - {200} == {404}
 
 
+@pytest.mark.slow
+def test_a_command_on_what_is_being_deleted_is_refused(owner, local):
+    address = owner.post("/prompt-sets/new/", {"prompts": "One?", "model": ["local/alpha", "local/beta"]}).url
+    owner.post(f"{address}start/")
+    drive_all()
+
+    statuses = statuses_when_overtaken(
+        lambda: owner.post(f"{address}note/"), lambda: Room.objects.all().delete()
+    )
+
+    assert set(statuses) == {302, 404, 409}
+
+
 def test_a_note_saved_as_its_account_is_deleted_leads_to_the_sign_in_page(user, owner):
     def overtake(execute, sql, *rest):
         if pending and (sql.startswith("BEGIN") or "notes_" in sql):
@@ -101,11 +114,13 @@ def test_a_deletion_goes_through_though_a_row_is_added_under_it(user, what):
     assert (Fight.objects.count(), Reply.objects.count(), User.objects.exists()) == (0, 0, what == "fight")
 
 
-def test_a_fault_of_ours_is_not_taken_for_a_race(owner, monkeypatch):
+def test_a_fault_of_ours_is_not_taken_for_a_race(user, owner, monkeypatch):
     monkeypatch.setattr("home.views.credits.balance_of", lambda user_id: 1 / 0)
+    monkeypatch.setattr(publishing, "publish", lambda fight: 1 / 0)
     owner.raise_request_exception = False
 
     assert owner.get("/").status_code == 500
+    assert owner.post(f"{finished_fight(user).get_absolute_url()}publish/").status_code == 500
 
 
 @pytest.fixture
