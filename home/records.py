@@ -50,6 +50,7 @@ EXPORTED = [
         reply="reply",
         while_blind=("id", "reply"),
     ),
+    Table("streams.Request", "user", reply="reply", while_blind=("id",)),
     Table("streams.Run", "owner", without=("spent_nanos", "held_nanos")),
     Table(
         "streams.Reply",

@@ -21,6 +21,8 @@ class Bargain:
 
     @property
     def verdict(self) -> str:
+        if self.row.all_bad > self.row.contests:  # To match a leader that mostly fails is no merit.
+            return "bad"
         if self.row.provisional:
             return "unsure"
         if self.least >= 100 * GOOD_ENOUGH:

@@ -19,13 +19,20 @@ RATING: Columns = {
 }
 PUBLIC: Columns = RATING | {"fights": lambda row: row.contests}
 PERSONAL: Columns = RATING | {
-    "picks": lambda row: row.contests,
+    "model": lambda row: as_text(row.entrant.model),
+    "picks": lambda row: row.picks,
     "wins": lambda row: row.record[0],
     "losses": lambda row: row.record[1],
     "ties": lambda row: row.record[2],
     "cost_usd": lambda row: exact_dollars(row.cost_nanos),
-    "first_token_ms": lambda row: row.first_token_ms and round(row.first_token_ms),
-    "tokens_per_second": lambda row: row.tokens_per_second and round(row.tokens_per_second, 1),
+    "first_token_ms": lambda row: row.speed.first_token_ms and round(row.speed.first_token_ms),
+    "tokens_per_second": lambda row: row.speed.tokens_per_second and round(row.speed.tokens_per_second, 1),
+    "duration_ms": lambda row: row.speed.duration_ms and round(row.speed.duration_ms),
+    "requests": lambda row: row.speed.requests,
+    "failed_requests": lambda row: row.speed.failed,
+    "checks": lambda row: row.checks,
+    "route": lambda row: as_text(row.entrant.route),
+    "settings": lambda row: as_text(row.entrant.settings),
 }
 
 

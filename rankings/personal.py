@@ -1,61 +1,93 @@
-"""A user's own leaderboards, from their picks in the arena."""
+"""A user's own leaderboards, from their picks in the arena and their prompt sets."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
 from itertools import permutations
-from statistics import mean, median
+from statistics import mean
+from typing import Any
+
+from django.db.models import F, Q
 
 from accounts.models import User
 from arena.comparisons.picks import Pick, picks_of
-from providers.catalogue.identity import model_name
 from rankings.contests import Contests
+from rankings.entrants import Entrant, Entrants
 from rankings.standings import Standings, rate
-from streams.models import Reply
+from streams.models import Reply, Request
+from streams.speed import Speed
 
 WON, LOST, TIED = range(3)
+SETTINGS = ["temperature", "effort", "system_prompt"]
 
 
 def standings(user: User) -> dict[str, Standings]:
-    every, blind = Scorebook(), Scorebook()
+    entrants = Entrants(user)
+    every, blind = Scorebook(entrants), Scorebook(entrants)
     for pick in picks_of(user):
         every.add(pick)
         if pick.blind:
             blind.add(pick)
-    return {"all": every.standings(), "blind": blind.standings()}
+    speeds = _speeds(user, entrants)
+    return {"all": every.standings(speeds), "blind": blind.standings(speeds)}
 
 
 class Scorebook:
-    def __init__(self) -> None:
+    def __init__(self, entrants: Entrants) -> None:
+        self.entrants = entrants
+        self.named: dict[str, Entrant] = {}
         self.tally = Contests()
+        self.checks: Counter[str] = Counter()
+        self.all_checks = 0
+        self.all_bad: Counter[str] = Counter()
         self.records: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0, 0]))
-        self.figures: dict[str, list[tuple[int | None, int | None, float | None]]] = defaultdict(list)
+        self.costs: dict[str, list[int]] = defaultdict(list)
 
     def add(self, pick: Pick) -> None:
-        """A pick of “all bad” prefers none of them, so it is a tie."""
-        entrants = [(model_name(reply.model_id), int(reply == pick.winner)) for reply in pick.replies]
-        if not self.tally.add(entrants, draws=int(pick.winner is None)):
+        names = {reply: self._name(reply, pick) for reply in pick.replies}
+        entered, winners = set(names.values()), {names[reply] for reply in pick.winners}
+        if not winners:  # It recommends nobody, so it moves no rating.
+            self.all_bad.update(entered)
+        if not self.tally.add([(name, int(reply in pick.winners)) for reply, name in names.items()]):
             return
-        winner = model_name(pick.winner.model_id) if pick.winner else None
-        for model, rival in permutations({model for model, _ in entrants}, 2):
-            if winner in (None, model, rival):
-                self.records[model][rival][TIED if winner is None else WON if winner == model else LOST] += 1
-        for reply in pick.replies:
+        if pick.is_check:
+            self.checks.update(entered)
+            self.all_checks += 1
+        for name, rival in permutations(entered, 2):
+            if name in winners:
+                self.records[name][rival][TIED if rival in winners else WON] += 1
+            elif rival in winners:
+                self.records[name][rival][LOST] += 1
+        for reply, name in names.items():
             # An answer that was cut short would look cheaper than its model is, unless that is free.
-            cost = reply.cost_nanos if reply.status == Reply.Status.DONE or not reply.cost_nanos else None
-            self.figures[model_name(reply.model_id)].append(
-                (cost, reply.first_token_ms, reply.tokens_per_second)
-            )
+            if reply.cost_nanos is not None and (reply.status == Reply.Status.DONE or not reply.cost_nanos):
+                self.costs[name].append(reply.cost_nanos)
 
-    def standings(self) -> Standings:
+    def standings(self, speeds: dict[str, Speed]) -> Standings:
         result = rate(self.tally)
+        result.checks = self.all_checks
         for row in result.rows:
-            costs, waits, speeds = map(_known, zip(*self.figures[row.model], strict=True))
-            row.cost_nanos = round(mean(costs)) if costs else None
-            row.first_token_ms = median(waits) if waits else None
-            row.tokens_per_second = median(speeds) if speeds else None
+            row.entrant, row.speed = self.named[row.model], speeds.get(row.model, Speed())
+            row.checks, row.all_bad = self.checks[row.model], self.all_bad[row.model]
+            row.cost_nanos = round(mean(self.costs[row.model])) if self.costs[row.model] else None
             row.records = dict(self.records[row.model])
         return result
 
+    def _name(self, reply: Reply, pick: Pick) -> str:
+        settings: dict[str, Any] = pick.settings[reply].overrides if pick.settings else {}
+        entrant = self.entrants.of(reply, **settings)
+        self.named[str(entrant)] = entrant
+        return str(entrant)
 
-def _known(values: Iterable[float | None]) -> list[float]:
-    return [value for value in values if value is not None]
+
+def _speeds(user: User, entrants: Entrants) -> dict[str, Speed]:
+    """Over every column and set answer. Those that were picked among would leave out the failures."""
+    requests = (
+        Request.objects.named()
+        .filter(Q(reply__column__isnull=False) | Q(reply__set_answer__isnull=False), user=user)
+        .annotate(**{name: F(f"reply__column__{name}") for name in SETTINGS})
+    )
+    by_entrant = defaultdict(list)
+    for request in requests.iterator():
+        # Taken off the row, so that no long system prompt is kept for each request.
+        settings = {name: value for name in SETTINGS if (value := vars(request).pop(name)) is not None}
+        by_entrant[str(entrants.of(request, **settings))].append(request)
+    return {name: Speed.of(made) for name, made in by_entrant.items()}

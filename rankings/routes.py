@@ -1,15 +1,14 @@
-"""How the vendors of one model compare, over all the calls that a user has made to it."""
+"""How the vendors of one model compare, over the latest requests that a user has made."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Avg, Count, F, Q, Sum
-
 from accounts.models import User
-from providers.catalogue.identity import model_name
-from providers.errors import Failure
-from streams.models import Reply
-from streams.reasons import Fault
+from rankings.entrants import Entrants
+from streams.models import Request
+from streams.speed import Speed
+
+LATEST_REQUESTS = 5000
 
 
 @dataclass(frozen=True)
@@ -17,35 +16,29 @@ class Route:
     """One way to reach a model."""
 
     written: str
-    calls: int
-    failures: int
-    first_token_ms: float | None
-    tokens_per_second: float | None
+    speed: Speed
 
 
 def rival_routes(user: User) -> list[tuple[str, list[Route]]]:
-    """Each model that was reached in more than one way, with the fastest way first."""
-    done = Q(status=Reply.Status.DONE)
-    failed = Q(status=Reply.Status.FAILED, error_kind__in=[*Failure, Fault.EMPTY])
-    timed = done & Q(output_tokens__gt=0, duration_ms__gt=F("first_token_ms"))
-    rows = (
-        Reply.objects.called()
-        .filter(done | failed, run__owner=user, concealed=False)
-        .values_list("connection_name", "model_id")
-        .annotate(
-            Count("pk"),
-            failures=Count("pk", filter=failed),
-            wait=Avg("first_token_ms", filter=done),
-            tokens=Sum("output_tokens", filter=timed),
-            writing_ms=Sum(F("duration_ms") - F("first_token_ms"), filter=timed),
-        )
-    )
+    """Each model that was reached in more than one way, with the best way first."""
+    entrants, made = Entrants(user), defaultdict(list)
+    for request in Request.objects.named().filter(user=user).order_by("-sent_at")[:LATEST_REQUESTS]:
+        made[entrants.of(request)].append(request)
     routes = defaultdict(list)
-    for connection, model_id, calls, failures, wait, tokens, writing_ms in rows:
-        speed = 1000 * tokens / writing_ms if tokens else None
-        routes[model_name(model_id)].append(Route(f"{connection}/{model_id}", calls, failures, wait, speed))
-    return [
-        (model, sorted(found, key=lambda route: (-(route.tokens_per_second or 0), route.written)))
-        for model, found in sorted(routes.items())
-        if len(found) > 1
-    ]
+    for entrant, requests in made.items():
+        routes[entrant.model].append(Route(entrant.route, Speed.of(requests)))
+    return [(model, _in_order(found)) for model, found in sorted(routes.items()) if len(found) > 1]
+
+
+def _in_order(routes: list[Route]) -> list[Route]:
+    """By the time that an answer of the same length takes. One that often fails is last, however quick."""
+    shortest = min((route.speed.output_tokens or 0 for route in routes if route.speed.answers), default=0)
+
+    def place(route: Route) -> tuple[bool, bool, float, str]:
+        speed = route.speed
+        surplus = (speed.output_tokens or 0) - shortest
+        surplus_ms = 1000 * surplus / speed.tokens_per_second if speed.tokens_per_second else 0
+        ms = max((speed.duration_ms or 0) - surplus_ms, speed.first_token_ms or 0)
+        return not speed.answers, speed.is_unreliable, ms, route.written
+
+    return sorted(routes, key=place)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rankings.contests import Contests
+from rankings.entrants import Entrant
+from streams.speed import Speed
 
 CENTRE = 1000
 POINTS = 400 / math.log(10)  # As in Elo, 400 points are odds of ten to one.
@@ -22,10 +24,12 @@ class Row:
     rank: int | None = None
     margin_to_leader: float = 0  # The same, for the gap between its rating and the first row's.
 
-    # On a user's own leaderboard
+    # On a user's own leaderboard, where `model` is the entrant in full
+    entrant: Entrant = field(default=Entrant("", ""))
+    checks: int = 0  # Among its contests.
+    all_bad: int = 0  # Not among them: no answer was right or preferred.
     cost_nanos: int | None = None
-    first_token_ms: float | None = None
-    tokens_per_second: float | None = None
+    speed: Speed = field(default_factory=Speed)
     records: dict[str, list[int]] = field(default_factory=dict)  # Wins, losses and ties, by rival.
 
     @property
@@ -35,6 +39,10 @@ class Row:
     @property
     def high(self) -> float:
         return self.rating + self.margin
+
+    @property
+    def picks(self) -> int:
+        return self.contests - self.checks
 
     @property
     def record(self) -> list[int]:
@@ -50,11 +58,19 @@ class Standings:
     rows: list[Row] = field(default_factory=list)
     contests: int = 0
     votes: int = 0
+    checks: int = 0  # Among the contests.
+
+    @property
+    def picks(self) -> int:
+        return self.contests - self.checks
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Standings":
-        rows = [Row(**row) for row in stored.get("rows", [])]
-        return cls(rows, stored.get("contests", 0), stored.get("votes", 0))
+        rows = [
+            Row(**row | {"entrant": Entrant(**row["entrant"]), "speed": Speed(**row["speed"])})
+            for row in stored.get("rows", [])
+        ]
+        return cls(rows, *(stored.get(name, 0) for name in ("contests", "votes", "checks")))
 
 
 def rate(tally: Contests) -> Standings:

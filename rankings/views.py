@@ -10,7 +10,7 @@ from rankings import exports, pictures
 from rankings.bargains import bargains
 from rankings.models import Leaderboard
 from rankings.refits import board_to_show
-from rankings.routes import rival_routes
+from rankings.routes import LATEST_REQUESTS, rival_routes
 from rankings.standings import ENOUGH_CONTESTS, Standings
 
 
@@ -35,6 +35,7 @@ def mine(request: UserRequest) -> HttpResponse:
         "bargains": bargains(standings.rows),
         "head_to_head": pictures.head_to_head(standings.rows),
         "routes": rival_routes(request.user),
+        "latest_requests": LATEST_REQUESTS,
     }
     return render(request, "rankings/mine.html", _table(board, standings) | context)
 

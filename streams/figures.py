@@ -31,10 +31,24 @@ def exact_dollars(nanos: int | None) -> str | None:
     return None if nanos is None else f"{to_usd(nanos):f}"
 
 
+def seconds(ms: float) -> str:
+    return f"{ms / 1000:,.1f} s"
+
+
+def speed_figures(
+    first_token_ms: float | None, duration_ms: float | None, per_second: float | None
+) -> list[str]:
+    """Those that are known."""
+    times = {"to start": first_token_ms, "to finish": duration_ms}
+    figures = [f"{seconds(ms)} {name}" for name, ms in times.items() if ms is not None]
+    return figures + ([f"{per_second:,.0f} tokens/s"] if per_second else [])
+
+
 def reply_figures(
     output_tokens: int,
     cost_nanos: int | None,
     first_token_ms: int | None,
+    duration_ms: int | None,
     per_second: float | None,
     *,
     estimated: bool,
@@ -45,8 +59,4 @@ def reply_figures(
         figures.append("price unknown")
     else:
         figures.append(about + dollars(cost_nanos) if cost_nanos else "free")
-    if first_token_ms is not None:
-        figures.append(f"{first_token_ms / 1000:.1f} s to start")
-    if per_second:
-        figures.append(f"{per_second:,.0f} tokens/s")
-    return " · ".join(figures)
+    return " · ".join(figures + speed_figures(first_token_ms, duration_ms, per_second))

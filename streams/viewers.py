@@ -51,6 +51,7 @@ class Measures:
     estimated: bool | None = None
     first_token_ms: int | None = None
     duration_ms: int | None = None
+    tokens_per_second: float | None = None
 
 
 class SeenReply:
@@ -104,6 +105,7 @@ class SeenReply:
             measures.output_tokens or 0,
             measures.cost_nanos,
             measures.first_token_ms,
-            self._reply.tokens_per_second,
+            measures.duration_ms if self.status == Reply.Status.DONE else None,
+            measures.tokens_per_second,
             estimated=bool(measures.estimated),
         )

@@ -70,6 +70,8 @@ def comparison_markdown(board: ShownComparison) -> str:
             parts += _answered(column.letter, reply)
             continue
         marks = [mark for mark in ("fastest", "cheapest") if getattr(board, mark) == column]
+        if column in board.cut:
+            marks.append("its prompt was cut" if column.reply.prompt_was_cut else "cut at its token limit")
         changed = [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
         parts += _answered(f"{column.letter}: {reply.model}", reply, *marks, *changed)
     return "\n\n".join(parts) + "\n"

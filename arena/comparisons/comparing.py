@@ -70,9 +70,9 @@ def retry(chat: Chat, column: Column) -> None:
         # It joins the columns that are still streaming, rather than wait for them to end.
         going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
         run = going.first() or start_run(chat, exclusive=True)
-        column.reply = commands.queue_reply(
-            run, column.reply, Reply.Purpose.COLUMN, concealed=comparison.blind
-        )
+        earlier = column.reply
+        column.reply = commands.queue_reply(run, earlier, Reply.Purpose.COLUMN, concealed=comparison.blind)
+        earlier.requests.update(reply=column.reply)  # Its failures still count.
         column.save()
 
 

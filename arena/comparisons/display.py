@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from arena.comparisons.picks import Pick, can_be_rated, pick_in
+from arena.comparisons.picks import Pick, has_answer, pick_in
 from arena.models import Column, Comparison
 from streams.models import Reply
 from streams.viewers import Viewer
@@ -33,8 +33,13 @@ class ShownComparison:
         return pick_in(self.comparison, self.columns)
 
     @cached_property
+    def cut(self) -> list[Column]:
+        """Those whose prompt or answer was cut, and that no pick counts for or against."""
+        return [column for column in self.columns if column.reply.was_cut and not column.reply.is_empty]
+
+    @cached_property
     def fastest(self) -> Column | None:
-        """The first to finish its answer."""
+        """The one that took least time to finish, with its provider's refusals and without our own queue."""
         return self._least("duration_ms")
 
     @cached_property
@@ -43,7 +48,8 @@ class ShownComparison:
 
     def _least(self, figure: str) -> Column | None:
         """Among finished answers, since one that was cut short is quick and cheap for no merit."""
-        done = [column for column in self.columns if column.reply.status == Reply.Status.DONE]
+        done = [each for each in self.columns if each.reply.status == Reply.Status.DONE]
+        done = [column for column in done if column not in self.cut]
         known = {column: value for column in done if (value := getattr(column.reply, figure)) is not None}
         if self.viewer.is_blind or len(known) < 2:
             return None
@@ -53,7 +59,7 @@ class ShownComparison:
     @cached_property
     def fight_fields(self) -> dict[str, str | int]:
         """The form post that has each model defend its answer. It holds the prompt and the answers alone."""
-        answered = [column for column in self.columns if can_be_rated(column.reply)]
+        answered = [column for column in self.columns if has_answer(column.reply)]
         if self.viewer.is_blind or self.is_live or len(answered) < 2:
             return {}
         fields: dict[str, str | int] = {

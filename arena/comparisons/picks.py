@@ -1,16 +1,15 @@
-"""A user's picks, as the rankings count them."""
+"""A user's picks and checked prompts, as the rankings count them."""
 
 import heapq
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
-from uuid import UUID, uuid5
 
 from django.db.models import Prefetch
 
 from accounts.models import User
-from arena.models import Column, Comparison
+from arena.models import Column, Comparison, Overrides
 from arena.promptsets.lines import Line, lines_of
 from providers.catalogue.identity import names_model
 from streams.models import Reply
@@ -18,41 +17,37 @@ from streams.models import Reply
 
 @dataclass(frozen=True)
 class Pick:
-    """With no winner and not `all_bad`, it is a tie.
+    """One comparison, or one prompt of a set. In a tie all its answers win, and if all were bad none does.
 
-    `replies` are those that can be rated, at least two. One that failed or is empty is not among them; a
-    loser that the promote stopped part-way is. A model may appear twice.
+    `replies` are those that can be rated, at least two. One that failed or was cut is not among them; an
+    empty one is, and so is a loser that the promote stopped part-way. A model may appear twice.
     """
 
-    id: UUID
     replies: list[Reply]
-    winner: Reply | None
-    all_bad: bool
+    winners: list[Reply]
     blind: bool
     picked_at: datetime
+    is_check: bool = False  # Sparring settled it, and not the user.
+    settings: dict[Reply, Overrides] = field(default_factory=dict)
 
 
 def picks_of(user: User) -> Iterable[Pick]:
     """Those that count for the rankings, oldest first."""
-    sets = user.prompt_sets.filter(is_ranked=True)
-    in_sets = (pick for each in sets for line in lines_of(each) for pick in _picks_in_line(line))
+    lines = (line for each in user.prompt_sets.filter(is_ranked=True) for line in lines_of(each))
+    in_sets = (_pick_in_line(line) for line in lines if len(line.marks) > 1)
     when = attrgetter("picked_at")
     return heapq.merge(_picks_in_chats(user), sorted(in_sets, key=when), key=when)
 
 
-def _picks_in_line(line: Line) -> Iterable[Pick]:
-    """A prompt can have several right answers. Each beats the wrong ones, and they tie with each other."""
-    if len(line.marks) < 2:
-        return
-    good = [answer.reply for answer in line.winners]
-    bad = [answer.reply for answer in line.marks if answer not in line.winners]
-    prompt = line.prompt
-    blind = bool(prompt.expected) or (prompt.judged_blind and not any(map(names_itself, good + bad)))
-    picked_at = prompt.judged_at or max(reply.created_at for reply in good + bad)
-    contests: list[tuple[list[Reply], Reply | None]] = [([winner, *bad], winner) for winner in good]
-    for replies, winner in [*contests, (good or bad, None)]:
-        if len(replies) > 1:
-            yield Pick(uuid5(replies[0].pk, str(winner)), replies, winner, not good, blind, picked_at)
+def _pick_in_line(line: Line) -> Pick:
+    prompt, replies = line.prompt, [answer.reply for answer in line.marks]
+    return Pick(
+        replies=replies,
+        winners=[answer.reply for answer in line.winners],
+        blind=not line.verdict or (prompt.judged_blind and not any(map(names_itself, replies))),
+        picked_at=prompt.judged_at or max(reply.created_at for reply in replies),
+        is_check=not line.verdict,
+    )
 
 
 def _picks_in_chats(user: User) -> Iterable[Pick]:
@@ -69,24 +64,33 @@ def _picks_in_chats(user: User) -> Iterable[Pick]:
 
 
 def pick_in(comparison: Comparison, columns: Sequence[Column]) -> Pick | None:
-    """None if there has been no pick, or it was not between two answers."""
-    rated = [column.reply for column in columns if can_be_rated(column.reply)]
-    winner = next((column.reply for column in columns if column.pk == comparison.winner_id), None)
-    if comparison.picked_at is None or len(rated) < 2 or (winner and winner not in rated):
+    """None if there has been no pick, or it was not between two answers that can be rated."""
+    rated = [column for column in columns if _can_be_rated(column.reply)]
+    is_tie = comparison.verdict == Comparison.Verdict.TIE
+    winners = [
+        column.reply
+        for column in rated
+        if (is_tie or column.pk == comparison.winner_id) and not column.reply.is_empty
+    ]
+    is_all_bad = comparison.verdict == Comparison.Verdict.ALL_BAD
+    if comparison.picked_at is None or len(rated) < 2 or not (winners or is_all_bad):
         return None
     return Pick(
-        id=comparison.pk,
-        replies=rated,
-        winner=winner,
-        all_bad=comparison.verdict == Comparison.Verdict.ALL_BAD,
+        replies=[column.reply for column in rated],
+        winners=winners,
         blind=comparison.blind and not any(names_itself(column.reply) for column in columns),
         picked_at=comparison.picked_at,
+        settings={column.reply: column for column in rated},
     )
 
 
-def can_be_rated(reply: Reply) -> bool:
+def has_answer(reply: Reply) -> bool:
     is_lost = reply.status in (Reply.Status.FAILED, Reply.Status.INTERRUPTED)
     return reply.origin == Reply.Origin.CALLED and bool(reply.text.strip()) and not is_lost
+
+
+def _can_be_rated(reply: Reply) -> bool:
+    return reply.is_empty or (has_answer(reply) and not reply.was_cut)
 
 
 def names_itself(reply: Reply) -> bool:

@@ -1,9 +1,10 @@
 from arena.models.agent import Proposal, Step
 from arena.models.chats import MAX_MEMORY_CHARACTERS, Attachment, Chat, Exchange, Profile, Question
 from arena.models.comparisons import MAX_COLUMNS, MIN_COLUMNS, Column, Comparison, Contender, Overrides
-from arena.models.promptsets import Answer, Entrant, PromptSet, SetPrompt
+from arena.models.promptsets import ANSWERED, Answer, Entrant, PromptSet, SetPrompt
 
 __all__ = [
+    "ANSWERED",
     "MAX_COLUMNS",
     "MAX_MEMORY_CHARACTERS",
     "MIN_COLUMNS",

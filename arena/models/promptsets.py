@@ -2,11 +2,15 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.urls import reverse
 
 from providers.models import UsesModel
 from streams.models import Reply, Room, Run
+from streams.reasons import Fault
+
+# `Answer.is_answered`, for queries.
+ANSWERED = Q(reply__status=Reply.Status.DONE) | Q(reply__error_kind=Fault.EMPTY)
 
 
 class PromptSet(models.Model):
@@ -88,5 +92,20 @@ class Answer(models.Model):
         return f"Answer {self.pk}"
 
     @property
-    def is_done(self) -> bool:
-        return self.reply.status == Reply.Status.DONE
+    def is_whole(self) -> bool:
+        return self.reply.status == Reply.Status.DONE and not self.reply.was_cut
+
+    @property
+    def is_cut(self) -> bool:
+        return self.reply.status == Reply.Status.DONE and self.reply.was_cut
+
+    @property
+    def is_answered(self) -> bool:
+        """Whole, cut or empty. It is not asked for again, since its rivals had no second chance."""
+        return self.reply.status == Reply.Status.DONE or self.reply.is_empty
+
+    @property
+    def has_failed(self) -> bool:
+        reply = self.reply
+        was_left_unsent = reply.status == Reply.Status.STOPPED and not reply.output_tokens
+        return bool(reply.error) and not self.is_answered and not was_left_unsent

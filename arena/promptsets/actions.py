@@ -122,7 +122,7 @@ def require_judgeable(line: Line) -> None:
 def judge(line: Line, shown_ids: Collection[str], best: str) -> None:
     """`best` is an answer's id, "tie" or "all_bad". An answer that was not shown is not judged."""
     require_judgeable(line)
-    shown = {str(answer.pk): answer for answer in line.done if str(answer.pk) in shown_ids}
+    shown = {str(answer.pk): answer for answer in line.whole if str(answer.pk) in shown_ids}
     if len(shown) < max(2, len(set(shown_ids))) or best not in (*shown, "tie", "all_bad"):
         raise Invalid(
             "unknown_choice", "Those are not this prompt's answers. Reload the page and judge it again."
@@ -136,7 +136,7 @@ def _record_verdict(prompt: SetPrompt, shown: Sequence[Answer], preferred: Colle
     prompt_set = prompt.prompt_set
     with _locked(prompt_set):
         latest = prompt_set.prompts.exclude(judged_at=None).order_by("judged_at").last()
-        is_first_sight = prompt.answers.filter(preferred=None, reply__status=Reply.Status.DONE).exists()
+        is_first_sight = prompt.answers.filter(preferred=None, pk__in=[each.pk for each in shown]).exists()
         # The last verdict can be changed, in case of a wrong key. Older ones have had their models shown.
         is_slip = prompt == latest and prompt.judged_blind
         prompt.judged_blind = not prompt_set.is_revealed and (is_first_sight or is_slip)

@@ -2,12 +2,13 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from arena import ratings
-from arena.models import Answer, Entrant, PromptSet, SetPrompt
+from arena.models import ANSWERED, Answer, Entrant, PromptSet, SetPrompt
+from arena.promptsets.lines import lines_of
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 from streams import commands
 from streams.drivers import DONE, Driver, Outcome
-from streams.models import Reply
+from streams.models import Reply, Request
 
 PROMPTS_A_BATCH = 3
 FAILURES_IN_A_ROW = 6  # Then the model is asked no more in this run: its key or address is at fault.
@@ -32,12 +33,13 @@ def gaps_in(prompt_set: PromptSet) -> list[Gap]:
             "prompt", "entrant", "reply__run", "reply__status"
         )
     }
+    answered = set(rows.filter(ANSWERED).values_list("prompt", "entrant"))
     entrants = list(prompt_set.entrants.all())
     gaps = []
     for prompt_id in prompt_set.prompts.values_list("pk", flat=True):
         for entrant in entrants:
             run_id, status = tried.get((prompt_id, entrant.pk), (None, ""))
-            if status != Reply.Status.DONE:
+            if (prompt_id, entrant.pk) not in answered:
                 gaps.append(Gap(prompt_id, entrant, run_id, status == Reply.Status.FAILED))
     return sorted(gaps, key=lambda gap: gap.has_failed)
 
@@ -77,6 +79,8 @@ class PromptSetDriver(Driver):
                 reply = commands.queue_reply(
                     self.run, gap.entrant, Reply.Purpose.SET_ANSWER, concealed=is_blind
                 )
+                earlier = Answer.objects.filter(prompt=prompt, entrant=gap.entrant).values("reply")
+                Request.objects.filter(reply__in=earlier).update(reply=reply)  # Its failures still count.
                 Answer.objects.update_or_create(
                     prompt_id=gap.prompt_id, entrant=gap.entrant, defaults={"reply": reply}
                 )
@@ -89,12 +93,15 @@ class PromptSetDriver(Driver):
     def on_halt(self) -> None:
         ratings.refit(self.run.owner_id)
         self._name_failures()
+        lines = lines_of(PromptSet.objects.get(room=self.run.room_id))
+        named = [each.reply_id for line in lines for each in line.answers if not line.see(each).is_blind]
+        Reply.objects.filter(pk__in=named, concealed=True).update(concealed=False)
 
     def _name_failures(self) -> None:
-        # These will never be judged, and while concealed they are left out of statements and failure rates.
+        # These will never be judged, and while concealed they are left out of statements.
         self.run.replies.filter(concealed=True).exclude(status=Reply.Status.DONE).update(concealed=False)
 
     def _keeps_failing(self, entrant: Entrant) -> bool:
-        latest = self.run.replies.filter(set_answer__entrant=entrant).order_by("-created_at")
-        statuses = list(latest.values_list("status", flat=True)[:FAILURES_IN_A_ROW])
-        return len(statuses) == FAILURES_IN_A_ROW and Reply.Status.DONE not in statuses
+        latest = entrant.answers.filter(reply__run=self.run).order_by("-reply__created_at")
+        last = latest.select_related("reply").only("entrant", "reply__status", "reply__error_kind")
+        return sum(not answer.is_answered for answer in last[:FAILURES_IN_A_ROW]) == FAILURES_IN_A_ROW

@@ -8,11 +8,14 @@ from arena.models import Answer
 from arena.promptsets.lines import Line
 from common.downloads import inert_cell
 from streams.figures import exact_dollars
+from streams.models import Reply
+from streams.speed import Speed
 
 HIDDEN = "(hidden until judged)"
 COLUMNS = [
     *["number", "prompt", "expected", "match", "model", "answer", "result", "status", "error"],
     *["input_tokens", "output_tokens", "cost_usd", "first_token_ms", "duration_ms"],
+    *["tokens_per_second", "cut", "requests", "failed_requests"],
 ]
 
 
@@ -39,9 +42,10 @@ def result_of(line: Line, answer: Answer) -> str:
 def _rows(line: Line) -> Iterator[dict[str, object]]:
     prompt = line.prompt
     for answer in line.answers:
-        reply = line.viewer.see(answer.reply)
-        measures = reply.measures
+        reply = line.see(answer)
+        measures, speed = reply.measures, Speed.of(answer.reply.requests.all())
         row = {"number": prompt.number, "prompt": prompt.text, "answer": reply.text, "status": reply.status}
+        row["cut"] = _what_was_cut(answer.reply)
         if reply.is_blind:
             yield row | {"model": HIDDEN}
             continue
@@ -56,7 +60,14 @@ def _rows(line: Line) -> Iterator[dict[str, object]]:
             "cost_usd": exact_dollars(measures.cost_nanos),
             "first_token_ms": measures.first_token_ms,
             "duration_ms": measures.duration_ms,
+            "tokens_per_second": measures.tokens_per_second,
+            "requests": speed.requests,
+            "failed_requests": speed.failed,
         }
+
+
+def _what_was_cut(reply: Reply) -> str:
+    return "prompt" if reply.prompt_was_cut else "answer" if reply.was_cut else ""
 
 
 def _inert(value: object) -> object:

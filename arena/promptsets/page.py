@@ -12,14 +12,16 @@ from arena.promptsets.report import Report
 from arena.promptsets.specs import MAX_MODELS, MIN_MODELS
 from providers.facts import to_usd
 from streams.models import Reply
+from streams.reasons import Fault
 
 
 def progress(prompt_set: PromptSet) -> dict[str, Any]:
     """Counts only, since a running set's page asks every second."""
     run, size = prompt_set.last_run(), prompt_set.prompts.count()
+    empty = Q(answers__reply__error_kind=Fault.EMPTY)
     entrants = prompt_set.entrants.order_by("pk").annotate(
-        done=Count("answers", filter=Q(answers__reply__status=Reply.Status.DONE)),
-        failed=Count("answers", filter=Q(answers__reply__status=Reply.Status.FAILED)),
+        done=Count("answers", filter=Q(answers__reply__status=Reply.Status.DONE) | empty),
+        failed=Count("answers", filter=Q(answers__reply__status=Reply.Status.FAILED) & ~empty),
     )
     return {
         "set": prompt_set,
@@ -34,7 +36,7 @@ def progress(prompt_set: PromptSet) -> dict[str, Any]:
 
 
 def results(prompt_set: PromptSet) -> dict[str, Any]:
-    lines = lines_of(prompt_set)
+    lines = lines_of(prompt_set, with_requests=True)
     return progress(prompt_set) | {
         "lines": lines,
         "report": Report(prompt_set.entrants.all(), lines),

@@ -3,26 +3,27 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, permutations
-from statistics import fmean, median
+from statistics import fmean
 
 from django.template.defaultfilters import pluralize
 
-from arena.models import Entrant
+from arena.models import Answer, Entrant
 from arena.promptsets.lines import Line
 from arena.promptsets.statistics import is_clear_lead, wilson_interval
-from streams.models import Reply
+from streams.speed import Speed
+
+RAISE_THE_LIMIT = "Run the prompts in a new set, with more max tokens."
 
 
 @dataclass
 class Standing:
     entrant: Entrant
+    answers: list[Answer] = field(default_factory=list)
     # For each prompt, its share of the duels with the others: a win is 1 and a tie a half.
     scores: list[float] = field(default_factory=list)
     checks: list[bool] = field(default_factory=list)
-    replies: list[Reply] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    cost_nanos: int = 0
 
     @property
     def percent(self) -> float:
@@ -37,22 +38,48 @@ class Standing:
         return sum(self.checks)
 
     @property
-    def nanos_an_answer(self) -> int:
-        return sum(reply.cost_nanos or 0 for reply in self.replies) // len(self.replies)
+    def whole(self) -> int:
+        return sum(answer.is_whole for answer in self.answers)
 
     @property
-    def seconds_to_start(self) -> float | None:
-        return _median(
-            reply.first_token_ms / 1000 for reply in self.replies if reply.first_token_ms is not None
-        )
+    def empty(self) -> int:
+        return sum(answer.reply.is_empty for answer in self.answers)
 
     @property
-    def tokens_per_second(self) -> float | None:
-        return _median(filter(None, (reply.tokens_per_second for reply in self.replies)))
+    def cut(self) -> int:
+        return sum(answer.is_cut for answer in self.answers)
 
     @property
-    def commonest_error(self) -> str:
-        return Counter(self.errors).most_common(1)[0][0]
+    def errors(self) -> list[str]:
+        return [answer.reply.error for answer in self.answers if answer.has_failed]
+
+    @property
+    def cost_nanos(self) -> int:
+        return sum(answer.reply.cost_nanos or 0 for answer in self.answers)
+
+    @property
+    def nanos_an_answer(self) -> int | None:
+        costs = [answer.reply.cost_nanos or 0 for answer in self.answers if answer.is_whole]
+        return sum(costs) // len(costs) if costs else None
+
+    @cached_property
+    def speed(self) -> Speed:
+        return Speed.of(request for answer in self.answers for request in answer.reply.requests.all())
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """What kept it from answering in full. Each sentence follows the model's name."""
+        spent = sum(answer.reply.is_empty and answer.reply.finish == "length" for answer in self.answers)
+        why_empty = f"On {spent}, it reached its token limit before it answered." if spent else ""
+        unread = sum(answer.is_cut and answer.reply.prompt_was_cut for answer in self.answers)
+        commonest_error = max(self.errors, key=Counter(self.errors).__getitem__, default="")
+        kinds = [
+            (self.empty, "gave an empty answer to {}, and lost there.", why_empty),
+            (unread, "read only part of {}, left out of the result.", "Raise its server's context length."),
+            (self.cut - unread, "reached its token limit on {}, left out of the result.", RAISE_THE_LIMIT),
+            (len(self.errors), "failed on {}, left out of the result.", commonest_error),
+        ]
+        return [f"{said.format(_prompts(count))} {advice}".strip() for count, said, advice in kinds if count]
 
 
 @dataclass(frozen=True)
@@ -62,12 +89,35 @@ class Duel:
     wins: int
     losses: int
     ties: int
-    is_clear: bool
+    in_doubt: int  # Prompts that the second could have won, for all that is known.
+    pairs: int
+
+    @property
+    def compared(self) -> int:
+        return self.wins + self.losses + self.ties
+
+    @property
+    def looks_clear(self) -> bool:
+        return is_clear_lead(self.wins, self.losses, self.pairs)
+
+    @property
+    def is_clear(self) -> bool:
+        return is_clear_lead(self.wins, self.losses + self.in_doubt, self.pairs)
+
+    @property
+    def score(self) -> str:
+        if not self.compared:
+            return f"{self.first} could not be compared with {self.second} on any prompt."
+        return (
+            f"{self.first} beat {self.second} on {_prompts(self.wins)}, "
+            f"lost on {self.losses} and tied on {self.ties}."
+        )
 
 
 class Report:
     def __init__(self, entrants: Iterable[Entrant], lines: Sequence[Line]) -> None:
         standings = {entrant.pk: Standing(entrant) for entrant in entrants}
+        self._lines = lines
         self._margins: Counter[tuple[int, int, int]] = Counter()
         for line in lines:
             self._count(line, standings)
@@ -75,41 +125,39 @@ class Report:
         self.rated = [standing for standing in self.standings if standing.scores]
         self.decided = sum(len(line.marks) > 1 for line in lines)
         self.has_checks = any(standing.checks for standing in self.standings)
-        pairs = list(combinations([standing.entrant for standing in self.rated], 2))
+        # A model that has only failed is still in the running. One that was just added is not yet.
+        self._running = [each for each in self.standings if each.scores or each.cut or each.errors]
+        pairs = list(combinations([standing.entrant for standing in self._running], 2))
         self.duels = [self._duel(first, second, len(pairs)) for first, second in pairs]
+        self.headline, self.reading = self._conclusion()
 
-    @property
-    def close_calls(self) -> list[Duel]:
-        """The leader's duels that luck could explain."""
-        return [duel for duel in self.duels[: len(self.rated) - 1] if not duel.is_clear]
-
-    @property
-    def headline(self) -> str:
+    def _conclusion(self) -> tuple[str, str]:
         if not self.rated:
-            return "No verdicts yet"
-        return "Too close to call" if self.close_calls else f"{self.rated[0].entrant} wins"
-
-    @property
-    def reading(self) -> str:
-        if not self.rated:
-            return "Win rates appear once two answers to a prompt have been judged or checked."
-        duel = self.close_calls[0] if self.close_calls else self.duels[0]
-        score = (
-            f"{duel.first} beat {duel.second} on {duel.wins} prompt{pluralize(duel.wins)}, "
-            f"lost on {duel.losses} and tied on {duel.ties}."
-        )
-        if self.close_calls:
-            return f"{score} The difference is too small to call: luck could explain it."
-        return f"{score} Its lead over every other model is more than luck would explain."
+            if self._running and not any(line.needs_judging for line in self._lines):
+                return "No winner", "Too many answers failed or were cut to compare the models."
+            return (
+                "No verdicts yet",
+                "Win rates appear once two answers to a prompt have been judged or checked.",
+            )
+        if not any(line.winners for line in self._lines):
+            return "No winner", "Every answer that counts was wrong, empty or judged bad."
+        leaders = self.duels[: len(self._running) - 1]
+        unclear = [duel for duel in leaders if not duel.is_clear]
+        if not unclear:
+            luck = "Its lead over every other model is more than luck would explain."
+            return f"{self.rated[0].entrant} wins", f"{leaders[0].score} {luck}"
+        duel = unclear[0]
+        if duel.looks_clear or duel.in_doubt > duel.compared:
+            doubt = "their answers failed, were cut, are missing or are not yet judged"
+            return "No winner", f"{duel.score} {_prompts(duel.in_doubt)} could change the result: {doubt}."
+        if not duel.compared:
+            return "No winner", duel.score
+        luck = "The difference is too small to call: luck could explain it."
+        return "Too close to call", f"{duel.score} {luck}"
 
     def _count(self, line: Line, standings: dict[int, Standing]) -> None:
         for answer in line.answers:
-            standing, reply = standings[answer.entrant_id], answer.reply
-            standing.cost_nanos += reply.cost_nanos or 0
-            if answer.is_done:
-                standing.replies.append(reply)
-            elif reply.error and (reply.output_tokens or reply.status != Reply.Status.STOPPED):
-                standing.errors.append(reply.error)  # Not one that the end of its run left unsent.
+            standings[answer.entrant_id].answers.append(answer)
         marks = {answer.entrant_id: int(is_good) for answer, is_good in line.marks.items()}
         for one, other in permutations(marks, 2):
             self._margins[one, other, marks[one] - marks[other]] += 1
@@ -123,9 +171,23 @@ class Report:
 
     def _duel(self, first: Entrant, second: Entrant, pairs: int) -> Duel:
         wins, losses, ties = (self._margins[first.pk, second.pk, margin] for margin in (1, -1, 0))
-        return Duel(first, second, wins, losses, ties, is_clear_lead(wins, losses, pairs))
+        in_doubt = sum(_could_have_lost(first, second, line) for line in self._lines)
+        if any(line.marks and not (line.verdict or line.prompt.expected) for line in self._lines):
+            # Wins over empty answers come in first, and are no fair sample of the prompts still to be judged.
+            in_doubt += sum(line.needs_judging and not line.verdict for line in self._lines)
+        return Duel(first, second, wins, losses, ties, in_doubt, pairs)
 
 
-def _median(values: Iterable[float]) -> float | None:
-    listed = list(values)
-    return median(listed) if listed else None
+def _could_have_lost(first: Entrant, second: Entrant, line: Line) -> bool:
+    """Whether the first might have lost this prompt to the second, had both answered in full."""
+    asked = {each.entrant_id: each for each in line.answers if each.is_answered or each.has_failed}
+    one, other = asked.get(first.pk), asked.get(second.pk)
+    if not (one or other) or all(each and (each.is_whole or each.reply.is_empty) for each in (one, other)):
+        return False
+    if line.prompt.expected and ((one and line.marks.get(one)) or (other and line.marks.get(other) is False)):
+        return False
+    return other not in line.empty
+
+
+def _prompts(count: int) -> str:
+    return f"{count} prompt{pluralize(count)}"

@@ -38,7 +38,7 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     context = {
         "set": prompt_set,
         "line": line,
-        "columns": list(zip(ascii_uppercase, line.done, strict=False)),
+        "columns": list(zip(ascii_uppercase, line.whole, strict=False)),
         "viewer": line.viewer.blinded(),  # Even if it was judged before.
         "following": following,
         "previous": prompt_set.prompts.exclude(judged_at=None)
@@ -63,7 +63,7 @@ def prompt(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     context = {
         "set": prompt_set,
         "line": line,
-        "columns": [(line.viewer.see(answer.reply), result_of(line, answer)) for answer in answers],
+        "columns": [(line.see(answer), result_of(line, answer)) for answer in answers],
         "size": len(lines),
     }
     return render(request, "arena/promptsets/prompt.html", context)

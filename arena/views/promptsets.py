@@ -151,7 +151,7 @@ def save_as_note(request: UserRequest, set_id: UUID) -> HttpResponse:
 def export_csv(request: UserRequest, set_id: UUID) -> HttpResponse:
     prompt_set = owned_set(request, set_id)
     name = f"{slugify(prompt_set.title, allow_unicode=True) or 'prompt-set'}.csv"
-    return download_response(name, CSV, exports.answers_csv(lines_of(prompt_set)))
+    return download_response(name, CSV, exports.answers_csv(lines_of(prompt_set, with_requests=True)))
 
 
 @require_POST

@@ -5,9 +5,12 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
+
+from django.utils import timezone
 
 from common.text import storable
 from providers.calling import client, retries
@@ -21,7 +24,7 @@ from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, Notice, Reasoning, Text, Usage, Waiting
 from providers.prompts import Prompt, ToolCall
 from streams.engine.database import in_database
-from streams.models import Charge, Reply
+from streams.models import Charge, Reply, Request
 from streams.money.meter import MAX_COUNT, Bill, Meter
 from streams.reasons import ErrorKind, Fault, Reason
 from vault.errors import StoreUnavailable, UnreadableKey, VaultLocked
@@ -77,6 +80,8 @@ class Call:
         self.waiting: Waiting | None = None
         self.ending: Ending | None = None
         self.ended_at = 0.0
+        self.sent_at: datetime | None = None  # Of the request that is out, if one is.
+        self.refused: list[Request] = []  # Those that were to be made again.
         self.html = ""
         self.task: asyncio.Task[None]
 
@@ -96,6 +101,15 @@ class Call:
     def reasoning_and_text(self) -> tuple[str, str]:
         reasoning, text = str(self.meter.reasoning), str(self.meter.text)
         return (reasoning, text) if reasoning else part_unopened(text)
+
+    def request(self, outcome: Request.Outcome, error_kind: str, ended_at: float) -> Request:
+        """The row for the request that is out."""
+        assert self.sent_at
+        row = Request(user_id=self.charge.user_id, reply_id=self.reply.pk, sent_at=self.sent_at)
+        row.outcome, row.error_kind = outcome, error_kind
+        row.first_token_ms, row.duration_ms, row.tokens_per_second = astuple(self.meter.timing(ended_at))
+        row.use_model(self.reply)
+        return row
 
     def cut(self, ending: Ending) -> None:
         """Close the provider's connection, and keep what has arrived."""
@@ -135,12 +149,19 @@ class Call:
                 await self._back_off("The key cannot be fetched just now", STORE_WAIT_SECONDS)
             except ProviderError as error:
                 if history.drop_parameter(error):
+                    self._note_refusal(Request.Outcome.ADJUSTED, error)
                     self._take(Notice(PARAMETERS[error.parameter].notice))
                 elif (seconds := history.wait_after(error)) is not None:
+                    self._note_refusal(Request.Outcome.FAILED, error)
                     await self._back_off(retries.REASONS[error.kind], seconds)
                 else:
                     raise
             self.meter.usage, self.finish = None, ""
+
+    def _note_refusal(self, outcome: Request.Outcome, error: ProviderError) -> None:
+        request = self.request(outcome, error.kind, time.monotonic())
+        request.is_last, self.sent_at = False, None
+        self.refused.append(request)
 
     async def _back_off(self, reason: str, seconds: float) -> None:
         whole, spread = divmod(seconds, 1)
@@ -154,10 +175,13 @@ class Call:
         # The key is fetched for each attempt, so that a lock takes effect and nothing keeps a copy.
         endpoint = await in_database(open_endpoint, self.choice.connection, self.charge.user_id)
         self.meter.start()
+        self.sent_at = timezone.now()
         try:
             async with aclosing(client.stream(endpoint, self.choice.facts, self.prompt, without)) as events:
                 async for event in events:
                     self._take(event)
+                    if isinstance(event, Waiting):  # Downloading and loading are not the model's slowness.
+                        self.meter.restart_clock()
                     if self.meter.text.length + self.meter.reasoning.length > MAX_REPLY_CHARACTERS:
                         return TOO_LARGE
                     if not self.finish and isinstance(event, Text | Reasoning) and self.meter.past_hold:
@@ -181,7 +205,8 @@ class Call:
             case Text(text) | Reasoning(text):
                 (meter.text if isinstance(event, Text) else meter.reasoning).add(text)
                 if meter.first_token_at is None:
-                    meter.first_token_at, self.waiting, urgent = time.monotonic(), None, True
+                    self.waiting, urgent = None, True
+                meter.time_piece(text, time.monotonic())
             case ToolCall():
                 self.tool_calls.append(ToolCall(*map(storable, vars(event).values())))
                 meter.tool_arguments.add(event.name + event.arguments)
@@ -194,8 +219,7 @@ class Call:
             case Finish(reason):
                 self.finish = reason
             case Waiting():
-                # Downloading and loading are not the model's slowness.
-                self.waiting, meter.started_at = event, time.monotonic()
+                self.waiting = event
             case Notice(message):
                 notice = storable(message[:MAX_NOTICE_CHARACTERS])
                 if notice not in self.reply.notices and len(self.reply.notices) < MAX_NOTICES:

@@ -9,7 +9,7 @@ from providers.errors import Failure
 from providers.pool import failures
 from streams.engine.calls import COMPLETE, WITHDRAWN, Call, Ending
 from streams.engine.leases import RunLease
-from streams.models import Charge, Reply
+from streams.models import Charge, Reply, Request
 from streams.money import charges
 from streams.reasons import Fault
 
@@ -18,6 +18,7 @@ NO_TEXT = {
     "refusal": "The model or its provider declined to answer. Reword the prompt or try another model.",
 }
 NO_TEXT_AT_ALL = "The model sent an empty answer. Try again, or try another model."
+PROVIDERS_FAULTS = (*Failure, Fault.EMPTY, Fault.TOO_LARGE)
 OVERRUN = "The provider billed more than the worst case that was held for this call."
 ABSORBED = " The site paid the difference."
 
@@ -31,6 +32,7 @@ def checkpoint(lease: RunLease, calls: list[Call]) -> None:
     }
     with transaction.atomic():
         lease.renew()
+        _save_requests([request for call in calls for request in call.refused])
         for reply, (text, reasoning) in grown.items():
             Reply.objects.filter(pk=reply.pk).update(text=text, reasoning=reasoning)
     for reply, saved in grown.items():
@@ -42,7 +44,8 @@ def save(lease: RunLease, calls: list[Call]) -> None:
     fields = [_final_fields(call) for call in calls]
     with lease.locked() as run:
         for call, final in zip(calls, fields, strict=True):
-            Reply.objects.filter(pk=call.reply.pk, status=Reply.Status.STREAMING).update(**final)
+            if Reply.objects.filter(pk=call.reply.pk, status=Reply.Status.STREAMING).update(**final):
+                _save_requests(call.refused + _last_request(call, final))
             charges.settle(run, call.charge, call.bill.cost, final["error_kind"])
             if call.ending is WITHDRAWN:  # It cost nothing, and gets a new hold if it is sent.
                 Charge.objects.filter(pk=call.charge.pk).delete()
@@ -63,7 +66,6 @@ def _final_fields(call: Call) -> dict[str, Any]:
         ending = replace(ending, error=failures.divert_failure(call.choice.connection, kind, ending.error))
     if call.charge.held_nanos is not None and (bill.cost_nanos or 0) > call.charge.held_nanos:
         notices.append(OVERRUN + (ABSORBED if call.reply.is_pooled else ""))
-    first_token_at = meter.first_token_at
     return {
         "status": ending.status,
         "error": ending.error,
@@ -80,10 +82,23 @@ def _final_fields(call: Call) -> dict[str, Any]:
         "output_tokens": bill.usage.output_tokens,
         "cost_nanos": bill.cost_nanos,
         "estimated": bill.estimated,
-        "first_token_ms": None if first_token_at is None else _ms(first_token_at - meter.started_at),
-        "duration_ms": _ms(call.ended_at - meter.started_at),
+        **asdict(meter.timing(call.ended_at)),
     }
 
 
-def _ms(seconds: float) -> int:
-    return max(0, round(seconds * 1000))
+def _last_request(call: Call, final: dict[str, Any]) -> list[Request]:
+    """Nothing, if the call ended between two requests."""
+    if call.sent_at is None:
+        return []
+    if final["status"] == Reply.Status.DONE:
+        outcome = Request.Outcome.ANSWERED
+    else:
+        failed = final["error_kind"] in PROVIDERS_FAULTS
+        outcome = Request.Outcome.FAILED if failed else Request.Outcome.STOPPED
+    request = call.request(outcome, final["error_kind"], call.ended_at)
+    request.output_tokens = final["output_tokens"]
+    return [request]
+
+
+def _save_requests(requests: list[Request]) -> None:
+    Request.objects.bulk_create(requests, ignore_conflicts=True)  # A checkpoint may have saved some.

@@ -58,7 +58,7 @@ class LiveReply:
         self.figures_are_behind |= bool(swaps)
         if self.figures_are_behind and meter.first_token_at and now - self.figures_at >= interval:
             self.figures_at, self.figures_are_behind = now, False
-            swaps.append(self._figures(now, meter.first_token_at))
+            swaps.append(self._figures(now))
         return "".join(swaps)
 
     def so_far(self) -> str:
@@ -82,14 +82,15 @@ class LiveReply:
             content += f'<progress aria-label="Download" value="{self.waiting.fraction_done:.3f}"></progress>'
         return f'<p hx-swap-oob="innerHTML:#w{self.id}">{content}</p>'
 
-    def _figures(self, now: float, first_token_at: float) -> str:
+    def _figures(self, now: float) -> str:
         meter = self.stream.meter
-        usage, price, writing = meter.estimate(), meter.model.price, now - first_token_at
+        usage, price, timing = meter.estimate(), meter.model.price, meter.timing(now)
         figures = reply_figures(
             usage.output_tokens,
             price.cost(usage) if price else None,
-            round((first_token_at - meter.started_at) * 1000),
-            usage.output_tokens / writing if writing > 0.5 else None,
+            timing.first_token_ms,
+            None,
+            timing.tokens_per_second,
             estimated=True,
         )
         return _swap("innerHTML", f"f{self.id}", figures)

@@ -1,6 +1,7 @@
 from streams.models.charges import PAID, STILL_HELD, Charge
 from streams.models.credits import Balance, Grant, Pool, SiteDay
 from streams.models.replies import PromptPart, Reply
+from streams.models.requests import Request
 from streams.models.runs import Pulse, Room, Run, WorkerBeat
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "PromptPart",
     "Pulse",
     "Reply",
+    "Request",
     "Room",
     "Run",
     "SiteDay",

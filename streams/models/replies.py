@@ -70,8 +70,10 @@ class Reply(UsesModel):
     output_tokens = models.PositiveIntegerField(null=True)
     cost_nanos = models.PositiveBigIntegerField(null=True)
     estimated = models.BooleanField(default=False)
+    # See `Meter.timing`.
     first_token_ms = models.PositiveIntegerField(null=True)
     duration_ms = models.PositiveIntegerField(null=True)
+    tokens_per_second = models.FloatField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = ReplyQuerySet.as_manager()
@@ -93,6 +95,11 @@ class Reply(UsesModel):
         return self.prompt_was_cut or self.finish == "length" or self.error_kind == Fault.PAST_HOLD
 
     @property
+    def is_empty(self) -> bool:
+        """The call went through, and the model wrote no answer."""
+        return self.error_kind == Fault.EMPTY
+
+    @property
     def met_a_cap(self) -> bool:
         """Its error then names no model, and can be shown even while it is concealed."""
         return self.error_kind in (Reason.CREDITS, Reason.DAILY_CAP, Reason.MONTHLY_CAP)
@@ -112,13 +119,6 @@ class Reply(UsesModel):
             with suppress(*DATABASE_AWAY), transaction.atomic():
                 Reply.objects.filter(pk=self.pk, text=self.text).update(html=html)
         return html
-
-    @property
-    def tokens_per_second(self) -> float | None:
-        if not self.output_tokens or self.first_token_ms is None or self.duration_ms is None:
-            return None
-        writing_ms = self.duration_ms - self.first_token_ms
-        return self.output_tokens * 1000 / writing_ms if writing_ms > 0 else None
 
 
 class PromptPart(models.Model):

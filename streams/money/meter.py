@@ -4,7 +4,7 @@ import math
 import time
 from dataclasses import dataclass, replace
 
-from providers.calling.tokens import likely_tokens
+from providers.calling.tokens import likely_tokens, most_tokens
 from providers.events import Usage
 from providers.facts import ModelFacts, Price, to_nanos
 from streams.money.streamed_text import StreamedText
@@ -12,6 +12,9 @@ from streams.money.streamed_text import StreamedText
 HIDDEN_TOKENS_PER_SECOND = 200  # On the high side, since it guards a budget.
 MAX_COUNT = 2**31 - 1  # What the database holds, whatever a provider claims.
 MAX_COST_NANOS = 10**15
+# With less than this, a rate would measure the network's jitter.
+FEWEST_TIMED_TOKENS = 20
+SHORTEST_TIMED_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ class Bill:
         return Cost(self.cost_nanos, self.site_nanos)
 
 
+@dataclass(frozen=True)
+class Timing:
+    first_token_ms: int | None
+    duration_ms: int
+    tokens_per_second: float | None
+
+
 class Meter:
     def __init__(
         self, model: ModelFacts, input_tokens: int, held_nanos: int | None, site_held_nanos: int = 0
@@ -52,13 +62,35 @@ class Meter:
         self.tool_arguments = StreamedText()
         self.usage: Usage | None = None
         self.billable = False  # Whether a request may have reached the provider and been taken up.
-        self.started_at = time.monotonic()
+        self.started_at = time.monotonic()  # Of the latest request.
+        self.first_asked_at: float | None = None
         self.first_token_at: float | None = None
+        self._last_token_at = 0.0
+        self._timed_characters = 0
         self._affordable_tokens = self._affordable()
 
     def start(self) -> None:
         self.billable = True
         self.started_at = time.monotonic()
+        self.first_asked_at = self.first_asked_at or self.started_at
+
+    def restart_clock(self) -> None:
+        self.started_at = self.first_asked_at = time.monotonic()
+
+    def time_piece(self, piece: str, now: float) -> None:
+        """The first piece was written unwatched, so it only starts the clock for the rate."""
+        if self.first_token_at is not None:
+            self._last_token_at = now
+            self._timed_characters += len(piece)
+        elif piece.strip():
+            self.first_token_at = now
+
+    def timing(self, now: float) -> Timing:
+        """From the first request: the provider's refusals count, and waiting for our slots does not."""
+        began, first = self.first_asked_at or self.started_at, self.first_token_at
+        if first is None:
+            return Timing(None, _ms(now - began), None)
+        return Timing(_ms(first - began), _ms(now - began), self._rate(self._last_token_at - first))
 
     @property
     def past_hold(self) -> bool:
@@ -116,6 +148,18 @@ class Meter:
         transcripts = [self.text, self.reasoning, self.tool_arguments]
         return sum(max(likely_tokens(str(each)), each.words) for each in transcripts)
 
+    def _rate(self, seconds: float) -> float | None:
+        if seconds < SHORTEST_TIMED_SECONDS:
+            return None
+        written = f"{self.reasoning}{self.text}{self.tool_arguments}"
+        tokens, reported = self._tokens_seen(), self.usage.output_tokens if self.usage else 0
+        # The provider's count is better, unless it is behind or holds reasoning that was never streamed.
+        most = tokens if self._may_hide_reasoning else most_tokens(written)
+        if self.text.words + self.reasoning.words <= reported <= most:
+            tokens = reported
+        timed = tokens * min(1, self._timed_characters / max(1, len(written)))
+        return round(timed / seconds, 1) if timed >= FEWEST_TIMED_TOKENS else None
+
     def _tokens_hidden(self, ended_at: float) -> int:
         """What a fast model could have written in the silence before its answer, or before it was cut."""
         silence = (self.first_token_at or ended_at) - self.started_at
@@ -131,6 +175,10 @@ class Meter:
             ),
             default=None,
         )
+
+
+def _ms(seconds: float) -> int:
+    return max(0, round(seconds * 1000))
 
 
 def _billed(usage: Usage, price: Price | None) -> int | None:

@@ -3,6 +3,7 @@ from django import template
 from providers.models import UsesModel
 from streams import figures as formats
 from streams.models import Reply
+from streams.speed import Speed
 from streams.viewers import SeenReply, Viewer
 
 register = template.Library()
@@ -26,5 +27,12 @@ def clock(seconds: int) -> str:
 
 
 @register.filter
-def seconds(ms: float) -> str:
-    return f"{ms / 1000:.1f} s"
+def seconds(ms: float | None) -> str:
+    return "–" if ms is None else formats.seconds(ms)
+
+
+@register.filter
+def in_words(speed: Speed) -> str:
+    figures = formats.speed_figures(speed.first_token_ms, speed.duration_ms, speed.tokens_per_second)
+    failures = [f"{speed.failed:,} of {speed.requests:,} requests failed"] if speed.failed else []
+    return " · ".join(figures + failures)

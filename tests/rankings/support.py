@@ -73,10 +73,10 @@ def pick(user, *columns, winner=0, blind=False):
     )
     for position, column in enumerate(columns):
         written, fields = (column, {}) if isinstance(column, str) else column
-        reply = Reply.objects.create(
-            run=run, **named(written), **{"status": "done", "text": "Said."} | fields
-        )
-        made = Column.objects.create(comparison=comparison, position=position, reply=reply)
+        fields = dict(fields)
+        settings = fields.pop("settings", {})
+        reply = Reply.objects.create(run=run, **named(written) | {"status": "done", "text": "Said."} | fields)
+        made = Column.objects.create(comparison=comparison, position=position, reply=reply, **settings)
         if position == winner:
             comparison.winner = made
     comparison.verdict, comparison.picked_at = "tie" if winner is None else "winner", timezone.now()

@@ -5,7 +5,6 @@ import pytest
 from arena.locks import delete_with_room
 from rankings import pictures
 from rankings.bargains import bargains
-from rankings.routes import Route, rival_routes
 from rankings.standings import Row
 from streams import drivers
 from streams.engine import endings
@@ -58,7 +57,10 @@ def test_head_to_head_counts_the_winner_against_each_other_column(user):
     pick(user, "custom/alpha", "custom/beta", "custom/gamma", ("custom/delta", {"status": "failed"}))
     pick(user, "custom/alpha", "custom/beta", winner=None)
 
-    records = {model: row.records for model, row in shown(user).items()}
+    records = {
+        row.entrant.model: {rival.removeprefix("my-custom/"): record for rival, record in row.records.items()}
+        for row in shown(user).values()
+    }
 
     assert records == {
         "alpha": {"beta": [1, 0, 1], "gamma": [1, 0, 0]},
@@ -93,24 +95,62 @@ def test_a_winner_that_fails_after_the_pick_is_taken_out_when_its_run_ends(user)
     assert shown(user) == {}
 
 
-def test_vendors_of_one_model_are_compared_on_speed_and_failures(user, owner, stranger):
-    fast = {"first_token_ms": 200, "duration_ms": 1200, "output_tokens": 500}
-    slow = {"first_token_ms": 900, "duration_ms": 2900, "output_tokens": 100}
-    pick(user, ("groq/openai/gpt-oss-120b", fast), ("cerebras/gpt-oss-120b", slow), "custom/alone")
-    pick(
-        user,
-        ("cerebras/gpt-oss-120b", {"status": "failed", "error_kind": "overloaded"}),
-        ("groq/openai/gpt-oss-120b", {"status": "stopped"}),
-        ("together/openai/gpt-oss-120b", {"concealed": True}),
-    )
+def test_a_poor_copy_of_a_model_does_not_drag_down_its_other_route(user, owner):
+    hosted, copy = costing("groq/llama-3.3-70b-versatile", 5), costing("ollama/llama3.3:70b", 0)
+    for _ in range(6):
+        pick(user, hosted, costing("openai/rival", 3))
+        pick(user, costing("openai/rival", 3), copy)
+        pick(user, costing("openai/rival", 3), copy)
+    for _ in range(4):
+        pick(user, hosted, copy)
+    run_jobs()
 
-    routes = [
-        Route("my-groq/openai/gpt-oss-120b", 1, 0, 200, 500),
-        Route("my-cerebras/gpt-oss-120b", 2, 1, 900, 50),
+    rows = csv.DictReader(owner.get("/leaderboard/mine/export.csv").text.splitlines())
+
+    assert [(row["model"], row["route"], row["cost_usd"]) for row in rows] == [
+        ("llama-3.3-70b", "my-groq/llama-3.3-70b-versatile", "0.05"),
+        ("rival", "my-openai/rival", "0.03"),
+        ("llama-3.3-70b", "my-ollama/llama3.3:70b", "0"),
     ]
-    assert rival_routes(user) == [("gpt-oss-120b", routes)]
-    assert "1 of 2" in owner.get("/leaderboard/mine/").text
-    assert rival_routes(stranger.user) == []
+
+
+def test_each_setting_of_a_model_is_an_entrant(user):
+    start = "You are a careful editor who answers in plain words. "
+    settings = [{"temperature": 0}, {"effort": "high"}, {"system_prompt": "Be brief."}]
+    settings += [{"system_prompt": start * 3 + end} for end in ("Be brief.", "Be thorough.")]
+    for each in settings:
+        pick(user, ("custom/alpha", {"settings": each}), "custom/alpha")
+
+    rows = shown(user)
+
+    assert len(rows) == 6
+    assert rows["my-custom/alpha"].record == [0, 5, 0]
+    assert {"temperature 0", "high effort", "system prompt “Be brief.”"} < {
+        row.entrant.settings for row in rows.values()
+    }
+
+
+def test_a_base_model_and_its_instruct_version_are_two_entrants(user):
+    pick(user, "together/meta-llama/Llama-3.1-8B-Instruct", "together/meta-llama/Llama-3.1-8B")
+
+    assert [row.entrant.model for row in shown(user).values()] == [
+        "llama-3.1-8b-instruct",
+        "llama-3.1-8b-base",
+    ]
+
+
+def test_renaming_a_connection_splits_no_row(user, local):
+    for name in "before", "local":
+        pick(user, ("custom/alpha", {"connection": local, "connection_name": name}), "custom/beta")
+
+    assert shown(user)["local/alpha"].record == [2, 0, 0]
+
+
+def test_matching_a_leader_that_mostly_fails_is_not_good_enough():
+    cheap = row(1080, 1)
+    cheap.all_bad = 150
+
+    assert [each.verdict for each in bargains([row(1100, 10), cheap])] == ["bad"]
 
 
 def row(rating, cents, margin=40):

@@ -9,7 +9,7 @@ from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 
 TELLS = re.compile(
-    r"alpha|beta\b|gamma|paid|local/|custom|\$\d|tokens/s|to start|Fastest|Cheapest"
+    r"alpha|beta\b|gamma|paid|local/|custom|\$\d|tokens/s|to start|to finish|Fastest|Cheapest"
     r"|temperature \d|high effort|Secret|own system prompt"
 )
 
@@ -91,7 +91,7 @@ def test_a_promote_reveals_them_in_the_thread(user, blind):
     blind.on_column("promote", winner)
 
     assert f"{'ABCD'[winner]} was local/alpha" in blind.html
-    assert [(pick.winner.model_id, pick.blind) for pick in picks_of(user)] == [("alpha", True)]
+    assert [(pick.winners[0].model_id, pick.blind) for pick in picks_of(user)] == [("alpha", True)]
 
 
 def test_one_left_without_a_pick_stays_blind_until_asked_and_never_counts(user, owner, blind):

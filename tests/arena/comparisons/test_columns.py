@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from arena.chats.exports import save_as_note
 from arena.comparisons.picks import picks_of
 from common import jobs
 from streams.models import Reply
@@ -127,7 +128,7 @@ def test_a_promote_mid_stream_stops_the_losers_and_none_of_their_text_goes_on(us
     ]
     [pick] = picks_of(user)
     assert [reply.model_id for reply in pick.replies] == ["alpha", "beta"]
-    assert (pick.winner.model_id, pick.blind, pick.all_bad) == ("beta", False, False)
+    assert ([reply.model_id for reply in pick.winners], pick.blind) == (["beta"], False)
 
 
 def test_another_send_is_a_fresh_comparison_and_leaving_changes_nothing(user, owner, chat, provider):
@@ -175,7 +176,7 @@ def test_a_second_comparison_is_refused_with_a_link_to_the_first(owner, chat):
     other.post("send", prompt="Now")
 
 
-def test_an_empty_answer_says_how_to_mend_it_and_is_never_rated(user, chat, provider):
+def test_an_empty_answer_says_how_to_mend_it_and_loses(user, chat, provider):
     provider.script("alpha", Says(reasoning="Hmm", finish="length"))
     chat.arena("alpha", "beta", "gamma")
     chat.say("Hi")
@@ -185,7 +186,42 @@ def test_an_empty_answer_says_how_to_mend_it_and_is_never_rated(user, chat, prov
     chat.on_column("promote", 1)
 
     [pick] = picks_of(user)
+    assert [reply.model_id for reply in pick.replies] == ["alpha", "beta", "gamma"]
+    assert [reply.model_id for reply in pick.winners] == ["beta"]
+
+
+def test_an_empty_answer_has_no_share_in_a_tie(user, chat, provider):
+    provider.script("alpha", Says(""))
+    chat.arena("alpha", "beta", "gamma")
+    chat.say("Hi")
+
+    chat.on_comparison("judge", verdict="tie")
+
+    [pick] = picks_of(user)
+    assert (len(pick.replies), [reply.model_id for reply in pick.winners]) == (3, ["beta", "gamma"])
+
+
+@pytest.mark.parametrize(
+    ("answer", "said", "noted"),
+    [
+        (Says("Well", finish="length"), "A reached its token limit, so it is left out", "cut at its token"),
+        (Says("Well", usage=(100, 1)), "read only part of the prompt, so it is left out", "prompt was cut"),
+    ],
+)
+def test_a_cut_column_is_left_out_of_the_pick_and_the_marks(user, owner, chat, provider, answer, said, noted):
+    provider.script("alpha", answer)
+    chat.arena("alpha", "beta", "gamma")
+    chat.say("Tea is better. " * 200)
+    Reply.objects.filter(model_id="alpha").update(duration_ms=0)
+    Reply.objects.exclude(model_id="alpha").update(duration_ms=9)
+    assert marks(chat.html) == [[], [], []]
+
+    chat.on_column("promote", 1)
+
+    [pick] = picks_of(user)
     assert [reply.model_id for reply in pick.replies] == ["beta", "gamma"]
+    assert said in owner.get("/comparisons/").text
+    assert noted in save_as_note(chat.comparison).text
 
 
 def test_beating_a_failure_is_no_win(user, chat, provider):
@@ -208,7 +244,7 @@ def test_a_verdict_is_recorded_once_and_a_later_promote_does_not_change_it(user,
     chat.on_column("promote", 1)
 
     [pick] = picks_of(user)
-    assert (pick.winner, pick.all_bad) == (None, verdict == "all_bad")
+    assert pick.winners == (pick.replies if verdict == "tie" else [])
     assert chat.export["model"] == "local/beta"
 
 

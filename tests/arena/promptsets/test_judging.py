@@ -1,6 +1,3 @@
-import csv
-import io
-
 import pytest
 
 from arena.comparisons.picks import picks_of
@@ -8,28 +5,18 @@ from arena.models import Entrant
 from arena.promptsets.statistics import is_clear_lead, wilson_interval
 from rankings.refits import board_to_show
 from streams.models import Reply
+from tests.arena.promptsets.support import checked, rows
 from tests.common.support import run_jobs
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 
 
-def checked(count):
-    return "prompt,expected\n" + "Capital of Peru?,Lima\n" * count
-
-
-def rows(client, address):
-    return list(csv.DictReader(io.StringIO(client.get(f"{address}export.csv").content.decode("utf-8-sig"))))
-
-
 def picks(user):
-    return [
-        (
-            pick.winner.model_id if pick.winner else "all_bad" if pick.all_bad else "tie",
-            len(pick.replies),
-            pick.blind,
-        )
-        for pick in picks_of(user)
-    ]
+    def best(pick):
+        named = "+".join(sorted(reply.model_id for reply in pick.winners))
+        return "tie" if pick.winners == pick.replies else named or "all_bad"
+
+    return [(best(pick), len(pick.replies), pick.blind) for pick in picks_of(user)]
 
 
 def test_nothing_says_whose_an_answer_is_before_the_verdict(owner, finished, provider, judge):
@@ -96,7 +83,7 @@ def test_identical_answers_do_not_beat_each_other(user, finished, provider, judg
 
     judge(finished("One?", ["alpha", "beta", "gamma"]), 1, "alpha")
 
-    assert sorted(picks(user)) == [("alpha", 2, True), ("gamma", 2, True), ("tie", 2, True)]
+    assert picks(user) == [("alpha+gamma", 3, True)]
 
 
 def test_an_added_model_reopens_a_prompt_whose_verdict_stands_until_then(owner, user, finished, judge):
@@ -107,6 +94,11 @@ def test_an_added_model_reopens_a_prompt_whose_verdict_stands_until_then(owner, 
     drive_all()
     assert picks(user) == [("alpha", 2, True)]
     assert owner.get(f"{address}judge/").url == f"{address}1/judge/"
+    assert {row["model"]: row["result"] for row in rows(owner, address)} == {
+        "local/alpha": "won",
+        "local/beta": "lost",
+        "(hidden until judged)": "",
+    }
 
     judge(address, 1, "gamma")
     assert picks(user) == [("gamma", 3, True)]
@@ -162,12 +154,14 @@ def test_the_statistics_give_textbook_values():
 def test_the_leaderboard_follows_a_sets_checks_verdicts_and_deletion(owner, user, finished, judge):
     def ranked():
         run_jobs()
-        return {row.model: row.contests for row in board_to_show(user).standings("blind").rows}
+        return {
+            row.entrant.model: (row.picks, row.checks) for row in board_to_show(user).standings("blind").rows
+        }
 
     address = finished(checked(1) + "Why?,")
-    assert ranked() == {"alpha": 1, "beta": 1}
+    assert ranked() == {"alpha": (0, 1), "beta": (0, 1)}
     judge(address, 2, "beta")
-    assert ranked() == {"alpha": 2, "beta": 2}
+    assert ranked() == {"alpha": (1, 1), "beta": (1, 1)}
     owner.post(f"{address}delete/")
     assert ranked() == {}
 

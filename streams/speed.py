@@ -1,0 +1,51 @@
+"""How fast and how reliable some requests were. Every page that sums up calls takes its figures from here.
+
+Times are means, since a median would hide a provider that keeps one call in three waiting.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean, harmonic_mean
+
+from providers.errors import Failure
+from streams.models import Request
+
+UNRELIABLE = 0.1  # The share of calls that end with no answer.
+
+
+@dataclass(frozen=True)
+class Speed:
+    requests: int = 0
+    failed: int = 0  # Requests, whether or not a later one made up for them.
+    rate_limited: int = 0  # Among those that failed.
+    answers: int = 0
+    lost: int = 0  # Calls that ended in failure.
+    first_token_ms: float | None = None
+    duration_ms: float | None = None  # For each answer, with the time that lost calls took.
+    tokens_per_second: float | None = None
+    output_tokens: float | None = None  # In an answer.
+
+    @classmethod
+    def of(cls, requests: Iterable[Request]) -> "Speed":
+        every = list(requests)
+        answered = [each for each in every if each.outcome == Request.Outcome.ANSWERED]
+        failed = [each for each in every if each.outcome == Request.Outcome.FAILED]
+        lost = [each for each in failed if each.is_last]
+        starts = [each.first_token_ms for each in every if each.first_token_ms is not None]
+        rates = [each.tokens_per_second for each in every if each.tokens_per_second]
+        spent_ms = sum(each.duration_ms for each in answered + lost)
+        return cls(
+            requests=len(every),
+            failed=len(failed),
+            rate_limited=sum(each.error_kind == Failure.RATE_LIMITED for each in failed),
+            answers=len(answered),
+            lost=len(lost),
+            first_token_ms=fmean(starts) if starts else None,
+            duration_ms=spent_ms / len(answered) if answered else None,
+            tokens_per_second=harmonic_mean(rates) if rates else None,  # The mean time for a token.
+            output_tokens=fmean(each.output_tokens for each in answered) if answered else None,
+        )
+
+    @property
+    def is_unreliable(self) -> bool:
+        return self.lost > UNRELIABLE * (self.answers + self.lost)
