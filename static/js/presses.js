@@ -51,6 +51,12 @@ export function hold(button) {
   timers.set(button, setTimeout(() => (button.ariaDisabled = null), HOLD_MS));
 }
 
+// Whoever tabs to a button means it.
+let isTabbing;
+addEventListener("keydown", ({ key }) => (isTabbing = key === "Tab"));
+addEventListener("pointerdown", () => (isTabbing = false));
+addEventListener("focusin", ({ target }) => isTabbing && timers.has(target) && (target.ariaDisabled = null));
+
 const submitButton = (element) => {
   const button = element?.closest?.("button");
   return button?.type === "submit" && button.form ? button : null;

@@ -31,14 +31,18 @@ def click_twice(page, control, *, gap_ms):
     expect(control).to_be_enabled()
     control.scroll_into_view_if_needed()
     box = control.bounding_box()
+    # The page's clock stands still, or a busy machine would make it two deliberate clicks.
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 30)
     for _ in range(2):
         page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         page.wait_for_timeout(gap_ms)
+    page.clock.resume()
 
 
 def test_a_double_click_on_a_command_does_not_undo_it(page, script, provider):
     provider.default = lambda request: hangs("So far")
     fight = script.post("/fights/new/", fight_form())
+    page.clock.install()
     page.goto(fight)
     slow_down(page)
     sent = []
