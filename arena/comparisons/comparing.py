@@ -29,7 +29,7 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
         for column in arena.columns:
             contender = Contender(
                 chat=chat,
-                temperature=column.temperature,
+                temperature=None if column.temperature is None else float(column.temperature),
                 effort=column.effort,
                 system_prompt=column.system_prompt,
             )
