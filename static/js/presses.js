@@ -78,7 +78,7 @@ export function watchButtons() {
   const rows = buttons.map((button) => button?.parentElement);
   const known = new Set(rowsOf(rows).map(actionOf));
   return () => {
-    inReach().forEach((button, index) => actionOf(button) !== before[index] && hold(button));
+    inReach().forEach((button, index) => before[index] && actionOf(button) !== before[index] && hold(button));
     rowsOf(rows).forEach((button) => known.has(actionOf(button)) || hold(button));
   };
 }
