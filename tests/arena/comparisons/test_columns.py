@@ -325,3 +325,15 @@ def test_losers_have_somewhere_to_stream_until_they_stop(chat):
 
     update = chat.update
     assert [update.count(f'id="t{reply.dom_id}"') for reply in Reply.objects.all()] == [1, 1]
+
+
+def test_a_retry_erases_no_failure(chat, provider):
+    provider.script("alpha", refuses(400))
+    chat.arena("alpha", "beta")
+    chat.say("Hi")
+
+    chat.on_column("retry", 0)
+    drive_all()
+
+    requests = chat.comparison.columns.first().reply.requests.order_by("sent_at")
+    assert [request.outcome for request in requests] == ["failed", "answered"]
