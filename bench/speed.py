@@ -4,7 +4,7 @@ import argparse
 import asyncio
 from functools import partial
 
-from bench import lifecycle, load, scale
+from bench import lifecycle, load, memory, scale
 from bench.measuring import running_site, stand_in
 
 SCENARIOS = {
@@ -19,6 +19,10 @@ SCENARIOS = {
     "start": ("laptop", lifecycle.start_and_idle),
     "recovery": ("service", lifecycle.recovery),
     "stalled-browser": ("service", lifecycle.stalled_browser),
+    "bodies": ("laptop", memory.bodies),
+    "images": ("laptop", memory.images),
+    "stored": ("laptop", memory.stored),
+    "outlines": ("laptop", memory.outlines),
 }
 
 

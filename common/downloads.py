@@ -1,17 +1,44 @@
 """Files that a page hands out."""
 
+import asyncio
+import tempfile
 import unicodedata
+import zipfile
+from collections.abc import AsyncIterator, Callable
 
-from django.http import HttpResponse
+from asgiref.sync import sync_to_async
+from django.http import FileResponse, HttpResponse
 from django.utils.http import content_disposition_header
 
+from common.database import release_connection
+
 CSV = "text/csv; charset=utf-8"
+ROWS_AT_ONCE = 4  # Read for a download. A row can hold megabytes.
 MARKDOWN = "text/markdown; charset=utf-8"
 
 
 def download_response(name: str, content_type: str, content: str = "") -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(content, content_type=content_type, headers=headers)
+
+
+class ZipResponse(FileResponse):
+    """Django would read the whole of a file into memory before serving it over ASGI."""
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        await sync_to_async(release_connection)()  # A download can take hours.
+        blocks = iter(self)
+        while block := await asyncio.to_thread(next, blocks, b""):
+            yield block
+
+
+def zip_response(name: str, fill: Callable[[zipfile.ZipFile], None]) -> ZipResponse:
+    """Built on disk, and served from there."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        fill(archive)
+    file.seek(0)
+    return ZipResponse(file, as_attachment=True, filename=name)
 
 
 def inert_cell(text: str) -> str:

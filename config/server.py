@@ -2,22 +2,16 @@
 
 import signal
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
-from daphne.http_protocol import WebRequest
 from daphne.server import Server
-from django.conf import settings
-from django.template.loader import render_to_string
-from twisted.internet import reactor
 
 from config.asgi import application
+from config.requests import SPOOL, LimitedRequest, ReadsSpool
 
 # Daphne applies the message limit to what we send too, so the tight limit is the one on incoming frames.
 MAX_SOCKET_MESSAGE_BYTES = 32 * 1024 * 1024
 MAX_INCOMING_FRAME_BYTES = 4096
-# A browser reads no answer until it has sent everything, and shows none if the connection is cut first.
-DISCARD_SECONDS = 30
 
 
 def run(host: str, port: int, on_ready: Callable[[], None]) -> bool:
@@ -28,8 +22,8 @@ def run(host: str, port: int, on_ready: Callable[[], None]) -> bool:
         on_ready()
 
     interface = host.replace(":", r"\:")
-    server = Server(
-        application,
+    server = PacedServer(
+        ReadsSpool(application),
         endpoints=[f"tcp:port={port}:interface={interface}:backlog=1024"],
         ready_callable=ready,
         websocket_max_message_size=MAX_SOCKET_MESSAGE_BYTES,
@@ -42,37 +36,16 @@ def run(host: str, port: int, on_ready: Callable[[], None]) -> bool:
     return not server.abort_start
 
 
-class LimitedRequest(WebRequest):
-    """Daphne takes in a whole body before Django hears of it, so no middleware could refuse one in time."""
+class PacedServer(Server):
+    """Daphne would hold the whole of a large body in memory, on its way in and on its way out."""
 
-    received = 0
-    refused = False
+    def create_application(self, protocol: Any, scope: dict[str, Any]) -> Any:
+        return super().create_application(protocol, scope | {SPOOL: getattr(protocol, "spool", None)})
 
-    def gotLength(self, length: int | None) -> None:
-        super().gotLength(length)
-        if length and length > settings.MAX_REQUEST_BYTES:
-            self.requestHeaders.removeHeader(b"Expect")  # Or Twisted would ask for the body.
-            self._refuse()
-
-    def handleContentChunk(self, data: bytes) -> None:
-        self.received += len(data)
-        if self.refused:
-            return
-        if self.received > settings.MAX_REQUEST_BYTES:
-            self._refuse()
-        else:
-            super().handleContentChunk(data)
-
-    def requestReceived(self, *request_line: bytes) -> None:
-        if self.refused:
-            self.channel.loseConnection()
-        else:
-            super().requestReceived(*request_line)
-
-    def _refuse(self) -> None:
-        self.refused = True
-        self.channel.write(_too_large())
-        reactor.callLater(DISCARD_SECONDS, self.channel.transport.abortConnection)
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        await super().handle_reply(protocol, message)
+        if message.get("more_body"):
+            await protocol.drained()
 
 
 def _limit_bodies(factory: Any) -> None:
@@ -88,15 +61,3 @@ def _limit_bodies(factory: Any) -> None:
         return protocol
 
     factory.buildProtocol = build_limited
-
-
-@cache
-def _too_large() -> bytes:
-    page = render_to_string("413.html", {"megabytes": settings.MAX_REQUEST_BYTES // 2**20}).encode()
-    head = [
-        "HTTP/1.1 413 Content Too Large",
-        "Content-Type: text/html; charset=utf-8",
-        f"Content-Length: {len(page)}",
-        "Connection: close",
-    ]
-    return "\r\n".join([*head, "", ""]).encode() + page

@@ -123,6 +123,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 RUNS_AT_ONCE: int = env.int("SPARRING_RUNS_AT_ONCE", 0 if PERSONAL else 5)
 RUNS_PER_HOUR: int = env.int("SPARRING_RUNS_PER_HOUR", 0 if PERSONAL else 300)
 MAX_REQUEST_BYTES: int = env.int("SPARRING_MAX_REQUEST_MB", 128) * 1024 * 1024
+STORAGE_BYTES: int = env.int("SPARRING_STORAGE_MB", 0 if PERSONAL else 1024) * 1024 * 1024
 WORKER_STREAMS: int = env.int("SPARRING_WORKER_STREAMS", 256)
 PRIVATE_ENDPOINTS: list[str] = env.list("SPARRING_PRIVATE_ENDPOINTS", default=[])
 PROXY: str = env.str("SPARRING_PROXY", "")
@@ -179,7 +180,7 @@ MIDDLEWARE = [
     "home.mishaps.MishapMiddleware",
 ]
 
-DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024  # Fits the longest note, at four bytes a character.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 24 * 1024 * 1024  # Fits the longest note, URL-encoded. See common/bodies.py.
 ROOT_URLCONF = "config.urls"
 ASGI_APPLICATION = "config.asgi.application"
 FORM_RENDERER = "home.rendering.FormRenderer"

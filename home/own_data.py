@@ -1,4 +1,4 @@
-import tempfile
+from functools import partial
 
 from allauth.decorators import rate_limit
 from django.contrib import messages
@@ -12,9 +12,10 @@ from django.views.decorators.http import require_POST
 
 from accounts.forms import ConfirmPasswordForm
 from accounts.http import UserRequest
+from common.downloads import zip_response
 from common.http import posted, render_form
 from home import account_deletion
-from home.download import write_zip
+from home.download import add_everything
 
 
 @require_POST
@@ -22,10 +23,7 @@ from home.download import write_zip
 @login_required
 @rate_limit(action="download")
 def download(request: UserRequest) -> FileResponse:
-    file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    write_zip(request.user, file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"sparring-{timezone.localdate()}.zip")
+    return zip_response(f"sparring-{timezone.localdate()}.zip", partial(add_everything, request.user))
 
 
 @never_cache

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.apps import apps
-from django.db.models import BinaryField, Exists, OuterRef, Value
+from django.db.models import BinaryField, Exists, OuterRef, QuerySet, Value
 
 from accounts.models import User
+from common.downloads import ROWS_AT_ONCE
 from streams.models import Reply
 
 
@@ -20,6 +22,9 @@ class Table:
     reply: str = ""
     while_blind: tuple[str, ...] = ()
 
+    def owned_by(self, user_id: UUID) -> QuerySet[Any]:
+        return apps.get_model(self.label)._base_manager.filter(**{self.owner: user_id})
+
     def rows(self, user: User) -> Iterator[dict[str, Any]]:
         model = apps.get_model(self.label)
         names = [
@@ -27,10 +32,11 @@ class Table:
             for field in model._meta.concrete_fields
             if field.name not in self.without and not isinstance(field, BinaryField)
         ]
-        owned = model._base_manager.filter(**{self.owner: user.pk}).order_by("pk")
+        # Asked this way, SQLite need not sort whole rows.
+        owned = model._base_manager.filter(pk__in=self.owned_by(user.pk).values("pk")).order_by("pk")
         blind = Reply.objects.filter(pk=OuterRef(self.reply), concealed=True)
         marked = owned.annotate(is_blind=Exists(blind) if self.reply else Value(False))
-        for row in marked.values("is_blind", *names).iterator(200):
+        for row in marked.values("is_blind", *names).iterator(ROWS_AT_ONCE):
             yield {name: row[name] for name in self.while_blind} if row.pop("is_blind") else row
 
 
@@ -101,10 +107,17 @@ EXPORTED = [
     Table("feed.Decision", "account", without=("moderator",)),
 ]
 
+# Left out of the download, but they take up room.
+DERIVED = [
+    Table("streams.PromptPart", "room__owner"),
+    Table("notes.Section", "owner"),
+    Table("fights.Keyword", "fight__owner"),
+]
+
 LEFT_OUT = {
     "vault.Vault": "Key material, which would let whoever got the file guess at the vault's password.",
     "account.EmailConfirmation": "Links that confirm an address.",
-    "streams.PromptPart": "Copies of texts and images that are here already.",
+    "streams.PromptPart": "Copies of texts that are here already.",
     "streams.Room": "Only an id.",
     "notes.Section": "The search index, made from the notes.",
     "fights.Keyword": "The search index, made from the fights.",

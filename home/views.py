@@ -1,10 +1,12 @@
 from allauth.account.views import LogoutView
+from django.conf import settings as site_settings
 from django.contrib.auth.decorators import login_required
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.http import UserRequest
+from accounts.storage import shares_of
 from fights.modes import MODES
 from fights.setup import topics
 from providers.builtin import offer
@@ -39,7 +41,10 @@ def how_it_works(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def settings(request: UserRequest) -> HttpResponse:
-    return render(request, "home/settings.html", {"vault": unlock_lease.vault_of(request.user.pk)})
+    quota = site_settings.STORAGE_BYTES
+    shares = shares_of(request.user.pk) if quota else []
+    storage = {"quota": quota, "shares": shares, "stored": sum(share.size for share in shares)}
+    return render(request, "home/settings.html", {"vault": unlock_lease.vault_of(request.user.pk), **storage})
 
 
 def sign_out(request: HttpRequest) -> HttpResponse:

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from accounts.models import User
+from accounts.storage import check_quota, size_of_row, size_of_rows
 from common import jobs
 from common.refusals import Conflict
 from common.text import typed_text
@@ -29,8 +30,8 @@ def create_note(user: User, title: str, text: str, *, is_result: bool = False) -
     return note
 
 
-def save_note(note: Note, opened: str = "") -> None:
-    """`opened` is the version that this one was made from."""
+def save_note(note: Note, opened: str = "", *, is_rescue: bool = False) -> None:
+    """`opened` is the version that this one was made from. No quota refuses the rescue of an earlier text."""
     note.title = " ".join(typed_text(note.title).split())[:MAX_TITLE] or "Untitled"
     note.text = typed_text(note.text)
     properties = frontmatter.properties(note.front_matter)
@@ -41,9 +42,12 @@ def save_note(note: Note, opened: str = "") -> None:
     with transaction.atomic():
         if opened and (saved := Note.objects.select_for_update().filter(pk=note.pk).first()):
             require_version(opened, saved.version, "This note", note.get_absolute_url())
+        before = size_of_rows(Note.objects.filter(pk=note.pk)) if not note._state.adding else 0
         note.save()
         note.sections.all().delete()
         Section.objects.bulk_create(pieces, batch_size=200)
+        if size_of_row(note) > before and not is_rescue:
+            check_quota(note.owner_id, note, *pieces)
 
 
 def delete_notes(notes: QuerySet[Note]) -> int:

@@ -1,15 +1,17 @@
+from functools import partial
 from uuid import UUID
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from accounts.http import UserRequest
-from common.downloads import MARKDOWN, download_response
+from common.bodies import takes_uploads
+from common.downloads import MARKDOWN, download_response, zip_response
 from common.http import posted, render_form
 from common.refusals import Conflict
 from common.text import typed_text
@@ -60,6 +62,7 @@ def detail(request: UserRequest, note_id: UUID) -> HttpResponse:
     return render(request, "notes/detail.html", context)
 
 
+@takes_uploads
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def write(request: UserRequest, note_id: UUID | None = None) -> HttpResponse:
@@ -97,7 +100,5 @@ def download(request: UserRequest, note_id: UUID) -> HttpResponse:
 
 @require_safe
 @login_required
-def download_all(request: UserRequest) -> HttpResponse:
-    response = download_response("notes.zip", "application/zip")
-    downloads.write_zip(request.user.notes.order_by("created_at").iterator(100), response)  # type: ignore[arg-type]
-    return response
+def download_all(request: UserRequest) -> FileResponse:
+    return zip_response("notes.zip", partial(downloads.add_notes, request.user))

@@ -15,6 +15,9 @@ EFFORTS = [("low", "Low"), ("medium", "Medium"), ("high", "High")]
 class Image:
     media_type: str
     data: bytes
+    digest: str = (
+        ""  # Names it where it is stored. While a prompt is only measured or shown, `data` is empty.
+    )
 
 
 @dataclass(frozen=True)

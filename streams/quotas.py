@@ -8,6 +8,7 @@ from django.core.cache import cache
 from django.urls import reverse
 
 from accounts.models import User
+from accounts.storage import check_quota
 from common.refusals import Conflict, RateLimited
 from streams.models import Run
 
@@ -16,6 +17,7 @@ HOUR = 3600
 
 def admit(run: Run) -> None:
     """Count a run that is about to be queued, or refuse it. The caller holds the run's row lock."""
+    check_quota(run.owner_id, run)
     if not (settings.RUNS_AT_ONCE or settings.RUNS_PER_HOUR):
         return
     # One user's requests take turns. The weaker lock does not hold up rows that only point at the user.

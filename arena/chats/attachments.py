@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
 from accounts.models import User
+from accounts.storage import check_quota
 from arena.chats.specs import MessageSpec
 from arena.limits import MAX_NOTES_CHARACTERS
 from arena.models import Attachment, Chat, Question
@@ -79,6 +80,8 @@ def store_images(chat: Chat, uploads: Sequence[Attachment], kept: Sequence[UUID]
     for image in uploads:
         image.chat = chat
         image.save(force_insert=True)
+    if uploads:
+        check_quota(chat.owner_id, *uploads)
 
 
 def _excerpt(note_id: UUID, title: str, text: str) -> Excerpt:

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from accounts.models import User
+from accounts.storage import check_quota
 from arena.chats import attachments
 from arena.chats.attachments import Excerpt
 from arena.chats.specs import MessageSpec, SettingsSpec
@@ -60,7 +61,10 @@ def change_settings(chat: Chat, settings: SettingsSpec, opened: str = "") -> Non
         with changing(chat):
             link = reverse("arena:settings", args=[chat.pk])
             require_version(opened, chat.settings_version, "This chat's title or system prompt", link)
+            has_grown = len(settings.system_prompt or "") > len(chat.system_prompt)
             _apply(chat, settings)
+            if has_grown:
+                _save(chat)
 
 
 def send(chat: Chat, message: MessageSpec) -> None:
@@ -81,6 +85,7 @@ def send(chat: Chat, message: MessageSpec) -> None:
         with changing(chat):
             attachments.store_images(chat, message.images, message.kept)
             chat.draft = message.prompt
+            _save(chat)
         raise
 
 
@@ -144,8 +149,13 @@ def _create(owner: User, settings: SettingsSpec) -> Chat:
         use_notes=profile.use_notes,
     )
     _apply(chat, settings)
-    chat.save()
+    _save(chat)
     return chat
+
+
+def _save(chat: Chat) -> None:
+    chat.save()
+    check_quota(chat.owner_id, chat)
 
 
 def _apply(chat: Chat, settings: SettingsSpec) -> None:
@@ -178,6 +188,7 @@ def _ask(
         passages=passages,
     )
     question.images.set(images)
+    check_quota(chat.owner_id, question)
     return question
 
 

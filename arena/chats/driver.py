@@ -1,10 +1,16 @@
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any
+
+from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models.functions import Length
 
 from arena import ratings
 from arena.chats import agent
 from arena.chats.attachments import Sendable
 from arena.chats.prompts import Turn, chat_prompt
-from arena.models import Column, Comparison, Exchange, Question
+from arena.limits import MAX_SENT_IMAGE_BYTES
+from arena.models import Attachment, Column, Comparison, Exchange, Question
 from providers.facts import ModelFacts
 from providers.prompts import Image, Prompt
 from streams import commands
@@ -32,6 +38,7 @@ class ChatDriver(Driver):
                 reply.notices.append("This model cannot use tools, so it answered without the agent.")
             elif exchange.use_agent:
                 extras |= {"tools": agent.TOOLS, "steps": agent.transcript(exchange)}
+        prefetch_related_objects([question], Prefetch("images", Attachment.objects.defer("data")))
         sendable = Sendable(question.chat, [question])
         turn = Turn(question.text, sendable.notes(question), sendable.passages(question), _images(question))
         if (turn.notes, turn.passages) != (question.notes, question.passages):
@@ -39,7 +46,7 @@ class ChatDriver(Driver):
         options = {"system_prompt": question.system_prompt, "memory": question.memory} | extras
         prompt, notices = chat_prompt(turn, model, **options)
         reply.notices += notices
-        return prompt
+        return _with_image_data(prompt, question, reply.notices)
 
     def advance(self) -> Outcome | None:
         exchange = self._waiting_for_tools()
@@ -71,7 +78,11 @@ class ChatDriver(Driver):
 def _history(exchange: Exchange) -> list[Turn]:
     """Retrieved passages and the agent's steps served one answer, and are not sent again."""
     earlier = Exchange.objects.filter(chat=exchange.chat_id, is_current=True, number__lt=exchange.number)
-    earlier = earlier.select_related("question", "answer").prefetch_related("question__images")
+    earlier = (
+        earlier.select_related("question", "answer")
+        .only("question__text", "question__notes", "question__passages", "answer__text")
+        .prefetch_related(Prefetch("question__images", Attachment.objects.defer("data")))
+    )
     sendable = Sendable(exchange.question.chat, [each.question for each in earlier])
     return [
         Turn(each.question.text, sendable.notes(each.question), (), _images(each.question), each.answer.text)
@@ -80,4 +91,28 @@ def _history(exchange: Exchange) -> list[Turn]:
 
 
 def _images(question: Question) -> tuple[Image, ...]:
-    return tuple(Image(image.media_type, bytes(image.data)) for image in question.images.all())
+    """Without their data, which is read once it is known which of them go."""
+    return tuple(Image(image.media_type, b"", image.digest) for image in question.images.all())
+
+
+def _with_image_data(prompt: Prompt, question: Question, notices: list[str]) -> Prompt:
+    """The question's own images, and the latest of the earlier ones that a request has room for."""
+    images = [image for message in prompt.messages for image in message.images]
+    if not images:
+        return prompt
+    stored = Attachment.objects.filter(chat=question.chat_id).order_by()
+    sizes = dict(stored.values_list("digest", Length("data")))
+    totals = accumulate(sizes[image.digest] for image in reversed(images))
+    fitting = max(sum(total <= MAX_SENT_IMAGE_BYTES for total in totals), len(question.images.all()))
+    if left_out := len(images) - fitting:
+        notices.append(
+            f"The chat's images are too large for one request, so it left out the oldest {left_out}."
+        )
+    wanted = stored.filter(digest__in={image.digest for image in images[left_out:]})
+    data = {digest: bytes(content) for digest, content in wanted.values_list("digest", "data").iterator(4)}
+    messages = []
+    for message in prompt.messages:
+        whole = tuple(replace(image, data=data[image.digest]) for image in message.images[left_out:])
+        left_out = max(0, left_out - len(message.images))
+        messages.append(replace(message, images=whole))
+    return replace(prompt, messages=tuple(messages))

@@ -1,5 +1,6 @@
 """A chat as JSON and as Markdown, and a comparison as the text of a note."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from arena.chats.page import current_exchanges, open_board
@@ -12,6 +13,8 @@ from notes.store import create_note
 from streams.exports import reply_export
 from streams.models import Reply
 from streams.viewers import OWNER, SeenReply, Viewer
+
+EXCHANGES_AT_ONCE = 20
 
 
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
@@ -43,18 +46,21 @@ def _answer_export(exchange: Exchange, viewer: Viewer) -> dict[str, Any]:
 
 
 def chat_markdown(chat: Chat, viewer: Viewer) -> str:
+    return "\n\n".join(chat_paragraphs(chat, viewer)).strip() + "\n"
+
+
+def chat_paragraphs(chat: Chat, viewer: Viewer) -> Iterator[str]:
     board = open_board(chat, viewer)
     beside_columns = board.viewer if board else viewer
-    parts = [f"# {chat}"]
+    yield f"# {chat}"
     if chat.system_prompt:
-        parts += ["## System prompt", chat.system_prompt]
-    for exchange in current_exchanges(chat):
-        parts += _asked("You", exchange.question)
+        yield from ["## System prompt", chat.system_prompt]
+    for exchange in current_exchanges(chat).iterator(EXCHANGES_AT_ONCE):
+        yield from _asked("You", exchange.question)
         answer = beside_columns.see(exchange.answer)
-        parts += ["## Assistant", answer.text] if answer.model is None else _answered(answer.model, answer)
+        yield from ["## Assistant", answer.text] if answer.model is None else _answered(answer.model, answer)
     if board:
-        parts.append(comparison_markdown(board))
-    return "\n\n".join(parts).strip() + "\n"
+        yield comparison_markdown(board).rstrip()
 
 
 def comparison_markdown(board: ShownComparison) -> str:

@@ -1,23 +1,24 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 from uuid import UUID
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 
-from arena.chats.images import read_image
+from accounts.models import User
+from arena.chats.images import read_images
 from arena.chats.specs import NO_PROMPT, MessageSpec, Review, SettingsSpec
 from arena.fields import Switch, SystemPromptField, UncutTextField
 from arena.limits import (
-    MAX_IMAGES,
     MAX_SYSTEM_CHARACTERS,
     MAX_TITLE,
 )
-from arena.models import MAX_MEMORY_CHARACTERS, Attachment, Profile
+from arena.models import MAX_MEMORY_CHARACTERS, Profile
 from common.forms import EditorForm, SpecForm
 from common.versions import version_of
 from providers.catalogue.fields import ModelField, PicksModels
 
-MESSAGE_PARTS = {field.name for field in fields(MessageSpec)}
+MESSAGE_PARTS = {field.name for field in fields(MessageSpec)} - {"images"}
 
 
 class SwitchesForm(SpecForm):
@@ -80,8 +81,8 @@ class ManyFiles(forms.FileInput):
 class ImagesField(forms.Field):
     widget = ManyFiles
 
-    def to_python(self, value: Any) -> list[Attachment]:
-        return [read_image(upload) for upload in (value or [])[: MAX_IMAGES + 1]]
+    def to_python(self, value: Any) -> list[UploadedFile]:
+        return value or []
 
 
 class CarriedForm(SwitchesForm):
@@ -96,6 +97,12 @@ class SendForm(PromptForm):
     images = ImagesField(required=False)
     kept = IdsField(required=False)
     notes = IdsField(required=False)
+
+    def message_with_images(self, owner: User) -> MessageSpec:
+        """Decoding is costly, so all else is checked first."""
+        message = self.message()
+        images = read_images(self.cleaned_data["images"], owner.pk, already=len(set(message.kept)))
+        return replace(message, images=images)
 
 
 class MemoryForm(EditorForm):

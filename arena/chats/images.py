@@ -1,67 +1,94 @@
 """An uploaded image is never stored or passed on as it came: it is decoded, and encoded afresh."""
 
-import io
-import struct
+import json
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+from uuid import UUID
+from weakref import WeakValueDictionary
 
-from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
-from PIL import Image, ImageOps
 
+from arena.chats.specs import TOO_MANY_IMAGES
+from arena.limits import MAX_IMAGES
 from arena.models import Attachment
+from common.database import release_connection
+from common.refusals import Invalid
+from streams.engine.prompt_store import digest_of
 
 MAX_MEGABYTES = 20
-MAX_MEGAPIXELS = 64
-LONGEST_SIDE = 1568  # Providers scale down anything larger.
-MAX_PNG_BYTES = 1_000_000
-FORMATS = ["PNG", "JPEG", "WEBP", "GIF"]
+MAX_SECONDS = 60
 BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"hevc": "HEIC", b"mif1": "HEIF", b"avif": "AVIF"}
+DECODER = Path(__file__).with_name("decoding.py")
+
+# One send decodes at a time in a process. A user's sends queue among themselves first, so users take turns.
+_decoding = threading.Lock()
+_queues: WeakValueDictionary[UUID, threading.Semaphore] = WeakValueDictionary()
 
 
-def read_image(upload: UploadedFile) -> Attachment:
-    """Upright, scaled and without its metadata. The attachment is not saved."""
-    name = "".join(filter(str.isprintable, upload.name or "")) or "image"
+def read_images(uploads: Sequence[UploadedFile], owner_id: UUID, *, already: int = 0) -> list[Attachment]:
+    """Upright, scaled and without their metadata. The attachments are not saved."""
+    if not uploads:
+        return []
+    if len(uploads) + already > MAX_IMAGES:
+        raise Invalid("too_many_images", TOO_MANY_IMAGES, field="images")
+    for upload in uploads:
+        _check_file(upload)
+    with TemporaryDirectory(prefix="sparring-images-") as folder:
+        paths = [Path(folder, str(index)) for index in range(len(uploads))]
+        for upload, path in zip(uploads, paths, strict=True):
+            upload.seek(0)
+            with path.open("wb") as file:
+                shutil.copyfileobj(upload, file)
+        release_connection()
+        with _queues.setdefault(owner_id, threading.Semaphore()), _decoding:
+            result = _decode(paths)
+        if "refused" in result:
+            raise _refusal(_name(uploads[result["refused"]]), result.get("megapixels"))
+        return [
+            Attachment(name=_name(upload), data=data, digest=digest_of(data), **measures)
+            for upload, data, measures in zip(
+                uploads, map(Path.read_bytes, paths), result["images"], strict=True
+            )
+        ]
+
+
+def _check_file(upload: UploadedFile) -> None:
     if (upload.size or 0) > MAX_MEGABYTES * 2**20:
-        raise ValidationError(f"“{name}” is larger than {MAX_MEGABYTES} MB. Scale it down first.")
+        raise _unusable(f"“{_name(upload)}” is larger than {MAX_MEGABYTES} MB. Scale it down first.")
     if kind := BRANDS.get(upload.read(12)[8:]):
-        raise ValidationError(
-            f"“{name}” is in {kind} format, which models cannot read. Export it as JPEG, or paste a "
+        raise _unusable(
+            f"“{_name(upload)}” is in {kind} format, which models cannot read. Export it as JPEG, or paste a "
             "screenshot of it. On an iPhone, Settings > Camera > Formats > Most Compatible takes JPEGs."
         )
-    upload.seek(0)
+
+
+def _decode(paths: list[Path]) -> dict[str, Any]:
+    command = [sys.executable, "-P", str(DECODER), *map(str, paths)]
     try:
-        with Image.open(upload, formats=FORMATS) as opened:
-            if opened.width * opened.height > MAX_MEGAPIXELS * 2**20:
-                raise Image.DecompressionBombError
-            is_drawing = opened.format in ("PNG", "GIF")
-            picture = _flattened(opened)
-    except Image.DecompressionBombError:
-        raise ValidationError(
-            f"“{name}” has over {MAX_MEGAPIXELS} megapixels. Scale it down first."
-        ) from None
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error):
-        raise ValidationError(f"“{name}” is not a PNG, JPEG, WebP or GIF image, or it is damaged.") from None
-    # JPEG would blur the text of a screenshot.
-    media_type, data = "image/png", _encoded(picture, "PNG") if is_drawing else b""
-    if not data or len(data) > MAX_PNG_BYTES:
-        media_type, data = "image/jpeg", _encoded(picture, "JPEG", quality=85)
-    return Attachment(name=name, media_type=media_type, width=picture.width, height=picture.height, data=data)
+        return json.loads(
+            subprocess.run(command, capture_output=True, check=True, timeout=MAX_SECONDS).stdout
+        )
+    except subprocess.SubprocessError:
+        raise _unusable("These images could not be read. Send fewer, or scale them down first.") from None
 
 
-def _flattened(picture: Image.Image) -> Image.Image:
-    picture.draft("RGB", (LONGEST_SIDE, LONGEST_SIDE))  # A JPEG is decoded at a fraction of its size.
-    ImageOps.exif_transpose(picture, in_place=True)
-    if picture.mode.startswith("I"):
-        picture = picture.point(lambda level: level / 256)  # Converting 16 bits would clip them to white.
-    if picture.mode not in ("RGB", "RGBA") or "transparency" in picture.info:
-        picture = picture.convert("RGBA")
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    canvas = Image.new("RGB", picture.size, "white")
-    canvas.paste(picture, mask=picture if picture.mode == "RGBA" else None)
-    return canvas
+def _refusal(name: str, megapixels: int | None) -> Invalid:
+    if megapixels:
+        return _unusable(
+            f"“{name}” has over {megapixels} megapixels, the limit for its kind of file. Scale it down first."
+        )
+    return _unusable(f"“{name}” is not a PNG, JPEG, WebP or GIF image, or it is damaged.")
 
 
-def _encoded(picture: Image.Image, kind: str, **options: Any) -> bytes:
-    buffer = io.BytesIO()
-    picture.save(buffer, kind, **options)
-    return buffer.getvalue()
+def _unusable(message: str) -> Invalid:
+    return Invalid("unusable_image", message, field="images")
+
+
+def _name(upload: UploadedFile) -> str:
+    return "".join(filter(str.isprintable, upload.name or "")) or "image"

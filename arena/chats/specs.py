@@ -9,6 +9,7 @@ from common.specs import Checks
 from providers.catalogue.choices import Choice
 
 NO_PROMPT = "Type a prompt."
+TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,6 @@ class MessageSpec:
                 checks.fail("prompt", "required", NO_PROMPT)
             checks.text("prompt", self.prompt, MAX_PROMPT_CHARACTERS)
             if len(self.images) + len(set(self.kept)) > MAX_IMAGES:
-                checks.fail("images", "too_many_images", f"Send at most {MAX_IMAGES} images with a prompt.")
+                checks.fail("images", "too_many_images", TOO_MANY_IMAGES)
             if len(set(self.notes)) > MAX_NOTES:
                 checks.fail("notes", "too_many_notes", f"Attach at most {MAX_NOTES} notes.")

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.storage import check_quota
 from arena import ratings
 from arena.comparisons.specs import ArenaSpec
 from arena.locks import changing
@@ -35,6 +36,7 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
             )
             contender.use_model(column.model)
             contender.save()
+            check_quota(chat.owner_id, contender)
 
 
 def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None:

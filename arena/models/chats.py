@@ -72,6 +72,7 @@ class Attachment(models.Model):
     media_type = models.CharField(max_length=20)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    digest = models.CharField(max_length=16, default="")  # What the outlines of prompts call it.
     data = models.BinaryField()
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.storage import check_quota
 from arena import ratings
 from arena.models import Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.driver import PromptSetDriver, gaps_in
@@ -38,12 +39,13 @@ def create(owner: User, spec: PromptSetSpec) -> PromptSet:
         max_tokens=spec.max_tokens,
         budget_nanos=spec.budget_nanos,
     )
-    SetPrompt.objects.bulk_create(
+    prompts = SetPrompt.objects.bulk_create(
         SetPrompt(prompt_set=prompt_set, number=number, **asdict(row))
         for number, row in enumerate(spec.rows, 1)
     )
     for model in spec.models:
         _enter(prompt_set, model)
+    check_quota(owner.pk, prompt_set, *prompts)
     return prompt_set
 
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from arena.models import SetPrompt
@@ -14,6 +15,7 @@ from common.text import typed_text
 from notes.terms import fold
 
 MAX_PROMPTS = 200
+MOST_ROWS_READ = 5000  # To say how many there are too many.
 MAX_PROMPT_CHARACTERS = 120_000
 LINES, TABLE, JSON = "lines", "csv", "jsonl"
 FORMAT_OF_SUFFIX = {"csv": TABLE, "tsv": TABLE, "jsonl": JSON, "ndjson": JSON, "json": JSON}
@@ -62,18 +64,19 @@ def parse(text: str, format_: str = "") -> list[Row]:
     if fenced := _FENCED.fullmatch(text.rstrip()):  # As copied from a model's answer.
         text = fenced[1]
     reader = {LINES: _lines, TABLE: _table, JSON: _json}[format_ or _format_of(text)]
-    rows = [_row(line, values) for line, values in reader(text)]
+    rows = [_row(line, values) for line, values in islice(reader(text), MOST_ROWS_READ + 1)]
     if not rows:
         raise Unreadable("There are no prompts in this.")
     if len(rows) > MAX_PROMPTS:
-        raise Unreadable(f"This has {len(rows):,} prompts, and a set takes {MAX_PROMPTS}. Split it up.")
+        count = f"over {MOST_ROWS_READ:,}" if len(rows) > MOST_ROWS_READ else f"{len(rows):,}"
+        raise Unreadable(f"This has {count} prompts, and a set takes {MAX_PROMPTS}. Split it up.")
     return rows
 
 
 def _format_of(text: str) -> str:
     if re.match(r'(?:\s*(?://|#)[^\n]*\n)*+\s*(\[\s*)?\{\s*"|\s*\[\s*".*"\s*\]\s*\Z', text, re.DOTALL):
         return JSON
-    lines = [line for line in text.split("\n") if line.strip()]
+    lines = list(islice(filter(str.strip, text.split("\n")), MOST_ROWS_READ))
     header = _header(text)
     # Further down, a lone "Question" is more likely a prompt than a column's name.
     if header and (header.delimiter != NO_DELIMITER or _name(lines[0]) in NAMES["prompt"]):
@@ -144,22 +147,23 @@ def _table(text: str) -> Iterator[Record]:
                 f"Line {line} has more cells than there are columns. "
                 f"Put double quotes round a prompt that holds “{header.delimiter}”."
             )
-        if [_name(cell) for cell in cells] != header.names:  # Pasting two sheets together repeats it.
+        # Pasting two sheets together repeats the header.
+        if len(cells) != len(header.names) or [_name(cell) for cell in cells] != header.names:
             yield line, dict(zip(header.names, cells, strict=False))
 
 
 def _has_columns(text: str, delimiter: str, skipped: int = 0) -> bool:
     try:
-        rows = [cells for _, cells in _cells(text, delimiter, skipped)]
+        rows = [cells for _, cells in islice(_cells(text, delimiter, skipped), MOST_ROWS_READ)]
     except Unreadable:
         return False
     return bool(rows) and sum(len(cells) > 1 for cells in rows) >= 0.8 * len(rows)
 
 
 def _cells(text: str, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
-    below = "\n".join(line.rstrip(" ") for line in text.split("\n")[skipped:])
+    below = (line.rstrip(" \n") + "\n" for line in islice(io.StringIO(text), skipped, None))
     # Strict, or one stray quote would swallow the prompts after it without a word.
-    reader = csv.reader(io.StringIO(below), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = skipped + 1
     try:
         for cells in reader:

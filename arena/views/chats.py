@@ -27,6 +27,7 @@ from arena.models import Chat, Profile
 from arena.views.lookups import owned_chat
 from arena.views.passages import offer_context
 from arena.views.sheets import render_sheet
+from common.bodies import takes_uploads
 from common.downloads import MARKDOWN, download_response
 from common.http import next_url, posted, render_form
 from streams.exports import export_response
@@ -52,6 +53,7 @@ def index(request: UserRequest) -> HttpResponse:
     return render(request, "arena/index.html", {"page": page, "query": query})
 
 
+@takes_uploads
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new(request: UserRequest) -> HttpResponse:
@@ -64,7 +66,7 @@ def new(request: UserRequest) -> HttpResponse:
     form = SendForm(request.POST, request.FILES) if has_prompt else SendForm()
     if settings.is_valid() and (not has_prompt or form.is_valid()):
         with (form if has_prompt else settings).showing_faults():
-            message = form.message() if has_prompt else None
+            message = form.message_with_images(user) if has_prompt else None
             return redirect(conversation.start_chat(user, settings.settings(), message))
     chosen = settings.cleaned_data if "use_notes" in request.POST else {}
     context = _shell_context(user, form, use_notes=chosen.get("use_notes", profile.use_notes))

@@ -17,12 +17,14 @@ from accounts.models import User
 from arena.chats import conversation
 from arena.chats.exports import save_as_note
 from arena.chats.forms import CarriedForm
+from arena.chats.images import read_images
 from arena.comparisons import comparing
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.forms import ArenaForm
 from arena.models import Chat, Comparison
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
+from common.bodies import takes_uploads
 from common.http import next_url, posted
 from providers.catalogue import choices
 from streams.http import command_done
@@ -44,6 +46,7 @@ def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
     return render_sheet(request, "arena/pick.html", {"chat": chat, "form": form})
 
 
+@takes_uploads
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new_arena(request: UserRequest) -> HttpResponse:
@@ -53,7 +56,7 @@ def new_arena(request: UserRequest) -> HttpResponse:
         form.add_error(None, ValidationError([*chain(*carried.errors.as_data().values())]))
     if form.is_valid():
         with form.showing_faults():
-            images = carried.cleaned_data["images"]
+            images = read_images(carried.cleaned_data["images"], request.user.pk)
             return redirect(conversation.start_arena(request.user, form.spec(), carried.settings(), images))
     return render_sheet(request, "arena/pick.html", {"form": form})
 

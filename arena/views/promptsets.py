@@ -19,6 +19,7 @@ from arena.promptsets import actions, exports, page
 from arena.promptsets.estimate import estimate
 from arena.promptsets.forms import AddModelForm, PromptSetForm, StartForm
 from arena.promptsets.lines import lines_of
+from common.bodies import takes_uploads
 from common.downloads import CSV, download_response
 from common.http import posted, render_form
 from notes.store import create_note
@@ -45,6 +46,7 @@ def index(request: UserRequest) -> HttpResponse:
     return render(request, "arena/promptsets/index.html", {"page": listed.get_page(request.GET.get("page"))})
 
 
+@takes_uploads
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new(request: UserRequest) -> HttpResponse:

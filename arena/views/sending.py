@@ -16,6 +16,7 @@ from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
 from arena.views.passages import offer_context
 from arena.views.sheets import render_sheet
+from common.bodies import takes_uploads
 from common.http import posted, render_form
 from common.refusals import Conflict, Invalid
 from notes.search import titles_matching
@@ -29,6 +30,7 @@ from vault.typed import keeps_typing, typed_before_unlock
 MENTIONS = 8
 
 
+@takes_uploads
 @require_POST
 @login_required
 def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
@@ -37,7 +39,7 @@ def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     switches = SwitchesForm(request.POST)
     if form.is_valid() and switches.is_valid():
         with form.showing_faults():
-            message = form.message()
+            message = form.message_with_images(request.user)
             conversation.change_settings(chat, switches.settings())
             conversation.send(chat, message)
             return command_done(request, chat)
@@ -118,9 +120,8 @@ def sent(request: UserRequest, chat_id: UUID, reply_id: UUID) -> HttpResponse:
         )
     prompt = load_prompt(reply)
     turns = prompt.messages if prompt else ()
-    attachments = chat.attachments.all() if any(turn.images for turn in turns) else []
-    stored = {bytes(each.data): each for each in attachments}
-    shown = [(turn, [stored[image.data] for image in turn.images]) for turn in turns]
+    stored = {each.digest: each for each in chat.attachments.defer("data")}
+    shown = [(turn, [stored[image.digest] for image in turn.images]) for turn in turns]
     return render_sheet(
         request, "arena/sent.html", {"chat": chat, "reply": reply, "prompt": prompt, "turns": shown}
     )

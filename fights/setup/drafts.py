@@ -6,6 +6,7 @@ from django.db import IntegrityError, transaction
 from django.utils.crypto import salted_hmac
 
 from accounts.models import User
+from accounts.storage import check_quota
 from common.refusals import Conflict
 from common.versions import require_version, version_of
 from fights.models import Fight, Fighter, Referee
@@ -106,3 +107,4 @@ def _save(fight: Fight, budget_nanos: int, max_seconds: int) -> None:
 def _cast(row: Fighter | Referee, model: NamesModel) -> None:
     row.use_model(model)
     row.save()
+    check_quota(row.fight.owner_id, row.fight, row)

@@ -58,9 +58,9 @@ def _form_page(request: UserRequest, state: FormState, draft: Fight | None = Non
     context = state.context(data)
     form = context["form"]
     if spec := form.spec():
-        if draft is None:
-            return redirect(drafts.save_draft(request.user, spec, state.form_id))
         with form.showing_faults():
+            if draft is None:
+                return redirect(drafts.save_draft(request.user, spec, state.form_id))
             return redirect(drafts.edit_draft(draft, spec, form.opened))
     return render_form(request, "fights/new.html", context | {"draft": draft, "topics": topics.SUGGESTED})
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from accounts.models import User
+from accounts.storage import Full, check_quota
 from common import jobs
 from common.database import DATABASE_AWAY
 from common.refusals import Conflict
@@ -43,7 +44,12 @@ def begin(user: User, uploads: list[Upload]) -> Import:
             link_text="See the latest",
         )
     upload = Import.objects.create(owner=user, label=_label(uploads))
-    unpacker = _store(upload, uploads)
+    try:
+        unpacker = _store(upload, uploads)
+    except Full:
+        upload.files.only("pk").delete()
+        upload.delete()
+        raise
     is_small = unpacker.files <= SMALL_FILES and unpacker.bytes <= SMALL_BYTES
     has_pdf = any(map(is_pdf, unpacker.paths))
     with transaction.atomic():
@@ -91,10 +97,15 @@ def _store(upload: Import, uploads: list[Upload]) -> Unpacker:
         row.upload = upload
         batch.append(row)
         if len(batch) >= BATCH_FILES or unpacker.bytes - stored_bytes >= BATCH_BYTES:
-            ImportedFile.objects.bulk_create(batch)
+            _save_batch(upload, batch)
             batch, stored_bytes = [], unpacker.bytes
-    ImportedFile.objects.bulk_create(batch)
+    _save_batch(upload, batch)
     return unpacker
+
+
+@transaction.atomic
+def _save_batch(upload: Import, batch: list[ImportedFile]) -> None:
+    check_quota(upload.owner_id, *ImportedFile.objects.bulk_create(batch))
 
 
 def _work(upload: Import, seconds: float) -> bool:
@@ -105,7 +116,11 @@ def _work(upload: Import, seconds: float) -> bool:
     while file := waiting.order_by("pk").first():
         if time.monotonic() > deadline:
             return True
-        _read(file, has_room=room > 0)
+        try:
+            _read(file, has_room=room > 0)
+        except Full as full:
+            waiting.update(result=Result.REFUSED, remark=str(full), content=b"")
+            break
         room -= file.result == Result.ADDED
         upload.files.filter(pk=file.pk).update(
             result=file.result, remark=file.remark, note=file.note, content=b""
@@ -122,7 +137,7 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
             merge(file, has_room=has_room)
     except Unreadable as cause:
         file.result, file.remark, file.note = Result.REFUSED, str(cause), None
-    except DATABASE_AWAY:
+    except (Full, *DATABASE_AWAY):
         raise
     except Exception:
         # Or this one file would hold up the rest for ever.

@@ -58,7 +58,7 @@ def keep_as_note(version: Note | ReplacedVersion, of: Note, remark: str) -> Note
     title = f"{version.title[: MAX_TITLE - len(remark) - 3]} ({remark})"
     copy = Note(owner_id=of.owner_id, title=title, is_result=of.is_result)
     copy.front_matter, copy.text = version.front_matter, version.text
-    save_note(copy)
+    save_note(copy, is_rescue=True)
     return copy
 
 

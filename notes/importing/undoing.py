@@ -49,7 +49,7 @@ def _bring_back(version_id: int) -> bool:
     else:
         for name in ReplacedVersion.NOTE_FIELDS:
             setattr(note, name, getattr(version, name))
-        save_note(note)
+        save_note(note, is_rescue=True)
         remark = "Its earlier text is back."
         if copy:
             copy.delete()

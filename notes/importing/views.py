@@ -15,6 +15,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
 from common import submissions
+from common.bodies import takes_uploads
 from common.http import render_form
 from notes import limits
 from notes.importing import imports, undoing
@@ -26,6 +27,7 @@ Result = ImportedFile.Result
 FILES_A_PAGE = 100
 
 
+@takes_uploads
 @csrf_exempt  # Only until the body has been read; see `receiving`.
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required

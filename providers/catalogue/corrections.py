@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from django.urls import reverse
 
+from accounts.storage import check_quota
 from common import locks
 from common.versions import require_version, version_of
 from providers.models import Connection
@@ -20,7 +21,9 @@ def correct(connection: Connection, model_id: str, facts: Mapping[str, Any] | No
         if facts is None:
             connection.corrections.filter(model_id=model_id).delete()
         else:
-            connection.corrections.update_or_create(model_id=model_id, defaults=facts)
+            row, is_new = connection.corrections.update_or_create(model_id=model_id, defaults=facts)
+            if is_new and connection.owner_id:
+                check_quota(connection.owner_id, row)
 
 
 def correction_version(connection: Connection, model_id: str) -> str:

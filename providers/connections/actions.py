@@ -7,6 +7,7 @@ from uuid import UUID
 from django.apps import apps
 from django.db import transaction
 
+from accounts.storage import check_quota
 from common.database import call_outside
 from common.versions import require_version
 from providers.calling import client, outbound
@@ -40,6 +41,8 @@ def save(connection: Connection, user_id: UUID, key: Secret | None, opened: str 
         before.listed_models.all().delete()
     connection.save()
     if before is None:
+        if connection.owner_id:
+            check_quota(connection.owner_id, connection)
         return
     if before.credential_id and before.credential_id != connection.credential_id:
         Credential.objects.filter(pk=before.credential_id).delete()
@@ -99,8 +102,10 @@ def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | Unr
                 for facts in found
                 if len(facts.id) <= MAX_MODEL_ID_LENGTH and facts.id.isprintable()
             }
-            connection.listed_models.all().delete()
+            replaced, _ = connection.listed_models.all().delete()
             ListedModel.objects.bulk_create(rows.values())
+            if connection.owner_id and len(rows) > replaced:
+                check_quota(connection.owner_id, *rows.values())
             sources.respell_corrections(connection)
     return failure
 

@@ -11,6 +11,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.http import UserRequest
+from accounts.storage import Full
+from common.forms import as_error
 from common.http import next_url, posted, render_form
 from common.versions import Changed
 from providers.catalogue import choices, corrections, search, sources
@@ -65,6 +67,8 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
         except VaultLocked:
             kept_key.keep(form)
             raise VaultLocked(back=f"{request.path}?kept={kept_key.token}") from None
+        except Full as full:
+            form.add_error(None, as_error(full))
         except IntegrityError:
             form.add_error("name", "That name has just been taken. Choose another.")
         else:

@@ -16,7 +16,7 @@ htmx.config.responseHandling = [
 const FAILURES = {
   403: "This page has expired. Reload it and try again.",
   404: "That is no longer there. Reload the page.",
-  413: "That is larger than this site takes in one go. What you typed is kept; send fewer or smaller files.",
+  413: "That is larger than this site takes in one go, or you are signed out. What you typed is kept; send fewer or smaller files.",
   429: "Too many tries in a short time. Wait a few minutes, then try again.",
 };
 

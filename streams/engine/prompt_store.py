@@ -1,13 +1,26 @@
-"""Keeps the exact prompt of every reply, without storing a growing transcript again at every turn."""
+"""Keeps the exact prompt of every reply, without storing a growing transcript again at every turn.
+
+An outline names each text by its digest. Its "messages" holds the outlines of messages or, if they are many,
+the digests of stretches of that list, which may be folded in the same way.
+"""
 
 import base64
 import hashlib
+import json
+import zlib
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
 
 from providers.prompts import Image, Message, Prompt, Tool, ToolCall
 from streams.models import PromptPart, Reply
+
+SHORTEST_STRETCH, USUAL_STRETCH, LONGEST_STRETCH = 2, 8, 32
+
+
+def digest_of(content: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(content).digest()[:12]).decode()
 
 
 class PromptStore:
@@ -16,11 +29,11 @@ class PromptStore:
         self._stored: set[str] = set()
 
     def save(self, prompt: Prompt) -> dict[str, Any]:
-        """Store the texts and images, and return the outline that `Reply.prompt` holds."""
+        """Store the texts, and return the outline that `Reply.prompt` holds. Images are only named."""
         new: dict[str, bytes] = {}
 
         def part(content: bytes) -> str:
-            digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()[:12]).decode()
+            digest = digest_of(content)
             if digest not in self._stored:
                 new[digest] = content
             return digest
@@ -29,16 +42,19 @@ class PromptStore:
             fields = {
                 "role": message.role,
                 "text": part(message.text.encode()),
-                "images": [[image.media_type, part(image.data)] for image in message.images],
+                "images": [[image.media_type, image.digest] for image in message.images],
                 "tool_calls": [asdict(call) for call in message.tool_calls],
                 "tool_call_id": message.tool_call_id,
                 "reasoning": message.reasoning,
             }
             return {name: value for name, value in fields.items() if value}
 
+        entries: list[Any] = [outline(message) for message in prompt.messages]
+        while len(entries) > USUAL_STRETCH:
+            entries = [part(json.dumps(stretch).encode()) for stretch in _stretches(entries)]
         saved = vars(prompt) | {
             "system": part(prompt.system.encode()),
-            "messages": [outline(message) for message in prompt.messages],
+            "messages": entries,
             "tools": [asdict(tool) for tool in prompt.tools],
         }
         rows = [
@@ -51,27 +67,45 @@ class PromptStore:
 
 
 def load_prompt(reply: Reply) -> Prompt | None:
-    """None if the reply was never sent."""
+    """None if the reply was never sent. Its images have a digest and no data."""
     saved = reply.prompt
     if saved is None:
         return None
-    digests = {saved["system"]}
-    for message in saved["messages"]:
-        digests |= {message["text"], *(digest for _, digest in message.get("images", []))}
-    rows = PromptPart.objects.filter(room=reply.run.room_id, digest__in=digests)
-    parts = {row.digest: bytes(row.content) for row in rows}
+    entries = saved["messages"]
+    while entries and isinstance(entries[0], str):
+        stretches = _parts(reply, entries)
+        entries = [entry for digest in entries for entry in json.loads(stretches[digest])]
+    parts = _parts(reply, [saved["system"], *(message["text"] for message in entries)])
 
     def whole(outline: dict[str, Any]) -> Message:
         restored: dict[str, Any] = {
             "text": parts[outline["text"]].decode(),
-            "images": tuple(Image(kind, parts[digest]) for kind, digest in outline.get("images", [])),
+            "images": tuple(Image(kind, b"", digest) for kind, digest in outline.get("images", [])),
             "tool_calls": tuple(ToolCall(**call) for call in outline.get("tool_calls", [])),
         }
         return Message(**outline | restored)
 
     restored = {
         "system": parts[saved["system"]].decode(),
-        "messages": tuple(map(whole, saved["messages"])),
+        "messages": tuple(map(whole, entries)),
         "tools": tuple(Tool(**tool) for tool in saved["tools"]),
     }
     return Prompt(**saved | restored)
+
+
+def _stretches(entries: list[Any]) -> Iterator[list[Any]]:
+    """Their content decides where they end, so dropping a chat's oldest messages changes few of them."""
+    stretch = []
+    for entry in entries:
+        stretch.append(entry)
+        is_boundary = zlib.crc32(json.dumps(entry).encode()) % USUAL_STRETCH == 0
+        if len(stretch) >= (SHORTEST_STRETCH if is_boundary else LONGEST_STRETCH):
+            yield stretch
+            stretch = []
+    if stretch:
+        yield stretch
+
+
+def _parts(reply: Reply, digests: list[str]) -> dict[str, bytes]:
+    rows = PromptPart.objects.filter(room=reply.run.room_id, digest__in=digests)
+    return {row.digest: bytes(row.content) for row in rows}

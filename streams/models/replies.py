@@ -122,7 +122,7 @@ class Reply(UsesModel):
 
 
 class PromptPart(models.Model):
-    """A text or image that went into a prompt. Later prompts repeat earlier ones, so each is stored once."""
+    """A text of a prompt, or a stretch of its outline. Later prompts repeat them, so each is stored once."""
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="prompt_parts")
     digest = models.CharField(max_length=16)

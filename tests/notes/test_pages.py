@@ -98,7 +98,7 @@ def test_downloads_are_the_markdown_that_came_in(owner, user):
     create_note(user, "../a/b?", "two")
 
     one = owner.get(f"{user.notes.get(title='Été').get_absolute_url()}export.md")
-    archive = zipfile.ZipFile(io.BytesIO(owner.get("/notes/export.zip").content))
+    archive = zipfile.ZipFile(io.BytesIO(owner.get("/notes/export.zip").getvalue()))
 
     assert one.text == markdown
     assert one["Content-Disposition"].endswith("%C3%89t%C3%A9.md")

@@ -4,6 +4,8 @@ import io
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from PIL import Image
@@ -53,6 +55,10 @@ def test_a_released_data_folder_opens_whole(tmp_path, release):
             pages += user.get(address).raise_for_status().text
         image = user.get(re.search(r"/chats/[\w-]+/images/[\w-]+/", pages)[0])
         assert Image.open(io.BytesIO(image.content)).size == (8, 8)
+        prompts = set(re.findall(r"/chats/[\w-]+/replies/[\w-]+/sent/|/fights/[\w-]+/prompts/[\w-]+/", pages))
+        assert image.url.path in "".join(user.get(address).raise_for_status().text for address in prompts)
+        with closing(sqlite3.connect(tmp_path / "data" / "sparring.sqlite3")) as database:
+            assert (image.content,) not in database.execute("SELECT content FROM streams_promptpart")
         assert "Brewing" in user.get("/notes/?q=oolong").text
         assert "Drinks tea." in user.get("/memory/").text
         assert "Tea beats coffee." in user.get("/feed/").text

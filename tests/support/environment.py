@@ -7,7 +7,7 @@ from unittest import mock
 from tests.support.site import ROOT, clean_environment
 
 # The rest would have to be set before Django starts.
-CHANGEABLE = ("ACCOUNT_", "ALLAUTH_", "SECURE_", "RUNS_", "MAIL", "SIGN_UP", "PERSONAL")
+CHANGEABLE = ("ACCOUNT_", "ALLAUTH_", "SECURE_", "RUNS_", "MAIL", "SIGN_UP", "PERSONAL", "STORAGE_")
 
 
 def settings_from(**variables):

@@ -1,13 +1,40 @@
 import base64
 import io
+import re
+import struct
+import uuid
+import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from PIL import ExifTags, Image
 
-from arena.chats import images
+from arena.chats import driver, images
 from arena.models import Attachment
+from providers.facts import ModelFacts
+from streams.models import PromptPart, Reply
 from tests.arena.support import SEES, TEXT_ONLY, ChatPage, picture, turns
+
+
+def declared_webp(side):
+    """A few bytes that claim to be a large picture."""
+    content = bytearray(picture(kind="WEBP", lossless=True).read())
+    content[21:25] = struct.pack("<I", (side - 1) | (side - 1) << 14)
+    return bytes(content)
+
+
+def declared_png(side):
+    content = picture().read()
+    header = b"IHDR" + struct.pack(">II", side, side) + content[24:29]
+    return content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+
+
+def read_image(upload):
+    [stored] = images.read_images([upload], uuid.uuid4())
+    return stored
 
 
 def opened(attachment):
@@ -19,7 +46,7 @@ def test_a_phone_photo_is_turned_upright_scaled_and_stripped():
     exif[ExifTags.Base.Orientation] = 6
     exif[ExifTags.Base.Make] = "Telltale"
 
-    stored = images.read_image(picture("photo.jpg", (4000, 3000), "JPEG", exif=exif, comment="Telltale"))
+    stored = read_image(picture("photo.jpg", (4000, 3000), "JPEG", exif=exif, comment="Telltale"))
 
     assert opened(stored).size == (stored.width, stored.height) == (1176, 1568)
     assert stored.media_type == "image/jpeg"
@@ -38,7 +65,7 @@ def test_a_phone_photo_is_turned_upright_scaled_and_stripped():
     ],
 )
 def test_every_kind_of_image_keeps_its_look(kind, mode, colour, seen):
-    stored = images.read_image(picture(kind=kind, mode=mode, colour=colour))
+    stored = read_image(picture(kind=kind, mode=mode, colour=colour))
 
     assert opened(stored).getpixel((1, 1)) == pytest.approx(seen, abs=3)
 
@@ -55,9 +82,11 @@ def test_every_kind_of_image_keeps_its_look(kind, mode, colour, seen):
         (picture(size=(400, 400)).read()[:200], "damaged"),
         (b"", "damaged"),
         (picture(size=(9000, 9000), mode="1", colour=0).read(), "over 64 megapixels"),
+        (declared_webp(8000), "over 12 megapixels"),
+        (declared_png(7500), "over 50 megapixels"),
         (b"x" * (20 * 2**20 + 1), "larger than 20 MB"),
     ],
-    ids=["heic", "svg", "bmp", "cut", "empty", "pixels", "bytes"],
+    ids=["heic", "svg", "bmp", "cut", "empty", "pixels", "webp", "png", "bytes"],
 )
 def test_a_refused_image_is_named_with_its_cause_and_the_prompt_is_kept(chat, content, words):
     upload = SimpleUploadedFile("mine.png", content)
@@ -69,7 +98,74 @@ def test_a_refused_image_is_named_with_its_cause_and_the_prompt_is_kept(chat, co
     assert not Attachment.objects.exists()
 
 
-def test_there_is_a_limit_to_their_number(chat):
+def test_a_large_drawing_has_no_seams_and_keeps_its_corners():
+    drawing, file = Image.new("RGB", (3301, 1100), "blue"), io.BytesIO()
+    drawing.paste("red", (3200, 1000, 3301, 1100))
+    drawing.save(file, "PNG")
+
+    stored = opened(read_image(SimpleUploadedFile("wide.png", file.getvalue())))
+
+    assert stored.size == (1568, 523)
+    assert stored.crop((0, 0, 1500, 523)).getcolors() == [(1500 * 523, (0, 0, 255))]
+    assert stored.getpixel((1567, 522)) == (255, 0, 0)
+
+
+def test_all_are_measured_before_any_is_decoded(chat):
+    cut = SimpleUploadedFile("cut.png", picture(size=(400, 400)).read()[:200])
+    huge = SimpleUploadedFile("huge.png", declared_png(7500))
+
+    assert "“huge.png” has over" in chat.post("send", prompt="Hi", images=[cut, huge], expect=400).text
+
+
+def test_one_send_decodes_at_a_time(monkeypatch):
+    decode, going, most = images._decode, [], []
+
+    def counted(paths):
+        going.append(paths)
+        result = decode(paths)
+        most.append(len(going))
+        going.pop()
+        return result
+
+    monkeypatch.setattr(images, "_decode", counted)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(read_image, [picture() for _ in range(3)]))
+
+    assert most == [1, 1, 1]
+
+
+def test_an_image_is_stored_once_and_still_shown_as_sent(chat):
+    chat.say("Look", images=picture())
+    image = Attachment.objects.get()
+
+    assert bytes(image.data) not in [bytes(part.content) for part in PromptPart.objects.all()]
+    sent = chat.client.get(f"{chat.address}replies/{Reply.objects.get().pk}/sent/")
+    assert image.get_absolute_url() in sent.text
+
+
+def test_a_send_reads_only_the_latest_images_that_it_has_room_for(chat, provider, monkeypatch):
+    for colour in ["red", "green", "blue"]:
+        chat.say("Look", images=picture(colour=colour))
+    oldest, *latest = Attachment.objects.all()
+    monkeypatch.setattr(driver, "MAX_SENT_IMAGE_BYTES", sum(len(image.data) for image in latest))
+
+    chat.say("Compare them")
+
+    sent = re.findall(r"base64,([^\"]+)", provider.requests[-1].text)
+    assert list(map(base64.b64decode, sent)) == [bytes(image.data) for image in latest]
+    assert "left out the oldest 1" in chat.html
+    reply = Reply.objects.latest("created_at")
+    with CaptureQueriesContext(connection) as queries:
+        driver.ChatDriver(reply.run).prompt(reply, ModelFacts("alpha"))
+    [read] = [
+        each["sql"] for each in queries if re.search(r'(?<!LENGTH\()"arena_attachment"."data"', each["sql"])
+    ]
+    assert latest[0].digest in read
+    assert oldest.digest not in read
+
+
+def test_they_are_counted_before_any_is_opened(chat, monkeypatch):
+    monkeypatch.delattr(images, "_decode")
     response = chat.post("send", prompt="Hi", images=[picture() for _ in range(7)], expect=400)
     assert "at most 6 images" in response.text
 
