@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from arena.views import chats, comparisons, passages, profile, sending
+from arena.views import chats, comparisons, passages, profile, sending, versions
 
 app_name = "arena"
 of_chat = [
@@ -10,13 +10,15 @@ of_chat = [
     path("export.json", chats.export_json, name="export_json"),
     path("export.md", chats.export_markdown, name="export_markdown"),
     path("send/", sending.send, name="send"),
+    path("discard/", sending.discard, name="discard"),
     path("stop/", sending.stop, name="stop"),
     path("regenerate/", sending.regenerate, name="regenerate"),
     path("edit/", sending.edit, name="edit"),
-    path("versions/<int:exchange_id>/", sending.version, name="version"),
+    path("versions/<int:exchange_id>/", versions.of_exchange, name="version"),
     path("proposals/<uuid:proposal_id>/", sending.decide, name="decide"),
     path("replies/<uuid:reply_id>/sent/", sending.sent, name="sent"),
     path("replies/<uuid:reply_id>/text/", sending.reply_text, name="reply_text"),
+    path("replies/<uuid:reply_id>/versions/", versions.of_column, name="column_version"),
     path("images/<uuid:image_id>/", sending.image, name="image"),
     path("arena/", comparisons.arena, name="arena"),
     path("retry/", comparisons.retry, name="retry"),

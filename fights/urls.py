@@ -31,6 +31,7 @@ urlpatterns = [
     path("<uuid:fight_id>/unpublish/", public.unpublish, name="unpublish"),
     path("<uuid:fight_id>/vote/", public.vote, name="vote"),
     path("<uuid:fight_id>/ledger/", ledger_views.ledger, name="ledger"),
+    path("<uuid:fight_id>/ledger/<int:ledger_id>/", ledger_views.version, name="ledger_version"),
     path("<uuid:fight_id>/ledger/cost/", ledger_views.cost, name="ledger_cost"),
     path("<uuid:fight_id>/ledger/progress/", ledger_views.progress, name="ledger_progress"),
     path("<uuid:fight_id>/ledger/resume/", ledger_views.resume, name="ledger_resume"),

@@ -85,6 +85,7 @@ EXPORTED = [
         reply="reply",
         while_blind=("comparison", "position", "reply"),
     ),
+    Table("arena.ColumnVersion", "column__comparison__chat__owner"),
     Table("arena.PromptSet", "owner"),
     Table("arena.Entrant", "prompt_set__owner"),
     Table("arena.SetPrompt", "prompt_set__owner"),

@@ -58,6 +58,7 @@ class Prompt:
 
 
 def check_tuning(checks: Checks, path: str, temperature: Decimal | None, effort: str) -> None:
-    checks.number(f"{path}.temperature", temperature, 0, MAX_TEMPERATURE)
+    prefix = path and f"{path}."
+    checks.number(f"{prefix}temperature", temperature, 0, MAX_TEMPERATURE)
     if effort and effort not in dict(EFFORTS):
-        checks.fail(f"{path}.effort", "unknown_choice", f"The efforts are {', '.join(dict(EFFORTS))}.")
+        checks.fail(f"{prefix}effort", "unknown_choice", f"The efforts are {', '.join(dict(EFFORTS))}.")

@@ -4,6 +4,8 @@ from django.db import models
 
 from providers.errors import Failure
 
+NO_VISION = "This model cannot see images, so it was not asked. Pick one that is marked “vision”."
+
 
 class Reason(models.TextChoices):
     """Why a run paused or finished."""

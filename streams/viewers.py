@@ -7,9 +7,28 @@ from uuid import UUID
 
 from django.utils.safestring import SafeString
 
+from providers.calling import retries
+from providers.errors import PLAIN_WORDS, Failure
+from providers.events import Waiting
 from providers.models import UsesModel
 from streams.figures import reply_figures
 from streams.models import Reply
+from streams.reasons import NO_VISION, Fault
+
+# Failures that any model can meet on any connection, in words that hold nothing of what its provider said.
+COMMON_FAILURES: dict[str, str] = {
+    kind: PLAIN_WORDS[kind]
+    for kind in (
+        Failure.RATE_LIMITED,
+        Failure.OVERLOADED,
+        Failure.UNREACHABLE,
+        Failure.TIMED_OUT,
+        Failure.CUT_OFF,
+        Failure.TOO_LONG,
+        Failure.BAD_REQUEST,
+    )
+}
+BLIND_REASONS = COMMON_FAILURES | {Fault.EMPTY: "The model returned no text."}
 
 
 @dataclass(frozen=True)
@@ -35,6 +54,10 @@ class Viewer:
         if self.is_blind:
             return None
         return row.model if self.is_owner else row.public_model
+
+    def may_know_of(self, waiting: Waiting) -> bool:
+        """Any provider can be busy. A download or a key to fetch would tell which connection it is."""
+        return not self.is_blind or waiting.message.startswith(tuple(retries.REASONS.values()))
 
     def see(self, reply: Reply) -> "SeenReply":
         return SeenReply(reply, self.facing([reply]))
@@ -79,8 +102,12 @@ class SeenReply:
 
     @property
     def error(self) -> str:
-        names_no_model = self._viewer.is_owner and self._reply.met_a_cap
-        return self._reply.error if self.shows_details or names_no_model else ""
+        reply = self._reply
+        if not self._viewer.is_owner:
+            return ""
+        if self.shows_details or reply.met_a_cap or reply.error == NO_VISION:
+            return reply.error
+        return BLIND_REASONS.get(reply.error_kind, "")
 
     @property
     def notices(self) -> list[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from uuid import UUID
 
 from django.db import transaction
 from django.urls import reverse
 
 from accounts.models import User
 from accounts.storage import check_quota
-from arena.chats import attachments
+from arena.chats import attachments, versions
 from arena.chats.attachments import Excerpt
 from arena.chats.specs import MessageSpec, SettingsSpec
 from arena.comparisons import comparing
@@ -17,6 +18,7 @@ from arena.locks import changing, delete_with_room
 from arena.models import Attachment, Chat, Exchange, Profile, Question
 from arena.runs import ask_models
 from arena.titles import title_from
+from common.locks import locked
 from common.refusals import Conflict, Invalid, Refusal
 from common.versions import require_version
 from providers.catalogue.choices import suggested_pair
@@ -60,7 +62,7 @@ def change_settings(chat: Chat, settings: SettingsSpec, opened: str = "") -> Non
     if settings.model or any(getattr(chat, name) != value for name, value in settings.plain_changes.items()):
         with changing(chat):
             link = reverse("arena:settings", args=[chat.pk])
-            require_version(opened, chat.settings_version, "This chat's title or system prompt", link)
+            require_version(opened, chat.settings_version, "One of this chat's settings", link)
             has_grown = len(settings.system_prompt or "") > len(chat.system_prompt)
             _apply(chat, settings)
             if has_grown:
@@ -87,6 +89,13 @@ def send(chat: Chat, message: MessageSpec) -> None:
             chat.draft = message.prompt
             _save(chat)
         raise
+
+
+def discard_draft(chat: Chat, kept: Sequence[UUID]) -> None:
+    """Forget the text of a refused send, and those of its images that are not `kept`."""
+    with locked(chat, "chat"):
+        attachments.store_images(chat, [], kept)
+        Chat.objects.filter(pk=chat.pk).update(draft="")
 
 
 def regenerate(chat: Chat) -> None:
@@ -116,7 +125,7 @@ def show_version(chat: Chat, version: Exchange) -> None:
                 "chat_moved_on", "The chat has gone on since, so this answer can no longer be changed."
             )
         _retire(chat, last)
-        chat.exchanges.filter(pk=version.pk).update(is_current=True)
+        chat.exchanges.filter(pk=version.pk).update(is_current=True, fallback=None)
 
 
 def last_exchange(chat: Chat) -> Exchange:
@@ -126,7 +135,9 @@ def last_exchange(chat: Chat) -> Exchange:
     return last
 
 
-def _retire(chat: Chat, last: Exchange) -> None:
+def _retire(chat: Chat, last: Exchange) -> Exchange:
+    """Returns the version to come back to."""
+    chat.room.runs.lock_live()  # A run that ends may make another version current.
     if chat.contenders.exists():
         raise Conflict("in_arena", "Leave the arena first.")
     latest = last_exchange(chat)
@@ -135,6 +146,7 @@ def _retire(chat: Chat, last: Exchange) -> None:
     if latest.answer.is_live or (latest.answer.tool_calls and latest.answer.run.is_live):
         raise Conflict("still_running", "The answer is still being written. Wait for it or stop it.")
     chat.exchanges.filter(pk=last.pk).update(is_current=False)
+    return versions.better_of(latest)
 
 
 @transaction.atomic
@@ -172,8 +184,8 @@ def _ask_again(chat: Chat, last: Exchange, prompt: str, passages: list[Excerpt])
     images = list(last.question.images.defer("data"))
     notes = attachments.Sendable(chat, [last.question]).notes(last.question)
     with changing(chat):
-        _retire(chat, last)
-        _answer(chat, _ask(chat, prompt, images, notes, passages), last.number)
+        fallback = _retire(chat, last)
+        _answer(chat, _ask(chat, prompt, images, notes, passages), last.number, fallback)
 
 
 def _ask(
@@ -182,18 +194,23 @@ def _ask(
     question = Question.objects.create(
         chat=chat,
         text=prompt,
-        system_prompt=chat.system_prompt,
         memory=Profile.of(chat.owner).memory,
         notes=notes,
         passages=passages,
+        **chat.overrides,
     )
     question.images.set(images)
     check_quota(chat.owner_id, question)
     return question
 
 
-def _answer(chat: Chat, question: Question, number: int) -> None:
+def _answer(chat: Chat, question: Question, number: int, fallback: Exchange | None = None) -> None:
     [answer] = ask_models(chat, [chat], Reply.Purpose.ANSWER)
     Exchange.objects.create(
-        chat=chat, number=number, question=question, answer=answer, use_agent=chat.use_agent
+        chat=chat,
+        number=number,
+        question=question,
+        answer=answer,
+        use_agent=chat.use_agent,
+        fallback=fallback,
     )

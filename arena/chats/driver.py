@@ -6,9 +6,11 @@ from django.db.models import Prefetch, prefetch_related_objects
 from django.db.models.functions import Length
 
 from arena import ratings
-from arena.chats import agent
+from arena.chats import agent, versions
 from arena.chats.attachments import Sendable
+from arena.chats.history import remembered
 from arena.chats.prompts import Turn, chat_prompt
+from arena.comparisons import versions as column_versions
 from arena.limits import MAX_SENT_IMAGE_BYTES
 from arena.models import Attachment, Column, Comparison, Exchange, Question
 from providers.facts import ModelFacts
@@ -43,7 +45,7 @@ class ChatDriver(Driver):
         turn = Turn(question.text, sendable.notes(question), sendable.passages(question), _images(question))
         if (turn.notes, turn.passages) != (question.notes, question.passages):
             reply.notices.append(LEFT_OUT)
-        options = {"system_prompt": question.system_prompt, "memory": question.memory} | extras
+        options = {"memory": question.memory} | question.overrides | extras
         prompt, notices = chat_prompt(turn, model, **options)
         reply.notices += notices
         return _with_image_data(prompt, question, reply.notices)
@@ -60,12 +62,16 @@ class ChatDriver(Driver):
         return None
 
     def on_halt(self) -> None:
+        column_versions.keep_the_better(self.run)
         # A pick may come while the models still write, and one of them may yet fail.
-        ratings.refit_if_picked(self.run.owner_id, Comparison.objects.filter(columns__reply__run=self.run))
+        ratings.refit_if_picked(
+            self.run.owner_id, Comparison.objects.filter(columns__versions__reply__run=self.run)
+        )
         # Or a reply whose calls will never be answered would look like a finished answer.
         if exchange := self._waiting_for_tools():
             answer = Reply.objects.filter(pk=exchange.answer_id)
             answer.update(status=Reply.Status.STOPPED, error=self.run.detail)
+        versions.keep_the_better(self.run)
 
     def _waiting_for_tools(self) -> Exchange | None:
         answered = Exchange.objects.filter(
@@ -80,13 +86,21 @@ def _history(exchange: Exchange) -> list[Turn]:
     earlier = Exchange.objects.filter(chat=exchange.chat_id, is_current=True, number__lt=exchange.number)
     earlier = (
         earlier.select_related("question", "answer")
-        .only("question__text", "question__notes", "question__passages", "answer__text")
+        .only(
+            "question__text",
+            "question__notes",
+            "question__passages",
+            "answer__text",
+            "answer__status",
+            "answer__error",
+            "answer__finish",
+        )
         .prefetch_related(Prefetch("question__images", Attachment.objects.defer("data")))
     )
     sendable = Sendable(exchange.question.chat, [each.question for each in earlier])
     return [
         Turn(each.question.text, sendable.notes(each.question), (), _images(each.question), each.answer.text)
-        for each in earlier
+        for each in remembered(list(earlier), exchange.question.text)
     ]
 
 

@@ -1,11 +1,15 @@
 """A chat as JSON and as Markdown, and a comparison as the text of a note."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
-from arena.chats.page import current_exchanges, open_board
+from arena.chats.page import every_version, open_board
+from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
-from arena.models import Chat, Column, Comparison, Exchange, Question
+from arena.comparisons.versions import replies_of
+from arena.models import Chat, Column, Comparison, Question
 from arena.titles import title_from
 from common.refusals import Conflict
 from notes.models import Note
@@ -17,32 +21,76 @@ from streams.viewers import OWNER, SeenReply, Viewer
 EXCHANGES_AT_ONCE = 20
 
 
+def _exchanges(chat: Chat) -> Iterator[tuple[Version, list[tuple[int, Version]]]]:
+    """Each one's current version, and its others with their numbers."""
+    for _, rows in groupby(every_version(chat).iterator(EXCHANGES_AT_ONCE), attrgetter("number")):
+        versions = versions_of(list(rows))
+        current = next(each for each in versions if each.is_current)
+        yield current, [(number, each) for number, each in enumerate(versions, 1) if each is not current]
+
+
+def _other_replies(column: Column) -> list[tuple[int, Reply]]:
+    return [(number, each) for number, each in enumerate(replies_of(column), 1) if each != column.reply]
+
+
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
     board = open_board(chat, viewer)
     columns = board.columns if board else []
-    messages: list[dict[str, Any]] = []
-    for exchange in current_exchanges(chat):
-        messages += [{"role": "user", "text": exchange.question.text}, _answer_export(exchange, viewer)]
     beside_columns = board.viewer if board else viewer
+
+    def answer(version: Version) -> dict[str, Any]:
+        return {"model": beside_columns.see(version.reply).model} | _answer_export(version, viewer)
+
+    messages: list[dict[str, Any]] = []
+    for current, others in _exchanges(chat):
+        question = current.question
+        versions = [{"number": n, "prompt": each.question.text} | answer(each) for n, each in others]
+        messages += [
+            {"role": "user", "text": question.text, "attachments": _attachments(question)},
+            {"role": "assistant"} | answer(current) | {"versions": versions},
+        ]
     is_a_column = any(column.reply.model == chat.model for column in columns)
+    compared = board.comparison.question if board else None
     return {
         "title": chat.title,
         "model": (beside_columns if is_a_column else viewer).model_name(chat),
         "system_prompt": chat.system_prompt,
+        "temperature": chat.temperature,
+        "effort": chat.effort or None,
         "messages": messages,
+        "comparison": compared and {"prompt": compared.text, "attachments": _attachments(compared)},
         "columns": [column_export(column, beside_columns) for column in columns],
     }
 
 
 def column_export(column: Column, viewer: Viewer) -> dict[str, Any]:
     reply = column.reply
-    return {"id": column.pk, "model": viewer.see(reply).model} | reply_export(reply, viewer)
+    versions = [{"number": number} | reply_export(each, viewer) for number, each in _other_replies(column)]
+    return {
+        "id": column.pk,
+        "model": viewer.see(reply).model,
+        **reply_export(reply, viewer),
+        "versions": versions,
+    }
 
 
-def _answer_export(exchange: Exchange, viewer: Viewer) -> dict[str, Any]:
-    answer = {"role": "assistant"} | reply_export(exchange.answer, viewer)
-    steps = [reply_export(step.reply, viewer) | {"results": step.results} for step in exchange.steps.all()]
-    return answer | {"steps": steps} if steps else answer
+def _attachments(question: Question) -> list[dict[str, str]]:
+    notes = [{"name": note["title"], "kind": "note"} for note in question.notes]
+    return notes + [{"name": image.name, "kind": "image"} for image in question.images.all()]
+
+
+def _answer_export(version: Version, viewer: Viewer) -> dict[str, Any]:
+    answer = reply_export(version.reply, viewer)
+    if version.steps:
+        answer["steps"] = [
+            reply_export(step.reply, viewer) | {"results": step.results} for step in version.steps
+        ]
+    if version.proposals:
+        answer["proposals"] = [
+            {"kind": each.kind, "title": each.title, "text": each.text, "status": each.status}
+            for each in version.proposals
+        ]
+    return answer
 
 
 def chat_markdown(chat: Chat, viewer: Viewer) -> str:
@@ -55,37 +103,71 @@ def chat_paragraphs(chat: Chat, viewer: Viewer) -> Iterator[str]:
     yield f"# {chat}"
     if chat.system_prompt:
         yield from ["## System prompt", chat.system_prompt]
-    for exchange in current_exchanges(chat).iterator(EXCHANGES_AT_ONCE):
-        yield from _asked("You", exchange.question)
-        answer = beside_columns.see(exchange.answer)
-        yield from ["## Assistant", answer.text] if answer.model is None else _answered(answer.model, answer)
+    if tuning := [f"{name}: {value}" for name, value in chat.overrides.items() if name != "system_prompt"]:
+        yield f"*{' · '.join(tuning)}*"
+    for current, others in _exchanges(chat):
+        yield from _asked("## You", current.question)
+        yield from _version("## ", current, beside_columns)
+        for number, each in others:
+            label = f"### Version {number} of {len(others) + 1}, set aside: "
+            if each.question.text != current.question.text:
+                yield from _asked(f"{label}You", each.question)
+            yield from _version(label, each, beside_columns)
     if board:
         yield comparison_markdown(board).rstrip()
 
 
+def _version(label: str, version: Version, viewer: Viewer) -> Iterator[str]:
+    answer = viewer.see(version.reply)
+    yield from _answered(label + (answer.model or "Assistant"), answer)
+    for number, step in enumerate(version.steps, 1):
+        done = " · ".join(" ".join(result["label"].split()) for result in step.results)
+        yield f"*Step {number} before this answer: {done}*"
+        if step.reply.text.strip():
+            yield _quoted(step.reply.text)
+    for proposal in version.proposals:
+        yield f"**{proposal} ({proposal.status}):** {' '.join(proposal.title.split())}".rstrip()
+        yield _quoted(proposal.text)
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.strip().splitlines())
+
+
 def comparison_markdown(board: ShownComparison) -> str:
     comparison = board.comparison
-    parts = _asked("Prompt", comparison.question)
+    parts = _asked("## Prompt", comparison.question)
     if comparison.verdict:
         won = next((column for column in board.columns if column.pk == comparison.winner_id), None)
         pick = f"{won.letter}, {won.reply.model}" if won else Comparison.Verdict(comparison.verdict).label
         parts.append(f"**Pick:** {pick}{' (blind)' if board.pick and board.pick.blind else ''}")
     for column in board.columns:
-        reply = board.viewer.see(column.reply)
-        if reply.is_blind:
-            parts += _answered(column.letter, reply)
-            continue
-        marks = [mark for mark in ("fastest", "cheapest") if getattr(board, mark) == column]
-        if column in board.cut:
-            marks.append("its prompt was cut" if column.reply.prompt_was_cut else "cut at its token limit")
-        changed = [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
-        parts += _answered(f"{column.letter}: {reply.model}", reply, *marks, *changed)
+        parts += _answered(
+            f"## {_column_name(column, board)}", board.viewer.see(column.reply), *_marks(column, board)
+        )
+        others = _other_replies(column)
+        for number, each in others:
+            heading = f"### Version {number} of {len(others) + 1}, set aside: {_column_name(column, board)}"
+            parts += _answered(heading, board.viewer.see(each))
     return "\n\n".join(parts) + "\n"
 
 
+def _column_name(column: Column, board: ShownComparison) -> str:
+    return ": ".join(filter(None, [column.letter, board.viewer.model_name(column.reply)]))
+
+
+def _marks(column: Column, board: ShownComparison) -> list[str]:
+    if board.viewer.is_blind:
+        return []
+    marks = [mark for mark in ("fastest", "cheapest") if getattr(board, mark) == column]
+    if column in board.cut:
+        marks.append("its prompt was cut" if column.reply.prompt_was_cut else "cut at its token limit")
+    return marks + [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
+
+
 def _asked(heading: str, question: Question) -> list[str]:
-    attached = [*(note["title"] for note in question.notes), *map(str, question.images.all())]
-    return [f"## {heading}", question.text, *([f"*Attached: {', '.join(attached)}*"] if attached else [])]
+    attached = [each["name"] for each in _attachments(question)]
+    return [heading, question.text, *([f"*Attached: {', '.join(attached)}*"] if attached else [])]
 
 
 def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
@@ -96,7 +178,7 @@ def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
     # An answer that was stopped inside a code block would swallow all that follows it.
     fences = sum(line.startswith("```") for line in reply.text.splitlines())
     text = reply.text.strip() + ("\n```" if fences % 2 else "")
-    return [part for part in [f"## {heading}", remark and f"*{remark}*", text] if part]
+    return [part for part in [heading, remark and f"*{remark}*", text] if part]
 
 
 def save_as_note(comparison: Comparison) -> Note:

@@ -14,9 +14,11 @@ from arena.limits import (
     MAX_TITLE,
 )
 from arena.models import MAX_MEMORY_CHARACTERS, Profile
+from common.fields import LenientDecimalField
 from common.forms import EditorForm, SpecForm
 from common.versions import version_of
 from providers.catalogue.fields import ModelField, PicksModels
+from providers.prompts import EFFORTS, MAX_TEMPERATURE
 
 MESSAGE_PARTS = {field.name for field in fields(MessageSpec)} - {"images"}
 
@@ -35,6 +37,14 @@ class SettingsForm(PicksModels, SwitchesForm, EditorForm):
     title = forms.CharField(required=False, widget=forms.TextInput({"dir": "auto", "maxlength": MAX_TITLE}))
     model = ModelField(required=False)
     system_prompt = SystemPromptField(help_text="How the model should behave in this chat.")
+    temperature = LenientDecimalField(
+        required=False, help_text=f"0 to {MAX_TEMPERATURE}, or blank for the default."
+    )
+    effort = forms.ChoiceField(label="Reasoning effort", choices=[("", "Default"), *EFFORTS], required=False)
+
+    def clean_temperature(self) -> Any:
+        temperature = self.cleaned_data["temperature"]
+        return "" if temperature is None else temperature
 
 
 class NumbersField(forms.Field):
@@ -72,6 +82,10 @@ class IdsField(forms.Field):
 
     def to_python(self, value: Any) -> list[UUID]:
         return [forms.UUIDField().clean(each) for each in value or [] if each]
+
+
+class DiscardForm(forms.Form):
+    kept = IdsField(required=False)
 
 
 class ManyFiles(forms.FileInput):

@@ -1,24 +1,15 @@
 """What the chat page shows. The view and the socket both render from this."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
+from arena.chats.versions import counts_in
 from arena.comparisons.display import ShownComparison
-from arena.models import Attachment, Chat, Column, Comparison, Exchange, Step
+from arena.comparisons.versions import Place
+from arena.models import Attachment, Chat, Column, ColumnVersion, Comparison, Exchange, Step
 from streams.models import Reply
 from streams.viewers import Viewer
-
-
-@dataclass(frozen=True)
-class Versions:
-    """Where the last exchange stands among those that regenerating and editing have made."""
-
-    place: int
-    count: int
-    previous: int | None
-    next: int | None
 
 
 def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[str, Any]:
@@ -29,6 +20,7 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
     exchanges = [] if contenders else list(current_exchanges(chat).filter(number__gte=from_exchange))
     going = [each for each in exchanges if each.answer.is_live or each.answer.run.is_live]
     unsettled = going or exchanges[-1:]  # The last can always be regenerated.
+    counts = counts_in(chat, from_exchange)
     columns = board.columns if board else []
     shown = [each.answer for each in exchanges] + [each.reply for each in columns]
     streaming = Reply.objects.filter(run__room=chat.room_id, status=Reply.Status.STREAMING)
@@ -38,7 +30,8 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
         "viewer": viewer,
         "is_live": is_live,
         "exchanges": exchanges,
-        "versions": _versions(exchanges[-1]) if exchanges else None,
+        "counted": [(each, counts[each.number]) for each in exchanges],
+        "place": _place(exchanges[-1]) if exchanges else None,
         "cursor": unsettled[0].number if unsettled else 0,
         "contenders": contenders,
         "board": board,
@@ -61,9 +54,21 @@ def current_exchanges(chat: Chat) -> QuerySet[Exchange]:
     )
 
 
+def every_version(chat: Chat) -> QuerySet[Exchange]:
+    """With all that `versions_of` reads."""
+    return chat.exchanges.select_related("question", "answer__column").prefetch_related(
+        _images("question__images"),
+        _versions("answer__column__versions"),
+        Prefetch("steps", Step.objects.select_related("reply")),
+        "proposals",
+    )
+
+
 def with_columns(comparisons: QuerySet[Comparison]) -> QuerySet[Comparison]:
     return comparisons.select_related("question", "chat", "winner").prefetch_related(
-        _images("question__images"), Prefetch("columns", Column.objects.select_related("reply"))
+        _images("question__images"),
+        Prefetch("columns", Column.objects.select_related("reply")),
+        _versions("columns__versions"),
     )
 
 
@@ -72,12 +77,21 @@ def open_board(chat: Chat, viewer: Viewer) -> ShownComparison | None:
     return ShownComparison(comparison, viewer) if comparison else None
 
 
+def displaced_system_prompt(chat: Chat) -> str:
+    """The chat's own, as it stood when a promoted column's last took its place."""
+    promoted = chat.exchanges.filter(answer__column__system_prompt__gt="")
+    earlier = promoted.values_list("question__system_prompt", flat=True).last() or ""
+    return "" if earlier == chat.system_prompt else earlier
+
+
 def _images(lookup: str) -> Prefetch:
     return Prefetch(lookup, Attachment.objects.defer("data"))
 
 
-def _versions(last: Exchange) -> Versions:
-    ids = list(Exchange.objects.filter(chat=last.chat_id, number=last.number).values_list("pk", flat=True))
-    index = ids.index(last.pk)
-    around = [None, *ids, None]
-    return Versions(index + 1, len(ids), around[index], around[index + 2])
+def _versions(lookup: str) -> Prefetch:
+    return Prefetch(lookup, ColumnVersion.objects.select_related("reply"))
+
+
+def _place(last: Exchange) -> Place:
+    versions = Exchange.objects.filter(chat=last.chat_id, number=last.number).select_related("answer")
+    return Place.among({each.pk: each.answer for each in versions}, last.pk)

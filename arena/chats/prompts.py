@@ -8,6 +8,7 @@ from providers.calling.tokens import most_prompt_tokens
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool
 from streams.drivers import Unsendable
+from streams.reasons import NO_VISION
 
 OUTPUT_TOKENS = 8192
 REASONING_OUTPUT_TOKENS = 16_384
@@ -16,7 +17,6 @@ FEWEST_OUTPUT_TOKENS = 512
 
 MEMORY_HEADING = "What the user has asked you to remember:"
 PASSAGES_HEADING = "Passages from my notes, found by a search. Use them only if they bear on my message."
-NO_VISION = "This model cannot see images, so it was not asked. Pick one that is marked “vision”."
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _messages(turns: Sequence[Turn]) -> list[Message]:
     messages: list[Message] = []
     for turn in turns:
         asked = Message("user", _wording(turn), turn.images)
-        # Providers refuse an empty turn, so a question that got no answer joins the next one.
+        # Providers refuse an empty turn, so a question that was stopped unanswered joins the next one.
         if messages and messages[-1].role == "user":
             before = messages.pop()
             asked = Message("user", _paragraphs(before.text, asked.text), before.images + asked.images)

@@ -1,20 +1,33 @@
 import re
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import User
-from arena.models import Chat, Exchange, Question
+from arena.models import Chat, ColumnVersion, Comparison, Exchange, Question
 
 MAX_WORDS = 8
 
 
 def chats_matching(user: User, query: str) -> QuerySet[Chat]:
-    """Chats that hold every word, in a title, a prompt or an answer."""
+    """Chats that hold every word, in a title, a prompt or any version of an answer or a column.
+
+    A chat's page does not show its past comparisons, so `found_in` names the latest that holds every word.
+    """
     chats = user.chats.only("title", "updated_at", "owner").order_by("-updated_at")
-    for word in query.split()[:MAX_WORDS]:
-        # SQLite's icontains ignores the case of ASCII letters only.
-        lookup, value = ("icontains", word) if word.isascii() else ("iregex", re.escape(word))
-        asked = Question.objects.filter(chat=OuterRef("pk"), **{f"text__{lookup}": value})
-        answered = Exchange.objects.filter(chat=OuterRef("pk"), **{f"answer__text__{lookup}": value})
-        chats = chats.filter(Q(**{f"title__{lookup}": value}) | Exists(asked) | Exists(answered))
-    return chats
+    past = Comparison.objects.filter(chat=OuterRef("pk"), is_open=False).order_by("-created_at")
+    words = query.split()[:MAX_WORDS]
+    for word in words:
+        asked = Question.objects.filter(_holds("text", word), chat=OuterRef("pk"))
+        answered = Exchange.objects.filter(_holds("answer__text", word), chat=OuterRef("pk"))
+        columns = ColumnVersion.objects.filter(_holds("reply__text", word))
+        compared = columns.filter(column__comparison__chat=OuterRef("pk"))
+        chats = chats.filter(_holds("title", word) | Exists(asked) | Exists(answered) | Exists(compared))
+        past = past.filter(
+            _holds("question__text", word) | Exists(columns.filter(column__comparison=OuterRef("pk")))
+        )
+    return chats.annotate(found_in=Subquery(past.values("pk")[:1])) if words else chats
+
+
+def _holds(field: str, word: str) -> Q:
+    # SQLite's icontains ignores the case of ASCII letters only.
+    return Q((f"{field}__icontains", word) if word.isascii() else (f"{field}__iregex", re.escape(word)))

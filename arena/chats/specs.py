@@ -1,12 +1,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal
 from uuid import UUID
 
 from arena.limits import MAX_IMAGES, MAX_NOTES, MAX_PROMPT_CHARACTERS, MAX_SYSTEM_CHARACTERS, MAX_TITLE
 from arena.models import Attachment
 from common.specs import Checks
 from providers.catalogue.choices import Choice
+from providers.prompts import check_tuning
 
 NO_PROMPT = "Type a prompt."
 TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
@@ -19,6 +21,8 @@ class SettingsSpec:
     title: str | None = None
     model: Choice | None = None
     system_prompt: str | None = None
+    temperature: Decimal | Literal[""] | None = None  # Empty is the model's default, as for effort.
+    effort: str | None = None
     use_notes: bool | None = None
     use_agent: bool | None = None
 
@@ -26,11 +30,15 @@ class SettingsSpec:
         with Checks() as checks:
             checks.text("title", self.title or "", MAX_TITLE)
             checks.text("system_prompt", self.system_prompt or "", MAX_SYSTEM_CHARACTERS)
+            check_tuning(checks, "", self.temperature or None, self.effort or "")
 
     @property
     def plain_changes(self) -> dict[str, Any]:
         """All but the model."""
-        return {name: value for name, value in vars(self).items() if value is not None and name != "model"}
+        changes = {name: value for name, value in vars(self).items() if value is not None and name != "model"}
+        if self.temperature is not None:
+            changes["temperature"] = None if self.temperature == "" else float(self.temperature)
+        return changes
 
 
 @dataclass(frozen=True)

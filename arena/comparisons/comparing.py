@@ -2,15 +2,15 @@
 
 import random
 
-from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.storage import check_quota
 from arena import ratings
+from arena.comparisons import versions
 from arena.comparisons.specs import ArenaSpec
 from arena.locks import changing
-from arena.models import Chat, Column, Comparison, Contender, Exchange, Question
+from arena.models import Chat, Column, ColumnVersion, Comparison, Contender, Exchange, Question
 from arena.runs import ask_models, start_run
 from common.refusals import Conflict, Invalid
 from common.versions import require_version
@@ -25,7 +25,11 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
     with changing(chat):
         if chat.contenders.exists():
             require_version(opened, chat.arena_version, "The line-up", reverse("arena:arena", args=[chat.pk]))
-        _close_arena(chat)
+        if opened and not arena.columns:
+            _keep_models(chat, blind=arena.blind)
+            return
+        earlier = [(each.model, each.overrides) for each in chat.contenders.all()]
+        chat.contenders.all().delete()
         chat.blind = arena.blind and bool(arena.columns)
         for column in arena.columns:
             contender = Contender(
@@ -37,6 +41,18 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
             contender.use_model(column.model)
             contender.save()
             check_quota(chat.owner_id, contender)
+        # The picker must not cost the user a blind pick, nor any pick if it changed nothing.
+        is_same = earlier == [(each.model, each.overrides) for each in chat.contenders.all()]
+        owed = chat.comparisons.filter(is_open=True, verdict="").first()
+        if not (owed and arena.columns and (owed.blind or (is_same and not arena.blind))):
+            _close_comparison(chat)
+
+
+def _keep_models(chat: Chat, *, blind: bool) -> None:
+    """The picker opens empty in a blind arena, so sending it back empty asks for no other models."""
+    if not chat.contenders.exists():
+        raise Invalid("column_count", "Pick at least two models.", field="columns")
+    chat.blind = blind
 
 
 def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None:
@@ -48,22 +64,15 @@ def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None
         random.SystemRandom().shuffle(contenders)
     replies = ask_models(chat, contenders, Reply.Purpose.COLUMN)
     for position, (contender, reply) in enumerate(zip(contenders, replies, strict=True)):
-        Column.objects.create(comparison=comparison, position=position, reply=reply, **contender.overrides)
+        settings = {"temperature": chat.temperature, "effort": chat.effort} | contender.overrides
+        column = Column.objects.create(comparison=comparison, position=position, reply=reply, **settings)
+        ColumnVersion.objects.create(column=column, reply=reply)
 
 
 def retry(chat: Chat, column: Column) -> None:
     with changing(chat):
-        column.refresh_from_db()
+        _require_changeable(chat, column)
         comparison = column.comparison
-        if not comparison.is_open:
-            raise Conflict("comparison_closed", CLOSED)
-        if comparison.verdict:
-            raise Conflict(
-                "already_judged",
-                "These answers have been judged. Send the prompt again for a fresh comparison.",
-            )
-        if column.reply.is_live:
-            raise Conflict("still_running", "This column is still being written.")
         # Asking for the vault on behalf of one blind column would tell which connection it uses.
         asked = comparison.columns.all() if comparison.blind else [column]
         models = [each.reply for each in asked]
@@ -72,30 +81,58 @@ def retry(chat: Chat, column: Column) -> None:
         # It joins the columns that are still streaming, rather than wait for them to end.
         going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
         run = going.first() or start_run(chat, exclusive=True)
-        earlier = column.reply
-        column.reply = commands.queue_reply(run, earlier, Reply.Purpose.COLUMN, concealed=comparison.blind)
-        earlier.requests.update(reply=column.reply)  # Its failures still count.
-        column.save()
+        reply = commands.queue_reply(run, column.reply, Reply.Purpose.COLUMN, concealed=comparison.blind)
+        versions.add(column, reply)
+
+
+def show_version(chat: Chat, version: ColumnVersion) -> None:
+    """The version on show is the one that is judged and promoted."""
+    with changing(chat):
+        _require_changeable(chat, version.column)
+        versions.show(version.column, version.reply)
+
+
+def _require_changeable(chat: Chat, column: Column) -> None:
+    _refresh(chat, column)
+    if not column.comparison.is_open:
+        raise Conflict("comparison_closed", CLOSED)
+    if column.comparison.verdict:
+        raise Conflict(
+            "already_judged", "These answers have been judged. Send the prompt again for a fresh comparison."
+        )
+    if column.reply.is_live:
+        raise Conflict("still_running", "This column is still being written.")
+
+
+def _refresh(chat: Chat, column: Column) -> None:
+    chat.room.runs.lock_live()  # A run that ends may put another version on show.
+    column.refresh_from_db()
 
 
 def promote(chat: Chat, column: Column) -> None:
     with changing(chat):
-        column.refresh_from_db()
+        _refresh(chat, column)
         comparison, winner = column.comparison, column.reply
         if chat.exchanges.filter(answer=winner).exists():
             return
         if not comparison.is_open:
             raise Conflict("comparison_closed", CLOSED)
-        if not winner.is_live and not winner.text.strip():
+        # Text that is streaming is on the page a moment before it is saved.
+        if winner.status != Reply.Status.STREAMING and not winner.text.strip():
             raise Conflict("no_answer", "This column has no answer to promote.")
         if not comparison.verdict:
             comparison.winner = column
             _record(comparison, Comparison.Verdict.WINNER)
-        _close_arena(chat, sparing=column)
+        versions.show(column, winner)
+        _close_comparison(chat, sparing=column)
+        chat.contenders.all().delete()
+        chat.blind = False
         Exchange.objects.create(
             chat=chat, number=chat.next_number(), question=comparison.question, answer=winner
         )
         chat.use_model(winner)
+        chat.temperature, chat.effort = column.temperature, column.effort
+        chat.system_prompt = column.system_prompt or chat.system_prompt
 
 
 def judge(comparison: Comparison, verdict: str) -> None:
@@ -145,16 +182,10 @@ def _record(comparison: Comparison, verdict: str) -> None:
 
 def _unconceal(comparison: Comparison) -> None:
     comparison.chat.room.runs.lock_live()
-    Reply.objects.filter(column__comparison=comparison).update(concealed=False)
-    # Those that a retry replaced belong to no column, but were made before the chat's next comparison.
-    later = comparison.chat.comparisons.filter(
-        created_at__gt=comparison.created_at, created_at__lte=OuterRef("created_at")
-    )
-    replaced = Reply.objects.filter(run__room=comparison.chat.room_id, concealed=True, column=None)
-    replaced.filter(~Exists(later), created_at__gte=comparison.created_at).update(concealed=False)
+    Reply.objects.filter(column_version__column__comparison=comparison).update(concealed=False)
 
 
-def _close_arena(chat: Chat, *, sparing: Column | None = None) -> None:
+def _close_comparison(chat: Chat, *, sparing: Column | None = None) -> None:
     chat.room.runs.lock_live()
     columns = Column.objects.filter(comparison__chat=chat, comparison__is_open=True)
     for column in columns.select_related("reply__run"):
@@ -162,5 +193,3 @@ def _close_arena(chat: Chat, *, sparing: Column | None = None) -> None:
             commands.stop_reply(column.reply)
     chat.room.runs.live().update(exclusive=False)
     chat.comparisons.update(is_open=False)
-    chat.contenders.all().delete()
-    chat.blind = False

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from arena.comparisons.picks import Pick, has_answer, pick_in
+from arena.comparisons.versions import Place, replies_of
 from arena.models import Column, Comparison
 from streams.models import Reply
 from streams.viewers import Viewer
@@ -19,6 +20,13 @@ class ShownComparison:
     @cached_property
     def columns(self) -> list[Column]:
         return list(self.comparison.columns.all())
+
+    @property
+    def placed(self) -> list[tuple[Column, Place]]:
+        return [
+            (column, Place.among({reply.pk: reply for reply in replies_of(column)}, column.reply_id))
+            for column in self.columns
+        ]
 
     @cached_property
     def viewer(self) -> Viewer:
@@ -58,7 +66,7 @@ class ShownComparison:
 
     @cached_property
     def fight_fields(self) -> dict[str, str | int]:
-        """The form post that has each model defend its answer. It holds the prompt and the answers alone."""
+        """The form post that has each model defend its answer. It holds no memory, note or image."""
         answered = [column for column in self.columns if has_answer(column.reply)]
         if self.viewer.is_blind or self.is_live or len(answered) < 2:
             return {}
@@ -74,6 +82,9 @@ class ShownComparison:
                 f"fighters-{seat}-model": column.reply.model,
                 f"fighters-{seat}-name": f"Answer {column.letter}",
                 f"fighters-{seat}-position": _clipped(f"The best answer is: {column.reply.text.strip()}"),
+                f"fighters-{seat}-persona": column.system_prompt,
+                f"fighters-{seat}-temperature": "" if column.temperature is None else str(column.temperature),
+                f"fighters-{seat}-effort": column.effort,
             }
         return fields
 

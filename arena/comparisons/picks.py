@@ -9,7 +9,8 @@ from operator import attrgetter
 from django.db.models import Prefetch
 
 from accounts.models import User
-from arena.models import Column, Comparison, Overrides
+from arena.comparisons.versions import replies_of
+from arena.models import Column, ColumnVersion, Comparison, Overrides
 from arena.promptsets.lines import Line, lines_of
 from providers.catalogue.identity import names_model
 from streams.models import Reply
@@ -52,11 +53,12 @@ def _pick_in_line(line: Line) -> Pick:
 
 def _picks_in_chats(user: User) -> Iterable[Pick]:
     columns = Column.objects.select_related("reply").defer("reply__html", "reply__prompt", "reply__reasoning")
+    set_aside = ColumnVersion.objects.filter(reply__column=None).select_related("reply")
     comparisons = (
         Comparison.objects.filter(chat__owner=user, is_ranked=True)
         .exclude(verdict="")
         .order_by("picked_at")
-        .prefetch_related(Prefetch("columns", columns))
+        .prefetch_related(Prefetch("columns", columns), Prefetch("columns__versions", set_aside))
     )
     for comparison in comparisons.iterator(chunk_size=200):
         if pick := pick_in(comparison, list(comparison.columns.all())):
@@ -78,7 +80,7 @@ def pick_in(comparison: Comparison, columns: Sequence[Column]) -> Pick | None:
     return Pick(
         replies=[column.reply for column in rated],
         winners=winners,
-        blind=comparison.blind and not any(names_itself(column.reply) for column in columns),
+        blind=comparison.blind and not any(map(_gave_itself_away, columns)),
         picked_at=comparison.picked_at,
         settings={column.reply: column for column in rated},
     )
@@ -91,6 +93,10 @@ def has_answer(reply: Reply) -> bool:
 
 def _can_be_rated(reply: Reply) -> bool:
     return reply.is_empty or (has_answer(reply) and not reply.was_cut)
+
+
+def _gave_itself_away(column: Column) -> bool:
+    return any(map(names_itself, {column.reply, *replies_of(column)}))
 
 
 def names_itself(reply: Reply) -> bool:

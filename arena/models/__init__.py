@@ -1,6 +1,6 @@
 from arena.models.agent import Proposal, Step
-from arena.models.chats import MAX_MEMORY_CHARACTERS, Attachment, Chat, Exchange, Profile, Question
-from arena.models.comparisons import MAX_COLUMNS, MIN_COLUMNS, Column, Comparison, Contender, Overrides
+from arena.models.chats import MAX_MEMORY_CHARACTERS, Attachment, Chat, Exchange, Overrides, Profile, Question
+from arena.models.comparisons import MAX_COLUMNS, MIN_COLUMNS, Column, ColumnVersion, Comparison, Contender
 from arena.models.promptsets import ANSWERED, Answer, Entrant, PromptSet, SetPrompt
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Attachment",
     "Chat",
     "Column",
+    "ColumnVersion",
     "Comparison",
     "Contender",
     "Entrant",

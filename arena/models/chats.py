@@ -8,6 +8,7 @@ from django.urls import reverse
 from accounts.models import User
 from common.versions import version_of
 from providers.models import UsesModel
+from providers.prompts import EFFORTS
 from streams.models import Reply, Room
 
 MAX_MEMORY_CHARACTERS = 20_000
@@ -30,12 +31,28 @@ class Profile(models.Model):
         return cls.objects.filter(user=user).first() or cls(user=user)
 
 
-class Chat(UsesModel):
+class Overrides(models.Model):
+    """What a chat sets in its requests, and how one column's may differ from the others'."""
+
+    temperature = models.FloatField(null=True, blank=True)
+    effort = models.CharField(max_length=10, choices=EFFORTS, blank=True)
+    system_prompt = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def overrides(self) -> dict[str, float | str | None]:
+        """Those that are set."""
+        every = {"temperature": self.temperature, "effort": self.effort, "system_prompt": self.system_prompt}
+        return {name: value for name, value in every.items() if value not in (None, "")}
+
+
+class Chat(UsesModel, Overrides):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="chats")
     room = models.OneToOneField(Room, models.CASCADE, related_name="chat")
     title = models.CharField(max_length=100, blank=True)
-    system_prompt = models.TextField(blank=True)
     use_notes = models.BooleanField(default=False)
     use_agent = models.BooleanField(default=False)
     draft = models.TextField(blank=True)  # What was typed when a send was refused.
@@ -53,7 +70,7 @@ class Chat(UsesModel):
 
     @property
     def settings_version(self) -> str:
-        return version_of(self.title, self.system_prompt)
+        return version_of(self.title, self.overrides)
 
     @property
     def arena_version(self) -> str:
@@ -86,12 +103,11 @@ class Attachment(models.Model):
         return reverse("arena:image", args=[self.chat_id, self.pk])
 
 
-class Question(models.Model):
+class Question(Overrides):
     """What the user sent, with a copy of all that went along, so that every column and retry is equal."""
 
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="questions")
     text = models.TextField()
-    system_prompt = models.TextField(blank=True)
     memory = models.TextField(blank=True)
     # Both are lists of {"id", "title", "text"}.
     notes = models.JSONField(default=list)
@@ -115,6 +131,8 @@ class Exchange(models.Model):
     question = models.OneToOneField(Question, models.CASCADE, related_name="exchange")
     answer = models.OneToOneField(Reply, models.CASCADE, related_name="exchange")
     use_agent = models.BooleanField(default=False)
+    # Until its answer has ended: the version that comes back if this one does worse.
+    fallback = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["number", "pk"]
@@ -126,3 +144,11 @@ class Exchange(models.Model):
 
     def __str__(self) -> str:
         return f"Exchange {self.number}"
+
+    @property
+    def was_refused(self) -> bool:
+        """Sent again with later prompts, it might get them refused too."""
+        answer = self.answer
+        is_unanswered = not (answer.is_live or answer.text.strip())
+        was_stopped_by_user = answer.status == Reply.Status.STOPPED and not answer.error
+        return answer.finish == "refusal" or (is_unanswered and not was_stopped_by_user)

@@ -4,29 +4,11 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from arena.models.chats import Chat, Question
+from arena.models.chats import Chat, Overrides, Question
 from providers.models import UsesModel
-from providers.prompts import EFFORTS
 from streams.models import Reply
 
 MIN_COLUMNS, MAX_COLUMNS = 2, 4
-
-
-class Overrides(models.Model):
-    """How one column's request may differ from the others'."""
-
-    temperature = models.FloatField(null=True, blank=True)
-    effort = models.CharField(max_length=10, choices=EFFORTS, blank=True)
-    system_prompt = models.TextField(blank=True)
-
-    class Meta:
-        abstract = True
-
-    @property
-    def overrides(self) -> dict[str, float | str | None]:
-        """Those that are set."""
-        every = {"temperature": self.temperature, "effort": self.effort, "system_prompt": self.system_prompt}
-        return {name: value for name, value in every.items() if value not in (None, "")}
 
 
 class Contender(UsesModel, Overrides):
@@ -79,7 +61,9 @@ class Column(Overrides):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="columns")
     position = models.PositiveSmallIntegerField()
-    reply = models.OneToOneField(Reply, models.CASCADE, related_name="column")  # Retry replaces it.
+    reply = models.OneToOneField(Reply, models.CASCADE, related_name="column")  # The version on show.
+    # Until a retry has ended: the version that comes back if the retry does worse.
+    fallback = models.ForeignKey(Reply, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         ordering = ["position"]
@@ -90,3 +74,16 @@ class Column(Overrides):
     @property
     def letter(self) -> str:
         return "ABCD"[self.position]
+
+
+class ColumnVersion(models.Model):
+    """Every reply that a column has had, the one on show included."""
+
+    column = models.ForeignKey(Column, models.CASCADE, related_name="versions")
+    reply = models.OneToOneField(Reply, models.CASCADE, related_name="column_version")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Version {self.pk}"

@@ -81,7 +81,11 @@ class Answer(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     prompt = models.ForeignKey(SetPrompt, models.CASCADE, related_name="answers")
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="answers")
-    reply = models.OneToOneField(Reply, models.CASCADE, related_name="set_answer")  # A resume may replace it.
+    reply = models.OneToOneField(Reply, models.CASCADE, related_name="set_answer")
+    # The fullest of the unfinished replies that Resume asked for again. It can be read, but is not marked.
+    earlier = models.ForeignKey(
+        Reply, models.SET_NULL, null=True, related_name="+"
+    )  # A resume may replace it.
     preferred = models.BooleanField(null=True)  # Null until it is judged. All are in a tie, none if all bad.
 
     class Meta:
@@ -103,6 +107,11 @@ class Answer(models.Model):
     def is_answered(self) -> bool:
         """Whole, cut or empty. It is not asked for again, since its rivals had no second chance."""
         return self.reply.status == Reply.Status.DONE or self.reply.is_empty
+
+    @property
+    def fuller_try(self) -> Reply | None:
+        """An earlier reply that got further than the present one."""
+        return self.earlier if self.earlier and self.reply.is_worse_than(self.earlier) else None
 
     @property
     def has_failed(self) -> bool:

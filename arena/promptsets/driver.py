@@ -44,6 +44,19 @@ def gaps_in(prompt_set: PromptSet) -> list[Gap]:
     return sorted(gaps, key=lambda gap: gap.has_failed)
 
 
+def _give(gap: Gap, reply: Reply) -> None:
+    answer, is_new = Answer.objects.get_or_create(
+        prompt_id=gap.prompt_id, entrant=gap.entrant, defaults={"reply": reply}
+    )
+    if is_new:
+        return
+    Request.objects.filter(reply=answer.reply_id).update(reply=reply)  # Its failures still count.
+    if answer.reply.text.strip() and not answer.fuller_try:
+        answer.earlier = answer.reply
+    answer.reply = reply
+    answer.save(update_fields=["reply", "earlier"])
+
+
 def request_for(prompt_set: PromptSet, prompt: SetPrompt, model: ModelFacts) -> Prompt:
     wanted = prompt_set.max_tokens or model.default_max_tokens
     return Prompt(
@@ -79,11 +92,7 @@ class PromptSetDriver(Driver):
                 reply = commands.queue_reply(
                     self.run, gap.entrant, Reply.Purpose.SET_ANSWER, concealed=is_blind
                 )
-                earlier = Answer.objects.filter(prompt=prompt, entrant=gap.entrant).values("reply")
-                Request.objects.filter(reply__in=earlier).update(reply=reply)  # Its failures still count.
-                Answer.objects.update_or_create(
-                    prompt_id=gap.prompt_id, entrant=gap.entrant, defaults={"reply": reply}
-                )
+                _give(gap, reply)
         return None
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:

@@ -15,7 +15,7 @@ HIDDEN = "(hidden until judged)"
 COLUMNS = [
     *["number", "prompt", "expected", "match", "model", "answer", "result", "status", "error"],
     *["input_tokens", "output_tokens", "cost_usd", "first_token_ms", "duration_ms"],
-    *["tokens_per_second", "cut", "requests", "failed_requests"],
+    *["tokens_per_second", "cut", "requests", "failed_requests", "earlier_answer"],
 ]
 
 
@@ -46,6 +46,7 @@ def _rows(line: Line) -> Iterator[dict[str, object]]:
         measures, speed = reply.measures, Speed.of(answer.reply.requests.all())
         row = {"number": prompt.number, "prompt": prompt.text, "answer": reply.text, "status": reply.status}
         row["cut"] = _what_was_cut(answer.reply)
+        row["earlier_answer"] = earlier.text if (earlier := answer.fuller_try) else ""
         if reply.is_blind:
             yield row | {"model": HIDDEN}
             continue

@@ -17,7 +17,7 @@ from arena.chats import conversation
 from arena.chats.exports import chat_export, chat_markdown
 from arena.chats.forms import SendForm, SettingsForm
 from arena.chats.images import MAX_MEGABYTES
-from arena.chats.page import page_context
+from arena.chats.page import displaced_system_prompt, page_context
 from arena.chats.search import chats_matching
 from arena.limits import (
     MAX_IMAGES,
@@ -92,7 +92,7 @@ def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
 @login_required
 def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    initial = {"title": chat.title, "system_prompt": chat.system_prompt, "version": chat.settings_version}
+    initial = {"title": chat.title, **chat.overrides, "version": chat.settings_version}
     form = SettingsForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
         with form.showing_faults():
@@ -101,7 +101,12 @@ def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
     if form.is_bound:
         # What was not posted is shown as it stands, or saving the form again would blank it.
         form.data = initial | dict(form.data.items())
-    context = {"chat": chat, "form": form, "back": next_url(request, "")}
+    context = {
+        "chat": chat,
+        "form": form,
+        "back": next_url(request, ""),
+        "displaced": displaced_system_prompt(chat),
+    }
     return render_sheet(request, "arena/settings.html", context)
 
 

@@ -137,7 +137,7 @@ def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
 def _line_up(user: User, chat: Chat | None) -> dict[str, Any]:
     """What the picker opens with: the present columns, or else those last compared, or else a suggestion."""
     if chat and chat.blind and not chat.comparisons.filter(is_open=True).exclude(verdict="").exists():
-        return {"columns": [], "blind": True}
+        return {"columns": [], "blind": True, "is_hidden": True}
     if chat and (contenders := chat.contenders.all()):
         rows = [{"model": each.model} | each.overrides for each in contenders]
         return {"columns": rows, "blind": chat.blind}

@@ -63,7 +63,7 @@ def prompt(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     context = {
         "set": prompt_set,
         "line": line,
-        "columns": [(line.see(answer), result_of(line, answer)) for answer in answers],
+        "columns": [(line.see(answer), result_of(line, answer), answer.fuller_try) for answer in answers],
         "size": len(lines),
     }
     return render(request, "arena/promptsets/prompt.html", context)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.http import UserRequest
 from arena.chats import agent, conversation
-from arena.chats.forms import EditForm, SendForm, SwitchesForm
+from arena.chats.forms import DiscardForm, EditForm, SendForm, SwitchesForm
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
@@ -51,6 +51,17 @@ def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
 
 @require_POST
 @login_required
+def discard(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = owned_chat(request, chat_id)
+    form = DiscardForm(request.POST)
+    if not form.is_valid():
+        raise Invalid("unknown_choice", "Name the images to keep by their ids.")
+    conversation.discard_draft(chat, form.cleaned_data["kept"])
+    return command_done(request, chat)
+
+
+@require_POST
+@login_required
 def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     if request.POST.get("column"):
@@ -85,14 +96,6 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     return render_sheet(
         request, "arena/edit.html", {"chat": chat, "form": form, "attached": attached} | offer
     )
-
-
-@require_POST
-@login_required
-def version(request: UserRequest, chat_id: UUID, exchange_id: int) -> HttpResponse:
-    chat = owned_chat(request, chat_id)
-    conversation.show_version(chat, get_object_or_404(chat.exchanges, pk=exchange_id))
-    return command_done(request, chat)
 
 
 @require_POST

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
+from django.db.models import Q
+
 from common.refusals import Conflict
 from fights.debate.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
+from fights.ledger.book import readable
 from fights.ledger.driver import LedgerDriver, reach_of
 from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
@@ -128,6 +131,12 @@ def resume(fight: Fight) -> None:
     require_prices([latest], fight.owner_id)
     commands.require_vault(fight.room, [latest])
     commands.resume(latest.run)
+    fight.ledgers.filter(pk=latest.pk).update(passed_over=False)
+
+
+def choose(ledger: Ledger) -> None:
+    """Show this one in place of the others that have ended."""
+    readable(ledger.fight).update(passed_over=~Q(pk=ledger.pk))
 
 
 def stop(fight: Fight) -> None:

@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from fights.ledger import highlights, store
 from fights.ledger.fates import Fate
 from fights.ledger.lanes import Chart, Lane, chart, charts
 from fights.models import Attempt, Fight, Ledger, TurnReading
+from providers.vendors import BUILTIN
 from streams.models import Run
 
 LEADING_LANES = 4
@@ -69,9 +70,34 @@ class Book:
         turns = store.spoken_turns(self.fight).filter(turn__round__lte=self.ledger.rounds_read)
         return highlights.marked_turns(turns, self.lanes)
 
+    @property
+    def settled(self) -> int:
+        """How many of its claims have a fate."""
+        return sum(lane.fate != Fate.UNCLEAR for lane in self.lanes)
+
+    @property
+    def flaws(self) -> int:
+        return self.faults["discarded"] + self.faults["cut"] + len(self.lanes) - self.settled
+
+    def is_worse_than(self, other: "Book") -> bool:
+        """By what can be counted. Two good readings differ in how many claims they find, but not by half."""
+        if self.settled and not other.settled:
+            return False
+        is_weaker = self.ledger.vendor == BUILTIN and other.ledger.vendor != BUILTIN
+        did_less = (self.faults["read"], -self.flaws) < (other.faults["read"], -other.flaws)
+        return is_weaker or did_less or 2 * self.settled <= other.settled > 0
+
+
+def readable(fight: Fight) -> QuerySet[Ledger]:
+    """Those that have read something, and are not being drawn up."""
+    return fight.ledgers.filter(rounds_read__gt=0).exclude(run__status__in=Run.LIVE).select_related("run")
+
 
 def book_of(fight: Fight) -> Book | None:
-    """The latest of the ledgers that read furthest. One being drawn up does not yet replace another."""
-    ended = fight.ledgers.filter(rounds_read__gt=0).exclude(run__status__in=Run.LIVE)
-    ledger = ended.select_related("run").order_by("rounds_read", "pk").last()
-    return Book(fight, ledger) if ledger else None
+    """From the owner's choice on, each ledger takes the place of the one before unless it is worse."""
+    shown = None
+    for ledger in readable(fight).filter(passed_over=False):
+        book = Book(fight, ledger)
+        if shown is None or not book.is_worse_than(shown):
+            shown = book
+    return shown

@@ -7,12 +7,13 @@ from streams.models import Reply, Run
 
 
 class Ledger(UsesModel):
-    """One model's reading of a fight. A fight shows its latest; the earlier ones still count as spent."""
+    """One model's reading of a fight. All are kept, and `book_of` says which one the fight shows."""
 
     fight = models.ForeignKey(Fight, models.CASCADE, related_name="ledgers")
     run = models.OneToOneField(Run, models.CASCADE, related_name="ledger")
     last_round = models.PositiveSmallIntegerField()  # The fight may be given more afterwards.
     rounds_read = models.PositiveSmallIntegerField(default=0)
+    passed_over = models.BooleanField(default=False)  # The owner chose another in its place.
 
     class Meta:
         ordering = ["pk"]

@@ -1,8 +1,9 @@
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
@@ -11,6 +12,7 @@ from accounts.http import UserRequest
 from common.http import render_form
 from common.refusals import Invalid
 from fights.ledger import actions
+from fights.ledger.book import Book, readable
 from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
 from fights.models import Fight
@@ -32,7 +34,24 @@ def ledger(request: UserRequest, fight_id: UUID) -> HttpResponse:
         model = typed if typed and typed.facts.price else actions.suggested_model(fight)
         context["form"] = LedgerForm(initial={"model": model}, user=request.user)
         context["offer"] = model and actions.offer(fight, model)
-    return render(request, "fights/ledger/page.html", context)
+    return render(request, "fights/ledger/page.html", context | _choices(context))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@login_required
+def version(request: UserRequest, fight_id: UUID, ledger_id: int) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    opened = get_object_or_404(readable(fight), pk=ledger_id)
+    if request.method == "POST":
+        actions.choose(opened)
+        return redirect(_page(fight))
+    context = ledger_context(fight, OWNER, opened)
+    return render(request, "fights/ledger/page.html", context | _choices(context))
+
+
+def _choices(context: dict[str, Any]) -> dict[str, list[Book]]:
+    fight = context["fight"]
+    return {"books": [Book(fight, each) for each in readable(fight)] if context["viewer"].is_owner else []}
 
 
 @login_required

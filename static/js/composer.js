@@ -1,4 +1,5 @@
 // The box that a prompt is typed in: Enter, the draft, images and switches.
+import * as drafts from "./drafts.js";
 import { completeMentions } from "./mentions.js";
 import { previewPassages } from "./passages.js";
 
@@ -7,6 +8,7 @@ export function setUpComposer(form) {
   const attached = document.getElementById("attached");
   const errors = document.getElementById("composer-errors");
   const files = new WeakMap();
+  const packed = new WeakMap();
   const refreshPassages = previewPassages(form);
   const chipsOf = (selector) => [...attached.querySelectorAll(`li:has(${selector})`)];
 
@@ -37,43 +39,76 @@ export function setUpComposer(form) {
       if (chipsOf("img").length >= maxImages) refusals.add(`Send at most ${maxImages} images with a prompt.`);
       else if (file.size > maxMegabytes * 2 ** 20) refusals.add(`“${file.name}” is larger than ${maxMegabytes} MB.`);
       else {
-        const chip = addChip(file.name);
-        chip.prepend(Object.assign(new Image(), { src: URL.createObjectURL(file), alt: "" }));
-        files.set(chip, file);
+        const chip = addImage(file);
+        drafts.pack(file).then((image) => {
+          packed.set(chip, image);
+          if (!saveImages()) showError("This tab has no room to keep these images. Send them before you reload or leave.");
+        });
       }
     }
-    const textContent = [...refusals].join(" ");
+    showError([...refusals].join(" "));
+  }
+
+  function addImage(file) {
+    const chip = addChip(file.name);
+    chip.prepend(Object.assign(new Image(), { src: URL.createObjectURL(file), alt: "" }));
+    files.set(chip, file);
+    return chip;
+  }
+
+  function showError(textContent) {
     errors.replaceChildren(Object.assign(document.createElement("p"), { className: "errorlist", textContent }));
   }
 
-  // The draft lives in this tab only, so that it is not left behind on a shared computer.
+  // The tab keeps the draft. The server also keeps what a refused send held, until it is sent or discarded.
 
   const draftOf = (chat) => form.dataset.draft.replace(/new$/, chat);
+  const imagesKey = `${form.dataset.draft}:images`;
+  const keptIds = () => [...attached.querySelectorAll("[name=kept]")].map(({ value }) => value);
+  let isOnServer = Boolean(prompt.defaultValue || keptIds().length);
+  let discarding = 0;
 
   function saveDraft(key = form.dataset.draft) {
     const notes = [...attached.querySelectorAll("[name=notes]")].map(({ value, title }) => ({ id: value, title }));
-    try {
-      sessionStorage.setItem(key, JSON.stringify({ text: prompt.value, notes }));
-      return true;
-    } catch {
-      return false; // Storage is full or switched off; typing goes on regardless.
-    }
+    return drafts.save(key, { text: prompt.value, notes, keepOnly: discarding ? keptIds() : null });
+  }
+
+  const saveImages = () => drafts.save(imagesKey, [...attached.children].map((chip) => packed.get(chip)).filter(Boolean));
+
+  async function discardOnServer() {
+    if (!isOnServer || !form.dataset.discard) return;
+    const body = new URLSearchParams(keptIds().map((id) => ["kept", id]));
+    body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+    discarding++; // Until the server has heard, the next page must finish the job.
+    saveDraft();
+    const response = await fetch(form.dataset.discard, { method: "POST", body, keepalive: true, headers: { "HX-Request": "true" } }).catch(() => null);
+    if (response?.status !== 204) return;
+    discarding = Math.max(0, discarding - 1);
+    isOnServer = keptIds().length > 0;
+    saveDraft();
   }
 
   function restoreDraft() {
-    try {
-      const { text, notes } = JSON.parse(sessionStorage.getItem(form.dataset.draft));
-      if (text) prompt.value = text;
-      notes.forEach(attachNote);
-    } catch {
-      // There is none.
+    const { text = "", notes = [], keepOnly } = drafts.load(form.dataset.draft) ?? {};
+    if (text || keepOnly) prompt.value = text;
+    if (keepOnly) chipsOf("[name=kept]").filter((chip) => !keepOnly.includes(chip.querySelector("input").value)).forEach(removeChip);
+    const onServer = chipsOf("[name=kept]").map((chip) => chip.querySelector("span").textContent);
+    for (const image of drafts.load(imagesKey) ?? []) {
+      if (onServer.includes(image.name)) onServer.splice(onServer.indexOf(image.name), 1);
+      else packed.set(addImage(drafts.unpack(image)), image);
     }
+    saveImages();
+    notes.forEach(attachNote);
+    if (keepOnly) discardOnServer();
   }
 
   restoreDraft();
   refreshPassages();
   completeMentions(prompt, form.dataset.mentions, attachNote);
-  prompt.addEventListener("input", () => saveDraft());
+  prompt.addEventListener("input", () => {
+    saveDraft();
+    if (!prompt.value.trim()) discardOnServer();
+  });
 
   prompt.addEventListener("keydown", (event) => {
     // Safari reports the Enter that confirms a composed word only by its key code.
@@ -111,8 +146,11 @@ export function setUpComposer(form) {
   });
 
   document.addEventListener("click", ({ target }) => {
-    if (target.closest("[data-remove]")) removeChip(target.closest("li"));
-    else if (target.matches("[data-starter]")) prompt.value = target.textContent;
+    if (target.closest("[data-remove]")) {
+      removeChip(target.closest("li"));
+      saveImages();
+      discardOnServer();
+    } else if (target.matches("[data-starter]")) prompt.value = target.textContent;
     else return;
     prompt.focus();
     saveDraft();
@@ -133,7 +171,8 @@ export function setUpComposer(form) {
   document.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr } }) => {
     const chat = xhr.getResponseHeader("HX-Redirect")?.match(/^\/chats\/(.+)\/$/)?.[1];
     if (!chat || !target.matches("[data-makes-chat]")) return;
-    if (saveDraft(draftOf(chat))) sessionStorage.removeItem(form.dataset.draft);
+    drafts.save(imagesKey, []);
+    if (saveDraft(draftOf(chat))) drafts.save(form.dataset.draft, null);
   });
 
   let sent;
@@ -147,13 +186,16 @@ export function setUpComposer(form) {
     // A new chat takes the prompt with it, even by way of the vault.
     const redirect = form.dataset.settings ? "" : (xhr.getResponseHeader("HX-Redirect") ?? "");
     const lockedChat = redirect.match(/next=%2Fchats%2F(?!new)(.+?)%2F/)?.[1];
+    isOnServer = xhr.status !== 204;
     if (xhr.status !== 204 && !redirect.startsWith("/chats/") && !lockedChat) return;
     if (lockedChat) saveDraft(draftOf(lockedChat));
     // Whatever was typed while the request was on its way stays.
     if (prompt.value.startsWith(sent.text)) prompt.value = prompt.value.slice(sent.text.length);
     sent.chips.forEach(removeChip);
     errors.replaceChildren();
+    discarding = 0;
     saveDraft();
+    saveImages();
     refreshPassages();
     const thread = document.querySelector(".thread");
     thread.scrollTop = thread.scrollHeight;

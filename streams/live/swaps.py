@@ -4,6 +4,7 @@ These reach every viewer of a room, so they hold nothing that only its owner may
 """
 
 import time
+from dataclasses import replace
 from html import escape
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from streams.money.meter import Meter
 from streams.viewers import SPECTATOR
 
 FIGURES_SECONDS = 1
+SILENCE_SECONDS = 3  # Longer than this, a cursor alone looks like a fault.
 
 
 class Stream(Protocol):
@@ -29,12 +31,14 @@ class LiveReply:
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
         self.id = stream.reply.dom_id
-        self.is_blind = SPECTATOR.see(stream.reply).is_blind
+        self.viewer = SPECTATOR.facing([stream.reply])
+        self.is_blind = self.viewer.is_blind
         self.markdown = LiveMarkdown()
         self.text_pieces = 0
         self.reasoning_pieces = 0
         self.waiting: Waiting | None = None
-        self.figures_at = time.monotonic()
+        self.heard = 0  # Characters, of those that a viewer may know of.
+        self.heard_at = self.figures_at = time.monotonic()
         self.figures_are_behind = False
 
     def news(self) -> str:
@@ -43,23 +47,21 @@ class LiveReply:
         if (pieces := meter.text.pieces[self.text_pieces :]) or self.markdown.is_behind(now):
             self.text_pieces += len(pieces)
             swaps.append(self._text(self.markdown.feed("".join(pieces), now)))
+        pause = self._news_of_waiting(now)
         if self.is_blind:
-            return "".join(swaps)
+            return "".join(swaps) + pause
         if pieces := meter.reasoning.pieces[self.reasoning_pieces :]:
             swaps.append(
                 _swap("beforeend" if self.reasoning_pieces else "innerHTML", f"r{self.id}", "".join(pieces))
             )
             self.reasoning_pieces += len(pieces)
-        if self.stream.waiting != self.waiting:
-            self.waiting = self.stream.waiting
-            swaps.append(self._waiting())
         # Counting tokens reads the whole text, so a long reply is counted less often.
         interval = FIGURES_SECONDS * max(1, (meter.text.length + meter.reasoning.length) / 20_000)
         self.figures_are_behind |= bool(swaps)
         if self.figures_are_behind and meter.first_token_at and now - self.figures_at >= interval:
             self.figures_at, self.figures_are_behind = now, False
             swaps.append(self._figures(now))
-        return "".join(swaps)
+        return "".join(swaps) + pause
 
     def so_far(self) -> str:
         """Swaps that replace whatever a page has with everything sent until now."""
@@ -67,8 +69,27 @@ class LiveReply:
         swaps = [self._text(change) for change in self.markdown.so_far()]
         if not self.is_blind:
             reasoning = "".join(self.stream.meter.reasoning.pieces[: self.reasoning_pieces])
-            swaps += [_swap("innerHTML", f"r{self.id}", reasoning), self._waiting()]
-        return "".join(swaps)
+            swaps.append(_swap("innerHTML", f"r{self.id}", reasoning))
+        return "".join(swaps) + self._waiting()
+
+    def _news_of_waiting(self, now: float) -> str:
+        meter, waiting = self.stream.meter, self.stream.waiting
+        heard = meter.text.length + (
+            0 if self.is_blind else meter.reasoning.length + meter.tool_arguments.length
+        )
+        if heard != self.heard:
+            self.heard, self.heard_at = heard, now
+        if not (waiting and self.viewer.may_know_of(waiting)):
+            waiting = None
+        if (seconds := int(now - self.heard_at)) >= SILENCE_SECONDS:
+            silence = f"Waiting for {'more' if heard else 'the first words'}: {seconds} s"
+            waiting = (
+                replace(waiting, message=f"{waiting.message}. {silence}") if waiting else Waiting(silence)
+            )
+        if waiting == self.waiting:
+            return ""
+        self.waiting = waiting
+        return self._waiting()
 
     def _text(self, change: Typed | Blocks) -> str:
         if isinstance(change, Typed):

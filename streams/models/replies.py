@@ -99,6 +99,17 @@ class Reply(UsesModel):
         """The call went through, and the model wrote no answer."""
         return self.error_kind == Fault.EMPTY
 
+    def is_worse_than(self, other: "Reply") -> bool:
+        """As far as can be told unread: a whole answer beats a part of one, and a longer part a shorter."""
+        if self.is_whole or other.is_whole:
+            return not self.is_whole
+        return len(self.text.strip()) < len(other.text.strip())
+
+    @property
+    def is_whole(self) -> bool:
+        is_done = self.status == self.Status.DONE and bool(self.text.strip())
+        return is_done and not self.was_cut and self.finish != "refusal"
+
     @property
     def met_a_cap(self) -> bool:
         """Its error then names no model, and can be shown even while it is concealed."""

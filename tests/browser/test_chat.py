@@ -1,6 +1,8 @@
+import io
 import threading
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.arena.support import picture
@@ -215,3 +217,63 @@ def test_what_was_entered_on_a_new_chat_moves_into_its_arena(page, script, provi
 
     expect(page.get_by_role("button", name="Retry")).to_have_count(2)
     assert all(part in provider.requests[0].text for part in ["Typed first", "Be terse.", "data:image/png"])
+
+
+def test_a_reload_keeps_photos_once_and_brings_back_nothing_that_was_discarded(page, script, provider):
+    photo = io.BytesIO()
+    Image.effect_noise((3000, 2000), 60).save(photo, "JPEG", quality=95)
+    script.create_vault()
+    script.connect(provider, "keyed", api_key=API_KEY)
+    script.post("/vault/lock/")
+    chat = script.post("/chats/new/", {"model": "keyed/alpha"})
+    page.goto(chat)
+    chips = page.locator("#attached li")
+
+    def attach(name, kind, content):
+        page.set_input_files("[name=images]", {"name": name, "mimeType": kind, "buffer": content})
+        wait_until(lambda: name in page.evaluate("JSON.stringify(sessionStorage)"))
+
+    attach("big.jpg", "image/jpeg", photo.getvalue())
+    attach("dot.png", "image/png", picture().read())
+    page.reload()
+    expect(chips).to_have_text(["big.jpg", "dot.png"])
+    send(page, "Second thoughts")
+    page.wait_for_url("**/vault/unlock/**")
+    page.goto(chat)
+    expect(chips).to_have_text(["big.jpg", "dot.png"])
+
+    page.route("**/discard/", lambda route: None, times=2)  # The reload comes before the server has heard.
+    prompt_box(page).fill("")
+    page.get_by_role("button", name="Remove").last.click()
+    page.reload()
+    expect(chips).to_have_text(["big.jpg"])
+    expect(prompt_box(page)).to_have_value("")
+    wait_until(lambda: page.title() and "Second thoughts" not in script.get(chat).text)
+    assert "dot.png" not in script.get(chat).text
+
+    script.post("/vault/unlock/", {"password": VAULT_PASSWORD})
+    send(page, "Look")
+    expect(page.locator(".thumbnail")).to_have_attribute("width", "1568")
+    page.reload()
+    expect(chips).to_have_count(0)
+
+
+def test_a_blind_column_says_why_it_waits_and_its_versions_are_an_arrow_away(page, script, provider):
+    provider.script("alpha", Says("First try."), Says("Second try."))
+    provider.script("beta", hangs())
+    chat = script.post("/chats/new/", {"model": "local/alpha"})
+    script.post(f"{chat}arena/", {"model": ["local/alpha", "local/beta"], "blind": "on"})
+    page.goto(chat)
+    send(page, "Hi")
+    expect(page.get_by_text("Waiting for the first words")).to_be_visible()
+    expect(page.get_by_role("button", name="Promote to chat")).to_have_count(1)
+
+    page.get_by_role("button", name="Retry").click()
+    expect(page.get_by_text("Second try.")).to_be_visible()
+    page.get_by_role("button", name="Earlier version").click()
+    expect(page.get_by_text("First try.")).to_be_visible()
+    page.get_by_role("link", name="Models").click()
+    page.get_by_role("button", name="Start arena").click()
+    page.get_by_role("button", name="Promote to chat").click()
+
+    expect(page.locator(".answer .prose")).to_have_text("First try.")

@@ -14,9 +14,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from accounts.models import User
-from arena.models import Chat, Comparison, Entrant, Proposal
+from arena.models import Chat, ColumnVersion, Comparison, Entrant, Proposal
 from common import jobs
 from config import urls
+from fights.models import Ledger
 from streams.models import Grant, Pool
 from tests.arena.support import ChatPage, picture
 from tests.config.test_access import GENERATED_BY_ADMIN, routes
@@ -111,6 +112,9 @@ def use_fights(twice, provider):
     twice(f"{fight}ledger/", model="local/alpha")
     drive_all()
     twice.each(fight, "ledger/resume ledger/stop publish unpublish publish")
+    twice.client.post(f"{fight}ledger/", {"model": "local/alpha"})
+    drive_all()
+    twice(f"{fight}ledger/{Ledger.objects.last().pk}/")
     twice(f"{fight}vote/", fighter="draw", htmx=True)
     twice.each(twice(f"{fight}rematch/"), "start stop delete")
     return fight
@@ -137,6 +141,8 @@ def use_chats(twice, provider):
     for column in ChatPage(twice.client, chat).columns:
         twice(f"{chat}retry/", column=column["id"])
         drive_all()
+    twice(f"{chat}replies/{ColumnVersion.objects.last().reply_id}/versions/")
+    twice(f"{chat}discard/")
     comparison = Comparison.objects.get().get_absolute_url()
     twice(f"{comparison}judge/", verdict="tie")
     twice(f"{chat}promote/", column=column["id"])
@@ -191,7 +197,9 @@ def use_account(twice):
 
 
 def routes_that_take_a_post():
-    samples = defaultdict(uuid4, dict.fromkeys(["seat", "number", "exchange_id", "entrant_id", "uidb36"], 1))
+    samples = defaultdict(
+        uuid4, dict.fromkeys(["seat", "number", "exchange_id", "entrant_id", "ledger_id", "uidb36"], 1)
+    )
     for route in routes(urls.urlpatterns):
         if (
             not GENERATED_BY_ADMIN.match(route)

@@ -12,7 +12,7 @@ from django.test import Client
 from django.urls import URLResolver
 
 from accounts.models import User
-from arena.models import Attachment, Chat, Comparison, Entrant, Exchange, Proposal
+from arena.models import Attachment, Chat, Column, Comparison, Entrant, Exchange, Proposal
 from config import urls
 from config.asgi import application
 from fights.models import Fight
@@ -47,6 +47,7 @@ ALWAYS = [
     (OWNER, "chats/<chat_id>/", ". arena/ delete/ edit/ export.json export.md promote/ regenerate/ retry/"),
     (OWNER, "chats/<chat_id>/", "send/ settings/ stop/ images/<image_id>/ proposals/<proposal_id>/"),
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),
+    (OWNER, "chats/<chat_id>/", "discard/ replies/<reply_id>/versions/"),
     (OWNER, "comparisons/<comparison_id>/", ". judge/ note/ rank/ reveal/ unrank/"),
     (SIGNED_IN, "prompt-sets/", ". new/"),
     (OWNER, "prompt-sets/<set_id>/", ". add/ cost/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
@@ -56,7 +57,7 @@ ALWAYS = [
     (OWNER, "fights/<fight_id>/", "ask/ delete/ edit/ more/ pause/ publish/ rematch/ resume/ start/ stop/"),
     (OWNER, "fights/<fight_id>/", "copy/ unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
-    (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/"),
+    (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/"),
     (OWNER, "ws/chats/<id>/", "."),
     (EVERYONE, "admin/", "logout/"),
     (STAFF, "admin/", ". jsi18n/ login/ password_change/ password_change/done/"),
@@ -141,8 +142,9 @@ def ids(user, owner, provider):
     fight = Fight.objects.get()
     return {
         "fights": {"id": fight.pk, "reply_id": fight.turns.first().attempts.first().reply_id},
-        "chats": {"id": exchange.chat_id, "reply_id": exchange.answer_id},
+        "chats": {"id": exchange.chat_id, "reply_id": Column.objects.first().reply_id},
         "fight_id": fight.pk,
+        "ledger_id": fight.ledgers.get().pk,
         "seat": 0,
         "chat_id": Chat.objects.get().pk,
         "exchange_id": exchange.pk,

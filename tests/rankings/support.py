@@ -77,6 +77,7 @@ def pick(user, *columns, winner=0, blind=False):
         settings = fields.pop("settings", {})
         reply = Reply.objects.create(run=run, **named(written) | {"status": "done", "text": "Said."} | fields)
         made = Column.objects.create(comparison=comparison, position=position, reply=reply, **settings)
+        made.versions.create(reply=reply)
         if position == winner:
             comparison.winner = made
     comparison.verdict, comparison.picked_at = "tie" if winner is None else "winner", timezone.now()

@@ -16,7 +16,7 @@ def test_the_export_holds_the_conversation(chat, provider):
 
     export = chat.export
     assert (export["format"], export["model"], export["columns"]) == (1, "local/alpha", [])
-    assert export["messages"][0] == {"role": "user", "text": "Hi"}
+    assert export["messages"][0] == {"role": "user", "text": "Hi", "attachments": []}
     answer = {
         "role": "assistant",
         "text": "Hello.",

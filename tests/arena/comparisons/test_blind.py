@@ -4,7 +4,7 @@ import pytest
 
 from arena.comparisons.picks import names_itself, picks_of
 from streams.models import Reply
-from tests.arena.support import ChatPage
+from tests.arena.support import SEES, TEXT_ONLY, ChatPage, picture
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 
@@ -176,3 +176,14 @@ def test_a_pick_reveals_the_replies_that_its_own_retries_replaced(chat):
     chat.post(f"{comparisons[1].get_absolute_url()}reveal/")
 
     assert [Reply.objects.get(pk=each).concealed for each in replaced] == [True, False, True]
+
+
+def test_a_blind_column_gives_a_reason_that_names_no_model(chat, listed, provider):
+    listed(alpha=TEXT_ONLY, beta=SEES)
+    provider.script("beta", refuses(429, "Secret limit of beta", retry_after="9000"))
+    chat.post("settings", model="listed/alpha")
+    chat.arena("listed/alpha", "listed/beta", blind="on")
+    chat.say("Hi", images=picture())
+
+    assert all(reason in chat.html for reason in ["cannot see images", "is limiting this key"])
+    assert tells(everything_shown(chat)) == []

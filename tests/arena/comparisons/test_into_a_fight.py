@@ -47,3 +47,16 @@ def test_blind_columns_cannot_be_sent_to_fight(chat):
 
     chat.on_comparison("judge", verdict="tie")
     assert fight_fields(chat.html)["topic"] == "Hi"
+
+
+def test_each_fighter_has_the_settings_of_its_column(user, chat):
+    chat.arena(
+        "alpha", "alpha", temperature=["0", "1.5"], effort=["high"], system_prompt=["", "Be a pirate."]
+    )
+    chat.say("Hi")
+
+    assert "Be a pirate." in chat.post("/fights/prefill/", expect=200, **fight_fields(chat.html)).text
+    chat.post("/fights/new/", **fight_fields(chat.html))
+
+    settings = user.fights.get().fighters.values_list("temperature", "effort", "persona")
+    assert list(settings) == [(0, "high", ""), (1.5, "", "Be a pirate.")]

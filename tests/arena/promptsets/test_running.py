@@ -2,6 +2,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from arena.models import Answer
 from streams.models import Reply, Run
+from tests.arena.promptsets.support import rows
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 from tests.support.waiting import wait_until
@@ -175,3 +176,18 @@ def test_deleting_a_set_keeps_its_charges(owner, user, finished):
     owner.post(f"{finished()}delete/")
 
     assert (user.prompt_sets.count(), Reply.objects.count(), user.charges.count()) == (0, 0, 4)
+
+
+def test_a_resume_that_gets_less_far_leaves_the_unfinished_answer_in_reach(owner, finished, provider):
+    provider.script("beta", Says("Most of an answer", finish=None), Says("Less", finish=None), refuses(400))
+    address = finished("One?")
+
+    def resume():
+        owner.post(f"{address}resume/")
+        drive_all()
+        return {row["earlier_answer"] for row in rows(owner, address)} - {""}
+
+    assert resume() == resume() == {"Most of an answer"}
+    owner.post(f"{address}reveal/")
+    assert "Most of an answer" in owner.get(f"{address}1/").text
+    assert resume() == set()

@@ -274,3 +274,34 @@ def test_after_more_rounds_it_says_that_it_did_not_read_them(fight, owner, provi
 
     assert exported(owner, fight) == before
     assert all(caveat in owner.get(url + address).text for address in ["", "ledger/", "export.md"])
+
+
+@pytest.mark.parametrize(
+    "worse",
+    [Says("They argued about cars."), says(), says(new=[("Made up", "Nobody said these words.")])],
+    ids=["prose", "no claims", "false quotes"],
+)
+def test_a_worse_reading_is_kept_but_does_not_replace_a_good_one(fight, owner, provider, worse):
+    provider.script("gamma", *ANSWERS)
+    provider.default = lambda request: worse
+    good = read(owner, fight)
+
+    assert read(owner, fight, "local/beta") == good
+    assert "The latest reading came out worse" in owner.get(f"{fight.get_absolute_url()}ledger/").text
+
+
+def test_the_owner_chooses_among_ledgers_and_a_good_new_one_still_shows(fight, owner, provider, client):
+    provider.script("gamma", *ANSWERS)
+    provider.script("alpha", *ANSWERS, *ANSWERS)
+    read(owner, fight)
+    assert read(owner, fight, "local/alpha")["model"] == "local/alpha"
+    first = f"{fight.get_absolute_url()}ledger/{Ledger.objects.first().pk}/"
+    assert 'that of <span class="model-name">local/gamma' in owner.get(first).text
+    assert exported(owner, fight)["model"] == "local/alpha"
+
+    owner.post(first)
+
+    assert exported(owner, fight)["model"] == "local/gamma"
+    assert read(owner, fight, "local/alpha")["model"] == "local/alpha"
+    publishing.publish(fight)
+    assert first not in client.get(f"{fight.get_absolute_url()}ledger/").text
