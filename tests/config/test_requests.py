@@ -70,3 +70,15 @@ def test_the_largest_prompt_set_is_accepted(site, provider):
     prompts = "\n".join(f"{number} " + "茶" * 3490 for number in range(200))
 
     user.post("/prompt-sets/new/", {"prompts": prompts, "model": ["local/alpha", "local/beta"]})
+
+
+def test_a_download_can_be_abandoned(site):
+    user = site.sign_up()
+    for seed in range(5):
+        user.post("/notes/new/", {"title": "Noise", "text": random.Random(seed).randbytes(900_000).hex()})
+
+    with user.http.stream("GET", "/notes/export.zip") as response:
+        next(response.iter_raw())
+
+    assert len(zipfile.ZipFile(io.BytesIO(user.get("/notes/export.zip").content)).namelist()) == 5
+    assert "Traceback" not in site.log.read_text()
