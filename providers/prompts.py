@@ -32,7 +32,7 @@ class ToolCall:
     id: str
     name: str
     arguments: str  # JSON as the model wrote it, so it may be invalid.
-    signature: str = ""  # Opaque; some vendors want it back with the call.
+    signature: str = ""  # The step's signed or encrypted reasoning, which goes back with its first call.
 
 
 @dataclass(frozen=True)

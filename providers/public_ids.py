@@ -11,7 +11,7 @@ PUBLISHERS = (
     "internlm|liquidai|meta|meta-llama|meta-models|microsoft|minimax|minimaxai|mistralai|models|moonshotai|"
     "nousresearch|nv-mistralai|nvidia|openai|openbmb|perplexity|poolside|prism-ml|qwen|reflection|"
     "ricursive-ai|sao10k|stabilityai|stepfun|stepfun-ai|tencent|thinkingmachines|thudm|tiiuae|tinyllama|"
-    "together|togethercomputer|upstage|writer|x-ai|xiaomi|xiaomimimo|z-ai|zai-org|zyphra"
+    "together|togethercomputer|upstage|writer|x-ai|xai|xiaomi|xiaomimimo|z-ai|zai-org|zyphra"
 )
 NAMELESS = "private-model"
 REWRITES = [

@@ -9,6 +9,21 @@ BUILTIN = "built-in"
 POOLED = "pooled"
 CUSTOM = "custom"
 
+# Families of models, as any vendor may spell their ids.
+REASONING_GPTS = r"(?<![a-z\d])(o[1-9](?![a-z\d])|gpt-?[5-9](?!.*-search-)|gpt-(daybreak|rosalind)|codex)"
+CLAUDE_5 = r"(opus|sonnet|haiku)-[5-9]\b|claude-(fable|mythos)"
+FIXED_CLAUDES = rf"{CLAUDE_5}|opus-4-[7-9]"  # They take no temperature.
+USUAL_EFFORTS = ("low", "medium", "high")
+
+
+@dataclass(frozen=True)
+class Route:
+    """Some of a vendor's models answer in another dialect, or under another path."""
+
+    models: str
+    dialect: str
+    base_url: str = "{base}"
+
 
 @dataclass(frozen=True)
 class Vendor:
@@ -17,14 +32,17 @@ class Vendor:
     base_url: str = ""  # Empty when the user gives it.
     keys_url: str = ""
     dialect: str = "openai"
+    routes: tuple[Route, ...] = ()  # The first that matches a model applies.
     needs_key: bool = True
     key_header: str = ""  # In place of the dialect's own.
+    always_bearer: bool = False  # Even in Anthropic's dialect.
     max_parallel: int = 12
 
     # A server of the user's own
     is_local: bool = False
     example_url: str = ""  # For a local server, also the default.
     fixed_path: str = ""  # Replaces whatever path was pasted.
+    region_url: str = ""  # For a vendor whose address is known from a region's name.
 
     # Its models
     list_urls: tuple[str, ...] = ("{base}/models",)  # The first that exists is read.
@@ -41,11 +59,21 @@ class Vendor:
     usage_option: bool = True
     max_temperature: float = 2
     no_temperature: str = ""  # Matches the models that refuse one.
-    effort_style: Literal["reasoning_effort", "reasoning", "thinking_budget", ""] = "reasoning_effort"
-    tools_forbid_effort: str = ""  # Matches the models that take tools only with reasoning off.
+    effort_style: Literal["reasoning_effort", "reasoning", "thinking_budget"] = "reasoning_effort"
+    # The efforts, lowest first, of the models that do not take the usual three. The first match applies.
+    efforts: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    asks_for_reasoning: bool = True  # In the Responses dialect, for its summary and its encrypted form.
+    keeps_response_format: bool = False  # In the Responses dialect, in place of text.format.
+    caches_when_asked: str = ""  # Matches the models that need cache_control in OpenAI's dialect.
     takes_schema: bool = True
     wants_reasoning_back: bool = False  # Beside the tool calls that it led to.
     short_tool_ids: bool = False
+
+    def route(self, model_id: str) -> Route | None:
+        return next((route for route in self.routes if matches(route.models, model_id)), None)
+
+    def efforts_of(self, model_id: str) -> tuple[str, ...]:
+        return next((taken for models, taken in self.efforts if matches(models, model_id)), USUAL_EFFORTS)
 
 
 OPENAI = Vendor(
@@ -53,14 +81,19 @@ OPENAI = Vendor(
     "OpenAI",
     "https://api.openai.com/v1",
     "https://platform.openai.com/api-keys",
-    # Among them are those that answer only on /responses.
-    not_chat=r"-pro\b|codex|deep-research|instruct|audio|image|sora|davinci|babbage|computer-use|-live",
+    routes=(Route(REASONING_GPTS, "responses"),),
+    # Deep research and computer use answer only with tools of OpenAI's own.
+    not_chat=r"deep-research|instruct|audio|image|sora|davinci|babbage|computer-use|-live",
     list_needs_key=True,
     genai_prices_id="openai",
     litellm_id="openai",
     limit_field="max_completion_tokens",
-    no_temperature=r"^(o\d|gpt-[5-9])",
-    tools_forbid_effort=r"^gpt-(5\.[6-9]|[6-9])",
+    no_temperature=REASONING_GPTS,
+    efforts=(
+        (r"gpt-5-pro", ("high",)),
+        (r"gpt-[\d.]+-pro", ("medium", "high")),
+        (r"chat-latest", ("medium",)),
+    ),
 )
 
 
@@ -80,7 +113,7 @@ _ALL = [
         list_needs_key=True,
         genai_prices_id="anthropic",
         litellm_id="anthropic",
-        no_temperature=r"opus-(4-[7-9]|[5-9])|(sonnet|haiku)-[5-9]|fable|mythos",
+        no_temperature=FIXED_CLAUDES,
     ),
     Vendor(
         "google",
@@ -93,6 +126,7 @@ _ALL = [
         genai_prices_id="google",
         litellm_id="gemini",
         no_temperature=r"^gemini-([3-9]|.*latest)",
+        efforts=((r"gemma-4", ("minimal", "high")), (r"gemini-3-pro", ("low", "high"))),
     ),
     Vendor(
         "mistral",
@@ -104,6 +138,8 @@ _ALL = [
         litellm_id="mistral",
         usage_option=False,
         max_temperature=1.5,
+        # Its own smaller models also take "none", which would switch reasoning off.
+        efforts=((r"mistral-large", USUAL_EFFORTS), (r"glm|deepseek", ("low", "high")), (r".", ("high",))),
         short_tool_ids=True,
     ),
     Vendor(
@@ -136,6 +172,7 @@ _ALL = [
         zero_is_free=True,
         genai_prices_id="openrouter",
         effort_style="reasoning",
+        caches_when_asked=r"^~?anthropic/",
     ),
     Vendor(
         "fireworks",
@@ -219,7 +256,7 @@ _ALL = [
         litellm_id="moonshot",
         max_temperature=1,
         no_temperature=r"^kimi-k(2\.[5-9]|[3-9])",
-        effort_style="",
+        efforts=((r"^kimi-k[3-9]", ("low", "high")), (r".", ())),
         wants_reasoning_back=True,
     ),
     Vendor(
@@ -245,6 +282,35 @@ _ALL = [
         litellm_id="azure",
     ),
     Vendor(
+        "bedrock",
+        "Amazon Bedrock",
+        keys_url="https://console.aws.amazon.com/bedrock/home#/api-keys",
+        routes=(
+            Route(r"^anthropic\.", "anthropic", "{root}/anthropic/v1"),
+            Route(r"^openai\.(?!gpt-oss)", "responses", "{root}/openai/v1"),
+            Route(r"^(xai\.|google\.gemma-[4-9])", "openai", "{root}/openai/v1"),
+        ),
+        always_bearer=True,
+        example_url="https://bedrock-mantle.us-east-1.api.aws",
+        fixed_path="/v1",
+        region_url="https://bedrock-mantle.{region}.api.aws",
+        litellm_id="bedrock_mantle",
+        no_temperature=f"{REASONING_GPTS}|{FIXED_CLAUDES}",
+    ),
+    Vendor(
+        "perplexity",
+        "Perplexity",
+        "https://api.perplexity.ai/v1",
+        "https://www.perplexity.ai/account/api/keys",
+        dialect="responses",
+        genai_prices_id="perplexity",
+        litellm_id="perplexity",
+        not_chat=r"decider",
+        no_temperature=f"{REASONING_GPTS}|{FIXED_CLAUDES}",
+        asks_for_reasoning=False,
+        keeps_response_format=True,
+    ),
+    Vendor(
         "alibaba",
         "Alibaba",
         "https://dashscope-intl.aliyuncs.com/compatible-mode/v1",
@@ -265,7 +331,7 @@ _ALL = [
         genai_prices_id="zai",
         litellm_id="zai",
         max_temperature=1,
-        effort_style="",
+        efforts=((r".", ()),),
         takes_schema=False,
     ),
     replace(_local("ollama", "Ollama", 11434), list_urls=("{root}/api/tags", "{base}/models")),

@@ -9,7 +9,7 @@ from typing import Any
 
 from providers.builtin import host
 from providers.calling import outbound
-from providers.dialects import DIALECTS, failures, parameters
+from providers.dialects import DIALECTS, failures, parameters, routing
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Notice, Usage
@@ -31,6 +31,7 @@ async def stream(
 
     `without` names the parameters that the provider rejected in earlier attempts.
     """
+    endpoint = routing.routed(endpoint, model.id, without)
     prompt, notices = parameters.fit(endpoint, model, prompt, without)
     for notice in notices:
         yield Notice(notice)
@@ -48,6 +49,7 @@ async def _remote(
 ) -> AsyncGenerator[Event, None]:
     dialect = DIALECTS[endpoint.dialect]
     request, reader = dialect.chat_request(endpoint, model, prompt, without), dialect.reader(endpoint)
+    reader.max_tokens = prompt.max_tokens
     worked, accepted_at = False, None
     try:
         with safe_errors(endpoint):
@@ -72,7 +74,9 @@ async def _remote(
         long_silent = accepted_at is not None and time.monotonic() - accepted_at > HIDDEN_WORK_SECONDS
         if worked or (model.reasoning and long_silent):
             error.rejected = False
-        if error.rejected and error.kind == Failure.BAD_REQUEST:
+        if error.rejected and "api" not in without and routing.wants_other_api(endpoint, error):
+            error.parameter = "api"
+        elif error.rejected and error.kind == Failure.BAD_REQUEST:
             error.parameter = parameters.objected_to(error.detail, request.json or {})
         raise
 

@@ -29,7 +29,9 @@ def likely_prompt_tokens(prompt: Prompt) -> int:
 
 
 def most_prompt_tokens(prompt: Prompt) -> int:
-    return most_tokens(_all_text(prompt)) + _overhead(prompt, MOST_IMAGE_TOKENS)
+    # Encrypted reasoning is billed again as input. Its encoding takes well over three characters a token.
+    carried = sum(len(call.signature) for message in prompt.messages for call in message.tool_calls) // 3
+    return most_tokens(_all_text(prompt)) + carried + _overhead(prompt, MOST_IMAGE_TOKENS)
 
 
 def fewest_prompt_tokens(prompt: Prompt) -> int:

@@ -24,7 +24,7 @@ MAKERS = [
     Maker("Meta", r"(code)?llama|muse", ("meta", "meta-llama", "meta-models"), "", ("Llama",)),
     Maker("Mistral", r"[a-z]+[sx]tral", ("mistralai",), "mistral", ("MistralAI", "Le Chat")),
     Maker("DeepSeek", "deepseek", ("deepseek", "deepseek-ai"), "deepseek", ("深度求索",)),
-    Maker("xAI", "grok", ("x-ai",), "xai", ("Grok",)),
+    Maker("xAI", "grok", ("x-ai", "xai"), "xai", ("Grok",)),
     Maker("Cohere", "command|aya|c4ai", ("cohere", "coherelabs"), "cohere", ("Command R", "Command A")),
     Maker("Alibaba", "qwen|qwq|qvq", ("qwen",), "alibaba", ("Qwen", "Tongyi", "通义", "千问", "阿里")),
     Maker("Moonshot", "kimi|moonshot", ("moonshotai",), "moonshot", ("Kimi", "月之暗面")),
@@ -82,7 +82,8 @@ REWRITES = [
 ]
 # What tells one snapshot, host or compression of a model from another.
 EDITION = re.compile(
-    r"""^ft: | ^(\w+\.)?(anthropic|meta|amazon)\. | ^zai- | :(?!\d|base|text).* | \.gguf$ | -v\d:\d$
+    r"""^ft: | ^(\w+\.)?(anthropic|meta|amazon|openai|google|xai|mistral|moonshotai|qwen|zai)\.
+    | ^zai- | :(?!\d|base|text).* | \.gguf$ | -v\d:\d$
     | [-@:._](
         \d{4}-\d\d-\d\d | \d{8} | \d\d-\d{4} | \d{4} | 00\d | (preview|exp)(-\d\d-\d\d(\d\d)?)?
         | latest | beta | instruct | it | hf | gguf | mlx | awq | basic | spot | flex | us
@@ -154,6 +155,8 @@ def _makers(model_id: str, vendor: str) -> tuple[Maker, ...]:
     account = _account(model_id) or _listed_accounts().get(name, "")
     starts = {maker: re.search(rf"(?<![a-z])({maker.families})(?![a-z])", name) for maker in MAKERS}
     places = {maker: start.start() for maker, start in starts.items() if start}
+    if places and account == "perplexity":  # It puts its name before the open models that it hosts.
+        account = ""
     found = [maker for maker in MAKERS if account.lower() in maker.accounts]
     found += sorted(places, key=places.__getitem__)
     found = found or [maker for maker in MAKERS if vendor and maker.vendor == vendor]
@@ -170,8 +173,9 @@ def _account(model_id: str) -> str:
 @cache
 def _listed_accounts() -> dict[str, str]:
     """One host's id for a model often names the maker that another's leaves out."""
-    ids = (each for vendor, models in table.load().items() if vendor != "azure" for each in models)
-    return {_own_name(each): _account(each) for each in ids if _account(each)}  # Azure's are regions.
+    misleading = {"azure", "bedrock", "perplexity"}  # Their prefixes are regions, or their own name.
+    ids = (each for vendor, models in table.load().items() if vendor not in misleading for each in models)
+    return {_own_name(each): _account(each) for each in ids if _account(each)}
 
 
 @lru_cache(maxsize=1024)

@@ -64,7 +64,7 @@ def cut(litellm: dict[str, Any]) -> dict[str, dict[str, Any]]:
     vendors: dict[str, dict[str, Any]] = {}
     for name, entry in sorted(litellm.items()):
         provider = str(dig(entry, "litellm_provider"))
-        if provider in slugs and entry.get("mode") == "chat":
+        if provider in slugs and entry.get("mode") in ("chat", "responses"):
             vendors.setdefault(slugs[provider], {})[name.removeprefix(f"{provider}/")] = _row(entry)
     return vendors
 

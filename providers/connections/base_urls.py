@@ -8,10 +8,15 @@ from providers.calling.addresses import clean_base_url
 from providers.dialects import DIALECTS
 from providers.vendors import Vendor
 
+# Alone, or in the address of Bedrock's other API, which its console shows.
+AWS_REGION = r"(?:(?:https://)?bedrock(?:-runtime)?\.)?([a-z]{2}(?:-[a-z]+)+-\d)(?:\.amazonaws\.com(?:/.*)?)?"
+
 
 def clean(vendor: Vendor, typed: str) -> str:
     """Raises AddressRefused."""
-    typed = typed.strip() or (vendor.example_url if vendor.is_local else "")
+    typed = typed.strip() or (vendor.example_url if vendor.is_local or vendor.region_url else "")
+    if vendor.region_url and (region := re.fullmatch(AWS_REGION, typed.lower())):
+        typed = vendor.region_url.format(region=region[1])
     if typed and "://" not in typed:
         has_port = re.match(r"[^/]+:\d+(/|$)", typed)
         typed = f"{'http' if has_port and not vendor.needs_key else 'https'}://{typed}"
@@ -19,7 +24,7 @@ def clean(vendor: Vendor, typed: str) -> str:
         # Azure's portal hands out the whole address of one deployment, with a query.
         origin = re.sub(r"(://[^/?#]*).*", r"\1", typed, flags=re.DOTALL)
         return clean_base_url(origin) + vendor.fixed_path
-    return re.sub(r"(://.+?)/(chat/completions|messages|models)$", r"\1", clean_base_url(typed))
+    return re.sub(r"(://.+?)/(chat/completions|responses|messages|models)$", r"\1", clean_base_url(typed))
 
 
 def candidates(base_url: str, dialect: str) -> list[str]:

@@ -48,13 +48,13 @@ class DestinationForm(forms.Form):
         label="Base URL",
         max_length=480,
         required=False,
-        help_text="For a custom endpoint, Azure or a local server. With or without /v1.",
+        help_text="For a custom endpoint, Azure or a local server. /v1 is optional. For Bedrock, a region.",
         widget=forms.TextInput({"inputmode": "url", "autocapitalize": "off", "spellcheck": "false"}),
     )
     dialect = forms.ChoiceField(
         choices=[(slug, dialect.NAME) for slug, dialect in DIALECTS.items()],
         required=False,
-        help_text="The protocol that a custom endpoint speaks. Most speak OpenAI's.",
+        help_text="The protocol that a custom endpoint speaks. Most speak chat completions.",
     )
     api_key = forms.CharField(label="API key", max_length=MAX_KEY_LENGTH, required=False, widget=KeyInput)
 

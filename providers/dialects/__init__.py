@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from providers.dialects import anthropic, gemini, openai
+from providers.dialects import anthropic, gemini, openai, responses
 from providers.dialects.reading import StreamReader
 from providers.endpoints import Endpoint, Request
 from providers.facts import ModelFacts
@@ -24,4 +24,9 @@ class Dialect(Protocol):
     def reader(self, endpoint: Endpoint) -> StreamReader: ...
 
 
-DIALECTS: dict[str, Dialect] = {"openai": openai, "anthropic": anthropic, "gemini": gemini}
+DIALECTS: dict[str, Dialect] = {
+    "openai": openai,
+    "responses": responses,
+    "anthropic": anthropic,
+    "gemini": gemini,
+}

@@ -4,12 +4,18 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from providers.dialects import failures
+from providers.dialects import failures, openai
 from providers.dialects.loose_json import count, dig
-from providers.dialects.parameters import ANTHROPIC_MIN_THINKING, thinking_budget
+from providers.dialects.parameters import (
+    ANTHROPIC_MIN_THINKING,
+    thinking_budget,
+    thinks_adaptively,
+    thinks_unasked,
+)
 from providers.dialects.reading import StreamReader
 from providers.dialects.writing import Part, arguments_of, encoded, sign, signed, turns
 from providers.endpoints import Endpoint, Request
+from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
@@ -23,6 +29,11 @@ FINISH_REASONS: dict[str, FinishReason] = {
     "model_context_window_exceeded": "length",
     "refusal": "refusal",
 }
+# After these the answer is not whole, and its tool calls must not be run.
+BROKEN_FINISHES = {
+    "schema_enforcement_failed": "what the model wrote did not fit the schema",
+    "pause_turn": "the provider paused it",
+}
 UNENFORCEABLE = {
     *["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
     *["minLength", "maxLength", "minItems", "maxItems", "uniqueItems"],
@@ -31,6 +42,8 @@ UNENFORCEABLE = {
 
 def headers(endpoint: Endpoint) -> dict[str, str]:
     key = {"x-api-key": endpoint.key.reveal()} if endpoint.key else {}
+    if endpoint.vendor.always_bearer:
+        key = openai.headers(endpoint)
     return {"anthropic-version": API_VERSION, **key}
 
 
@@ -51,12 +64,16 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         body["system"] = prompt.system
     if prompt.temperature is not None:
         body["temperature"] = prompt.temperature
-    if prompt.effort and model.adaptive_thinking:
-        body["thinking"] = {"type": "adaptive", "display": "summarized"}
+    # Unless it is asked for, the summary of billed thinking is blank.
+    display = {} if "summary" in without else {"display": "summarized"}
+    if prompt.effort and thinks_adaptively(model):
+        body["thinking"] = {"type": "adaptive", **display}
         body["output_config"] = {"effort": prompt.effort}
     elif prompt.effort:
         budget = max(thinking_budget(prompt), ANTHROPIC_MIN_THINKING)
         body["thinking"] = {"type": "enabled", "budget_tokens": budget}
+    elif thinks_unasked(model) and "effort" not in without:
+        body["thinking"] = {"type": "adaptive", **display}
     if prompt.tools:
         body["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
@@ -123,13 +140,17 @@ class Reader(StreamReader):
                 yield from self._usage(event.get("usage"))
                 if explanation := dig(event, "delta.stop_details.explanation"):
                     yield Notice(f"The model declined: {explanation}")
-                if reason := dig(event, "delta.stop_reason"):
-                    self.signature = sign("anthropic", list(self._thinking.values()))
+                if (reason := dig(event, "delta.stop_reason")) in BROKEN_FINISHES:
+                    raise ProviderError(Failure.CUT_OFF, BROKEN_FINISHES[reason])
+                if reason:
                     yield from self.finish(FINISH_REASONS.get(reason, "stop"))
             case "message_stop":
                 self.done = True
             case _ if event.get("error"):
                 raise failures.from_stream(event)
+
+    def signature(self) -> str:
+        return sign("anthropic", list(self._thinking.values()))
 
     def _start(self, index: int, block: Part) -> Iterator[Event]:
         if block["type"] == "tool_use":

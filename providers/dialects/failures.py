@@ -41,7 +41,10 @@ BY_WORDS = {
         r"|input token count.{0,40}exceeds|reduce the length|too.many.(prompt.)?tokens(?! per)"
         r"|model token limit|max_new_tokens. must be"
     ),
-    Failure.NOT_FOUND: r"model_not_found|model.{0,80}not (exist|found)|(invalid|not a valid|unknown) model",
+    Failure.NOT_FOUND: (
+        r"model_not_found|model.{0,80}not (exist|found)|(invalid|not a valid|unknown) model"
+        r"|supported (api )?model names are"
+    ),
     Failure.BAD_REQUEST: r"image input is not supported",
 }
 # An error inside a stream has no status of its own.

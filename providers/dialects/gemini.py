@@ -13,14 +13,18 @@ from providers.dialects.reading import StreamReader
 from providers.dialects.writing import Part, arguments_of, encoded, sign, signed, turns
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
-from providers.events import Event, Notice, Reasoning, Usage
+from providers.events import Event, FinishReason, Notice, Reasoning, Usage
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 
 NAME = "Gemini"
 VERSION_PATH = "/v1beta"
 LIST_QUERY = {"pageSize": "1000"}
-REFUSALS = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY", "LANGUAGE"}
+FINISH_REASONS: dict[str, FinishReason] = {"STOP": "stop", "MAX_TOKENS": "length", "CONTINUATION": "length"}
+REFUSALS = {
+    *["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE", "ESCALATION"],
+    *["IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "MODEL_ARMOR"],
+}
 # Every 2.5 model takes a budget in this range.
 MIN_THINKING, MAX_THINKING = 512, 24_576
 
@@ -87,24 +91,26 @@ class Reader(StreamReader):
     def __init__(self) -> None:
         super().__init__()
         self._slots = itertools.count()
+        self._thought_signature = None
+
+    def signature(self) -> str:
+        return sign("gemini", self._thought_signature)
 
     def read(self, event: dict[str, Any]) -> Iterator[Event]:
         if event.get("error"):
             raise failures.from_stream(event)
         for part in listed(event, "candidates.0.content.parts"):
             yield from self._part(part)
-        if count(usage := event.get("usageMetadata"), "promptTokenCount"):
-            yield Usage(
-                count(usage, "promptTokenCount"),
-                count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount"),
-                count(usage, "cachedContentTokenCount"),
-            )
+        if count(usage := event.get("usageMetadata"), "promptTokenCount", "totalTokenCount"):
+            output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
+            prompt = count(usage, "promptTokenCount") or max(count(usage, "totalTokenCount") - output, 0)
+            yield Usage(prompt, output, count(usage, "cachedContentTokenCount"))
         blocked, reason = dig(event, "promptFeedback.blockReason"), dig(event, "candidates.0.finishReason")
         if blocked or reason in REFUSALS:
             yield Notice(f"The provider blocked this: {_in_words(blocked or reason)}.")
             yield from self.finish("refusal")
-        elif reason in ("STOP", "MAX_TOKENS"):
-            yield from self.finish("stop" if reason == "STOP" else "length")
+        elif reason in FINISH_REASONS:
+            yield from self.finish(FINISH_REASONS[reason])
         elif reason and reason != "FINISH_REASON_UNSPECIFIED":
             raise ProviderError(Failure.CUT_OFF, _in_words(reason))
 
@@ -112,7 +118,7 @@ class Reader(StreamReader):
         if call := part.get("functionCall"):
             arguments = json.dumps(call.get("args") or {}, ensure_ascii=False)
             self.add_to_call(next(self._slots), arguments, call.get("id") or "", call["name"])
-            self.signature = self.signature or sign("gemini", part.get("thoughtSignature"))
+            self._thought_signature = self._thought_signature or part.get("thoughtSignature")
         elif not part.get("thought"):
             yield from self.text(part.get("text") or "")
         elif thought := part.get("text"):

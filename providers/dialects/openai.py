@@ -12,7 +12,7 @@ from providers.dialects import failures
 from providers.dialects.loose_json import count, dig, listed, number
 from providers.dialects.parameters import thinking_budget
 from providers.dialects.reading import StreamReader
-from providers.dialects.writing import arguments_of, encoded, sign, signed
+from providers.dialects.writing import Part, arguments_of, data_url, sign, signed
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
@@ -32,6 +32,7 @@ FINISH_REASONS: dict[str, FinishReason] = {
 }
 BROKEN_FINISHES = {"error", "network_error", "insufficient_system_resource"}
 OTHER_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+DETAIL_TEXTS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 TICKS_PER_USD = 10**10
 
 
@@ -53,6 +54,8 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         "stream": True,
         limit_field: prompt.max_tokens,
     }
+    if prompt.cache and prompt.messages and matches(vendor.caches_when_asked, model.id):
+        _mark_for_cache(body["messages"][-1])
     if vendor.usage_option and "usage" not in without:
         body["stream_options"] = {"include_usage": True}
     if prompt.temperature is not None:
@@ -61,12 +64,17 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         body |= _effort(vendor, prompt)
     if prompt.tools:
         body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in prompt.tools]
-        if matches(vendor.tools_forbid_effort, model.id) and "effort" not in without:
-            body["reasoning_effort"] = "none"
     if prompt.schema:
-        schema = {"name": "answer", "schema": prompt.schema, "strict": _is_strict(prompt.schema)}
-        body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": named(prompt.schema)}
     return Request(f"{endpoint.base_url}/chat/completions", headers(endpoint), body)
+
+
+def _mark_for_cache(message: Part) -> None:
+    if isinstance(message["content"], str):
+        message["content"] = [{"type": "text", "text": message["content"]}]
+    # The text comes before any images, and only a text takes the mark.
+    if dig(message, "content.0.text"):
+        message["content"][0]["cache_control"] = {"type": "ephemeral"}
 
 
 def _effort(vendor: Vendor, prompt: Prompt) -> dict[str, Any]:
@@ -77,23 +85,27 @@ def _effort(vendor: Vendor, prompt: Prompt) -> dict[str, Any]:
     return {"reasoning_effort": prompt.effort}
 
 
-def _is_strict(schema: Any) -> bool:
+def named(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"name": "answer", "schema": schema, "strict": is_strict(schema)}
+
+
+def is_strict(schema: Any) -> bool:
     """OpenAI enforces only a schema whose objects are closed and have no optional property."""
     if isinstance(schema, list):
-        return all(map(_is_strict, schema))
+        return all(map(is_strict, schema))
     if not isinstance(schema, dict):
         return True
     if schema.get("type") == "object":
         optional = set(schema.get("properties", {})) - set(schema.get("required", []))
         if optional or schema.get("additionalProperties") is not False:
             return False
-    return _is_strict(list(schema.values()))
+    return is_strict(list(schema.values()))
 
 
 def _message(vendor: Vendor, message: Message) -> dict[str, Any]:
     written: dict[str, Any] = {"role": message.role, "content": message.text}
     if message.images:
-        urls = [f"data:{image.media_type};base64,{encoded(image)}" for image in message.images]
+        urls = map(data_url, message.images)
         text = [{"type": "text", "text": message.text}] if message.text.strip() else []
         written["content"] = [*text, *({"type": "image_url", "image_url": {"url": url}} for url in urls)]
     if message.role == "tool":
@@ -126,7 +138,7 @@ class Reader(StreamReader):
         super().__init__()
         self._vendor = vendor
         self._refusal = ""
-        self._sealed_reasoning: list[Any] = []
+        self._details: list[tuple[Part, list[str]]] = []  # OpenRouter's, each with the pieces of its text.
         self._slots: dict[Any, Any] = {}
 
     def read(self, event: dict[str, Any]) -> Iterator[Event]:
@@ -159,12 +171,32 @@ class Reader(StreamReader):
         if refusal := delta.get("refusal"):
             self._refusal += self.hold(refusal)
         for detail in delta.get("reasoning_details") or ():
-            if detail.get("type") == "reasoning.encrypted":
-                self.hold(str(detail))
-                self._sealed_reasoning.append(detail)
-                self.signature = sign(self._vendor.slug, self._sealed_reasoning)
+            self._detail_piece(detail)
         for piece in delta.get("tool_calls") or ():
             self._call_piece(piece)
+
+    def _detail_piece(self, piece: Part) -> None:
+        """A signature comes after the text that it signs, and holds only for the whole of it."""
+        field = DETAIL_TEXTS.get(piece.get("type", ""))
+        last = self._details[-1][0] if self._details else {}
+        is_same = all(last.get(name) == piece.get(name) for name in ["type", "index"])
+        if not (field and is_same) or last.get("signature"):
+            self._details.append(({}, []))
+        detail, texts = self._details[-1]
+        if field and piece.get(field):
+            texts.append(self.hold(str(piece[field])))
+        for name, value in piece.items():
+            if name != field and value not in (None, "") and name not in detail:
+                self.hold(f"{name}{value}")
+                detail[name] = value
+
+    def signature(self) -> str:
+        details = [
+            detail | ({field: "".join(texts)} if (field := DETAIL_TEXTS.get(detail.get("type", ""))) else {})
+            for detail, texts in self._details
+        ]
+        is_sealed = any("signature" in detail or "data" in detail for detail in details)
+        return sign(self._vendor.slug, details) if is_sealed else ""
 
     def _call_piece(self, piece: dict[str, Any]) -> None:
         index, call_id, name = piece.get("index"), piece.get("id") or "", dig(piece, "function.name") or ""
@@ -184,16 +216,17 @@ class Reader(StreamReader):
             max(count(usage, "completion_tokens"), all_output),
             count(usage, "prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens"),
             count(usage, "prompt_tokens_details.cache_write_tokens", "cache_write_tokens"),
-            self._cost(usage),
+            reported_cost(self._vendor, usage),
         )
 
-    def _cost(self, usage: dict[str, Any]) -> Decimal | None:
-        cost = number(dig(usage, "cost.total_cost", "cost", "estimated_cost"))
-        if ticks := count(usage, "cost_in_usd_ticks"):
-            cost = Decimal(ticks) / TICKS_PER_USD
-        if cost is not None and usage.get("is_byok"):  # OpenRouter's own figure is then only its fee.
-            cost += number(dig(usage, "cost_details.upstream_inference_cost")) or 0
-        return cost if cost is not None and (cost > 0 or (cost == 0 and self._vendor.zero_is_free)) else None
+
+def reported_cost(vendor: Vendor, usage: dict[str, Any]) -> Decimal | None:
+    cost = number(dig(usage, "cost.total_cost", "cost", "estimated_cost"))
+    if ticks := count(usage, "cost_in_usd_ticks"):
+        cost = Decimal(ticks) / TICKS_PER_USD
+    if cost is not None and usage.get("is_byok"):  # OpenRouter's own figure is then only its fee.
+        cost += number(dig(usage, "cost_details.upstream_inference_cost")) or 0
+    return cost if cost is not None and (cost > 0 or (cost == 0 and vendor.zero_is_free)) else None
 
 
 def reader(endpoint: Endpoint) -> Reader:

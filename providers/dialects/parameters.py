@@ -6,14 +6,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
+from providers.dialects.loose_json import dig, listed
 from providers.endpoints import Endpoint
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
-from providers.vendors import CUSTOM, matches
+from providers.vendors import CLAUDE_5, CUSTOM, matches
 
 # The share of the output limit that reasoning may take, for models that want a number.
 THINKING_SHARES = {"low": 0.25, "medium": 0.5, "high": 0.75}
 ANTHROPIC_MIN_THINKING = 1024
+EFFORT_SCALE = ["minimal", "low", "medium", "high"]
 UNKNOWN_FIELD = r"unsupported|not supported|unknown|unrecogni[sz]ed|not permitted"
 
 
@@ -24,7 +26,26 @@ class Parameter:
     notice: str
 
 
+# The first that matches is taken to be the cause.
 PARAMETERS = {
+    # Found by routing.wants_other_api, since it depends on the vendor.
+    "api": Parameter(set(), "", "The model needs the provider's other API, so it was asked again there."),
+    "carried": Parameter(
+        {"include", "encrypted_content", "reasoning_details", "signature"},
+        r"encrypted.content|reasoning_details|signature|type 'reasoning'|'reasoning' item"
+        r"|thinking.? blocks? .{0,60}(modif|prefix)",
+        "The provider would not carry reasoning between steps, so the model was asked again without it.",
+    ),
+    "summary": Parameter(
+        {"summary", "display"},
+        r"reasoning.summar|\bdisplay\b",
+        "The provider would not show the model's reasoning, so it was asked again without a summary.",
+    ),
+    "stream": Parameter(
+        {"input"},  # Only in the Responses dialect.
+        r"verified to stream|\bstream(ing)?'? (is|does) not support|not support stream",
+        "The provider would not stream this model, so it was asked again for the whole answer at once.",
+    ),
     "temperature": Parameter(
         {"temperature"}, r"temperature", "The model rejected the temperature, so it was asked again without."
     ),
@@ -35,7 +56,7 @@ PARAMETERS = {
     ),
     "schema": Parameter(
         {"response_format", "format", "responseJsonSchema"},
-        r"response.?format|schema|output_config|structured output|json mode",
+        r"(response|text).?format|schema|output_config|structured output|json mode",
         "The model rejected the JSON schema, so it was asked again with the schema in the prompt.",
     ),
     "usage": Parameter(
@@ -59,8 +80,14 @@ PARAMETERS = {
 
 def objected_to(message: str, body: dict[str, Any]) -> str:
     """The name of the parameter, or nothing."""
-    sent = {*body, *body.get("generationConfig", {}), *body.get("output_config", {})}
-    sent |= {each["role"] for each in body.get("messages", [])}
+    turns = listed(body, "messages", "input")
+    settings = [
+        body.get(name, {}) for name in ["generationConfig", "output_config", "text", "reasoning", "thinking"]
+    ]
+    blocks = [block for turn in turns for block in listed(turn, "content")]
+    sent = {name for part in [body, *settings, *blocks] for name in part}
+    sent |= {dig(turn, "role") for turn in turns}
+    sent |= {name for turn in turns for name in turn if name != "summary"}
     for name, parameter in PARAMETERS.items():
         if sent & parameter.fields and re.search(parameter.objection, message, re.IGNORECASE):
             return name
@@ -83,6 +110,11 @@ def fit(
     if prompt.effort and (obstacle := _obstacle_to_effort(endpoint, model, prompt)):
         notices.append(f"{obstacle}, so the reasoning effort was left out.")
         prompt = replace(prompt, effort="")
+    if prompt.effort and (nearest := _nearest_effort(endpoint, model, prompt.effort)) != prompt.effort:
+        notices.append(f"This model has no {prompt.effort} reasoning effort, so {nearest} was used.")
+        prompt = replace(prompt, effort=nearest)
+    if "carried" in without:
+        prompt = replace(prompt, messages=tuple(map(_unsigned, prompt.messages)))
     if (temperature := prompt.temperature) is not None:
         highest = _highest_temperature(endpoint, model, prompt)
         if highest is None:
@@ -106,8 +138,17 @@ def fit(
 
 def as_called(dialect: str, model: ModelFacts, prompt: Prompt) -> ModelFacts:
     """Anthropic's older models reason only when asked, so otherwise a cut call hides no cost."""
-    is_off = dialect == "anthropic" and not model.adaptive_thinking and not prompt.effort
+    is_off = dialect == "anthropic" and not thinks_adaptively(model) and not prompt.effort
     return replace(model, reasoning=False) if is_off else model
+
+
+def thinks_unasked(model: ModelFacts) -> bool:
+    return model.reasoning is not False and matches(CLAUDE_5, model.id)
+
+
+def thinks_adaptively(model: ModelFacts) -> bool:
+    """By its name too, for a model that is newer than the table or stands behind a gateway."""
+    return model.adaptive_thinking or matches(rf"{CLAUDE_5}|opus-4-[7-9]\b", model.id)
 
 
 def thinking_budget(prompt: Prompt) -> int:
@@ -115,22 +156,29 @@ def thinking_budget(prompt: Prompt) -> int:
 
 
 def _obstacle_to_effort(endpoint: Endpoint, model: ModelFacts, prompt: Prompt) -> str:
-    vendor = endpoint.vendor
-    if model.reasoning is False or not vendor.effort_style:
+    if model.reasoning is False or not endpoint.vendor.efforts_of(model.id):
         return "This model has no such setting"
-    if prompt.tools and matches(vendor.tools_forbid_effort, model.id):
-        return "This model cannot reason while it has tools"
-    takes_budget = endpoint.dialect == "anthropic" and not model.adaptive_thinking
+    takes_budget = endpoint.dialect == "anthropic" and not thinks_adaptively(model)
     if takes_budget and prompt.max_tokens <= ANTHROPIC_MIN_THINKING:
         return f"This model reasons only when max tokens is over {ANTHROPIC_MIN_THINKING:,}"
     return ""
+
+
+def _nearest_effort(endpoint: Endpoint, model: ModelFacts, wanted: str) -> str:
+    """Of two that are as near, the higher."""
+    taken = endpoint.vendor.efforts_of(model.id)
+    return min(reversed(taken), key=lambda each: abs(EFFORT_SCALE.index(each) - EFFORT_SCALE.index(wanted)))
+
+
+def _unsigned(message: Message) -> Message:
+    return replace(message, tool_calls=tuple(replace(call, signature="") for call in message.tool_calls))
 
 
 def _highest_temperature(endpoint: Endpoint, model: ModelFacts, prompt: Prompt) -> float | None:
     if model.temperature is False or matches(endpoint.vendor.no_temperature, model.id):
         return None
     if endpoint.dialect == "anthropic":
-        return None if prompt.effort else 1
+        return None if prompt.effort or thinks_unasked(model) else 1
     return endpoint.vendor.max_temperature
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from providers.dialects import failures
-from providers.dialects.sse import MAX_LINE_BYTES, LineSplitter
+from providers.dialects.sse import MEGABYTE, LineSplitter
 from providers.dialects.think_tags import ThinkTags
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, FinishReason
@@ -22,12 +22,16 @@ MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError)
 class StreamReader(ABC):
     """Takes a response's bytes, cut anywhere, and yields events or raises a ProviderError."""
 
+    MAX_LINE_MEGABYTES = 1
+
     def __init__(self) -> None:
         self.done = False  # The stream's last event has come, so there is no need to wait for it to close.
-        self.signature = ""  # Goes with the first tool call.
+        self.max_tokens: int | None = (
+            None  # The request's, for a server that does not say when it is reached.
+        )
         self._finished = False
         self._began = False
-        self._lines = LineSplitter()
+        self._lines = LineSplitter(self.MAX_LINE_MEGABYTES)
         self._unframed = bytearray()
         self._think_tags = ThinkTags()
         self._calls: dict[Any, ToolCall] = {}
@@ -38,6 +42,10 @@ class StreamReader(ABC):
     def read(self, event: dict[str, Any]) -> Iterator[Event]:
         """What one of the dialect's JSON objects means."""
 
+    @abstractmethod
+    def signature(self) -> str:
+        """The opaque reasoning that must come back with the tool results. It goes with the first call."""
+
     def feed(self, chunk: bytes) -> Iterator[Event]:
         for line in self._lines.feed(chunk):
             if line.startswith(b"data:"):
@@ -47,7 +55,7 @@ class StreamReader(ABC):
                 raise failures.from_stream({"error": _json_or_text(line[6:])})
             elif not line.startswith((b":", b"event:", b"id:", b"retry:")):
                 self._unframed += line
-                if len(self._unframed) > MAX_LINE_BYTES:
+                if len(self._unframed) > self.MAX_LINE_MEGABYTES * MEGABYTE:
                     raise ProviderError(Failure.GARBLED)
 
     def close(self) -> Iterator[Event]:
@@ -88,11 +96,9 @@ class StreamReader(ABC):
     def finish(self, reason: FinishReason) -> Iterator[Event]:
         self._finished = True
         yield from self._think_tags.flush()
-        for call in self._calls.values():
-            call_id, signature = (
-                call.id or f"call_{secrets.token_hex(8)}",
-                "" if self._called else self.signature,
-            )
+        for call in self._calls.values() if reason != "refusal" else ():
+            call_id = call.id or f"call_{secrets.token_hex(8)}"
+            signature = "" if self._called else self.signature()
             self._called = True
             yield replace(call, id=call_id, arguments=call.arguments or "{}", signature=signature)
         self._calls.clear()

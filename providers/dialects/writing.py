@@ -14,6 +14,10 @@ def encoded(image: Image) -> str:
     return base64.b64encode(image.data).decode()
 
 
+def data_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{encoded(image)}"
+
+
 def arguments_of(call: ToolCall) -> dict[str, Any]:
     """A model may write broken JSON, and providers refuse to be sent it back."""
     try:

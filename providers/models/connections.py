@@ -53,6 +53,10 @@ class Connection(models.Model):
     def vendor_details(self) -> Vendor:
         return VENDORS[self.vendor]
 
+    def dialect_of(self, model_id: str) -> str:
+        route = self.vendor_details.route(model_id)
+        return route.dialect if route else self.dialect
+
     @property
     def needs_vault(self) -> bool:
         return self.uses_key and self.owner_id is not None

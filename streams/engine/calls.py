@@ -73,7 +73,7 @@ class Call:
         self.choice = choice
         self.prompt = prompt
         self.charge = charge
-        model = as_called(choice.connection.dialect, choice.facts, prompt)
+        model = as_called(choice.connection.dialect_of(choice.facts.id), choice.facts, prompt)
         self.meter = Meter(model, likely_prompt_tokens(prompt), charge.held_nanos, charge.site_held_nanos)
         self.tool_calls: list[ToolCall] = []
         self.finish = ""

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from providers.dialects import DIALECTS, parameters
+from providers.dialects import DIALECTS, parameters, routing
 from providers.endpoints import Endpoint
 from providers.errors import ProviderError
 from providers.events import Finish, Notice, Reasoning, Text, Usage
@@ -24,6 +24,7 @@ def endpoint(slug="custom", dialect=None):
 
 def request(slug, model="some-model", *, dialect=None, without=(), **asked):
     target, facts = endpoint(slug, dialect), ModelFacts(model) if isinstance(model, str) else model
+    target = routing.routed(target, facts.id, without)
     prompt, _ = parameters.fit(
         target, facts, Prompt(**{"messages": HELLO, "max_tokens": 4000} | asked), without
     )

@@ -1,4 +1,4 @@
-"""Two dialects against a real llama.cpp. Start one, and give its address in SPARRING_TEST_LLAMA_CPP."""
+"""Three dialects against a real llama.cpp. Start one, and give its address in SPARRING_TEST_LLAMA_CPP."""
 
 import asyncio
 import json
@@ -21,7 +21,7 @@ URL = os.environ.get("SPARRING_TEST_LLAMA_CPP", "")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not URL, reason="SPARRING_TEST_LLAMA_CPP is not set")]
 
 
-@pytest.fixture(params=["openai", "anthropic"])
+@pytest.fixture(params=["openai", "responses", "anthropic"])
 def ask(request):
     endpoint = Endpoint(VENDORS["custom"], request.param, URL)
 
@@ -49,7 +49,7 @@ def test_text_usage_and_the_token_limit(ask):
     assert not truncation_warning(Prompt((question,), 12), again.usage.input_tokens)
 
 
-# llama.cpp ignores a schema that comes in Anthropic's dialect, and a tiny model ignores the prompt's.
+# llama.cpp ignores a schema that comes in any other dialect, and a tiny model ignores the prompt's.
 @pytest.mark.parametrize("ask", ["openai"], indirect=True)
 def test_a_schema_is_kept(ask):
     winner = {"winner": {"type": "string", "enum": ["A", "B"]}}

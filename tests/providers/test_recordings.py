@@ -13,13 +13,14 @@ from providers.catalogue import listings
 from providers.dialects import failures
 from providers.errors import Failure
 from providers.facts import Price, PriceSource
+from providers.prompts import Message
 from providers.vendors import VENDORS
-from tests.providers.reading import endpoint, read
+from tests.providers.reading import HELLO, endpoint, read, request
 from tests.support.needs import reference_data
 
 FINISHES = {
-    **dict.fromkeys(["stop", "end_turn", "STOP"], "stop"),
-    **dict.fromkeys(["length", "max_tokens", "MAX_TOKENS"], "length"),
+    **dict.fromkeys(["stop", "end_turn", "STOP", "completed"], "stop"),
+    **dict.fromkeys(["length", "max_tokens", "MAX_TOKENS", "incomplete"], "length"),
     **dict.fromkeys(["tool_calls", "tool_use"], "tool_calls"),
     **dict.fromkeys(["refusal", "SAFETY"], "refusal"),
     None: None,
@@ -28,6 +29,8 @@ KINDS = {
     "bad-key": Failure.BAD_KEY,
     "401-html": Failure.BAD_KEY,
     "404-model": Failure.NOT_FOUND,
+    "400-model": Failure.NOT_FOUND,
+    "orphan-reasoning": Failure.BAD_REQUEST,
     "max-tokens-param": Failure.BAD_REQUEST,
     "422-validation": Failure.BAD_REQUEST,
     "context-overflow": Failure.TOO_LONG,
@@ -35,17 +38,23 @@ KINDS = {
     "out-of-credit": Failure.NO_CREDIT,
 }
 SPLITS = 20
+FOLDERS = ["recordings", "more-recordings"]
 
 
 def recordings(wanted):
     """Without the data there is one case, which skips."""
-    index = Path(os.environ.get("SPARRING_TEST_DATA", "")) / "recordings" / "index.json"
-    entries = list(filter(wanted, json.loads(index.read_text()))) if index.exists() else [{"file": "absent"}]
+    data = Path(os.environ.get("SPARRING_TEST_DATA", ""))
+    entries = [
+        entry | {"folder": folder}
+        for folder in FOLDERS
+        if (index := data / folder / "index.json").exists()
+        for entry in filter(wanted, json.loads(index.read_text()))
+    ] or [{"file": "absent", "folder": FOLDERS[0]}]
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["file"])
 
 
-def body_of(file):
-    return (reference_data("recordings") / file).read_bytes()
+def body_of(file, folder=FOLDERS[0]):
+    return (reference_data(folder) / file).read_bytes()
 
 
 def cuttings(body):
@@ -59,20 +68,27 @@ def cuttings(body):
 
 @recordings(lambda entry: entry["kind"] not in ("http_error", "model_list"))
 def test_a_stream_reads_as_recorded_wherever_it_is_cut(entry):
-    body = body_of(entry["file"])
+    body = body_of(entry["file"], entry["folder"])
     expect = entry["expect"] | entry["expect"].get("think_split", {})
     target = endpoint(entry["provider"] if entry["provider"] in VENDORS else "custom", entry["dialect"])
     declined = expect.get("refusal") or expect.get("block_reason")
-    finish = "refusal" if declined else "tool_calls" if expect["tool_calls"] else FINISHES[expect["finish"]]
+    finish = "refusal" if declined else FINISHES[expect["finish"]]
+    if finish == "stop" and expect["tool_calls"]:
+        finish = "tool_calls"
 
     for chunks in cuttings(body):
         got = read(target, *chunks)
 
         assert (got.text, got.reasoning, got.finish) == (expect["text"], expect["reasoning"], finish)
-        calls = [
-            {"id": call.id, "name": call.name, "arguments": json.loads(call.arguments)} for call in got.calls
+        assert [(call.id, call.name) for call in got.calls] == [
+            (call["id"], call["name"]) for call in expect["tool_calls"]
         ]
-        assert calls == expect["tool_calls"]
+        for call, recorded in zip(got.calls, expect["tool_calls"], strict=True):
+            if "raw_arguments" in recorded:
+                assert call.arguments == recorded["raw_arguments"]
+            else:
+                assert json.loads(call.arguments) == recorded["arguments"]
+        assert all(citation["url"] in got.text for citation in expect.get("citations", []))
         counts = [getattr(got.usage, f"{kind}_tokens", None) for kind in ["input", "cached", "output"]]
         assert counts == [expect[f"{kind}_tokens"] for kind in ["input", "cached_input", "output"]]
         assert getattr(got.usage, "cache_write_tokens", 0) == expect.get("cache_write_tokens", 0)
@@ -82,9 +98,33 @@ def test_a_stream_reads_as_recorded_wherever_it_is_cut(entry):
             assert declined.lower() in got.notices[0].lower()
 
 
+def carries_reasoning(entry):
+    expect = entry["expect"]
+    return expect.get("tool_calls") and expect.keys() & {"encrypted_reasoning_items", "signed_reasoning"}
+
+
+@recordings(carries_reasoning)
+def test_recorded_reasoning_goes_back_with_its_tool_calls(entry):
+    body, expect = body_of(entry["file"], entry["folder"]), entry["expect"]
+    got = read(endpoint(entry["provider"], entry["dialect"]), body)
+    step = Message("assistant", got.text, tool_calls=tuple(got.calls))
+
+    sent = request(entry["provider"], dialect=entry["dialect"], messages=(*HELLO, step)).json
+
+    if expect.get("signed_reasoning"):
+        [detail] = sent["messages"][1]["reasoning_details"]
+        assert detail["text"] == expect["reasoning"]
+        assert f'"{detail["signature"]}"' in body.decode()
+    else:
+        events = [json.loads(line[5:]) for line in body.splitlines() if line.startswith(b"data:")]
+        done = [event["item"] for event in events if event["type"] == "response.output_item.done"]
+        for field in ["type", "id", "call_id", "phase", "summary", "content", "encrypted_content"]:
+            assert [item.get(field) for item in sent["input"][1:]] == [item.get(field) for item in done]
+
+
 @recordings(lambda entry: entry["kind"] == "http_error")
 def test_an_error_is_read_as_its_kind_with_its_message(entry):
-    body = body_of(entry["file"])
+    body = body_of(entry["file"], entry["folder"])
 
     error = failures.from_response(entry["status"], entry.get("headers", {}), body)
 
@@ -101,7 +141,7 @@ def test_an_error_is_read_as_its_kind_with_its_message(entry):
 
 @recordings(lambda entry: entry["kind"] == "model_list")
 def test_a_list_holds_the_recorded_models(entry):
-    body = body_of(entry["file"])
+    body = body_of(entry["file"], entry["folder"])
 
     found = listings.entries(json.loads(body))
 
@@ -117,7 +157,12 @@ def listed(slug, folder=None):
 @pytest.mark.parametrize(
     ("slug", "folder", "kept", "left_out"),
     [
-        ("openai", None, "gpt-4o o3 gpt-5.6-luna", "tts-1 sora-2 gpt-image-2 o3-pro gpt-5-codex gpt-4-0613"),
+        (
+            "openai",
+            None,
+            "gpt-4o o3 o3-pro gpt-5.3-codex gpt-5.6-luna",
+            "tts-1 sora-2 gpt-image-2 gpt-4-0613",
+        ),
         ("google", "gemini", "gemini-2.5-pro gemma-4-31b-it", "aqa gemini-embedding-2 gemini-3-pro-image"),
         ("mistral", None, "mistral-small-latest", "mistral-embed mistral-ocr-latest voxtral-mini-latest"),
         ("groq", None, "openai/gpt-oss-20b", "whisper-large-v3 canopylabs/orpheus-v1-english"),

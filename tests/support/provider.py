@@ -1,4 +1,4 @@
-"""A stand-in provider: a real HTTP server on loopback that speaks OpenAI's dialect from a script."""
+"""A stand-in provider: a real HTTP server on loopback that speaks OpenAI's two dialects from a script."""
 
 import json
 import re
@@ -35,28 +35,64 @@ class Says:
 
     def play(self, handler, request):
         handler.begin(200, "text/event-stream")
-        self._words(handler, "reasoning_content", self.reasoning)
-        self._words(handler, "content", self.text)
+        dialect = Responses if request.path.endswith("/responses") else ChatCompletions
+        self._words(handler, dialect.reasoning, self.reasoning)
+        self._words(handler, dialect.text, self.text)
         while self.gate and not self.gate.is_set():
             handler.pause(0.02)
-        self._words(handler, "content", self.rest)
+        self._words(handler, dialect.text, self.rest)
         if self.finish is None:
             return
-        handler.event({"choices": [{"delta": {}, "finish_reason": self.finish}]})
-        if self.usage:
-            said = f"{self.reasoning} {self.text}{self.rest}"
-            counted = len(json.dumps(request.body["messages"]).split()), len(said.split())
-            prompt, completion = counted if self.usage is True else self.usage
-            handler.event(
-                {"choices": [], "usage": {"prompt_tokens": prompt, "completion_tokens": completion}}
-            )
-        handler.wfile.write(b"data: [DONE]\n\n")
+        said = f"{self.reasoning} {self.text}{self.rest}"
+        counted = len(json.dumps(request.body[dialect.TURNS]).split()), len(said.split())
+        dialect.end(handler, self.finish, counted if self.usage is True else self.usage)
 
-    def _words(self, handler, name, text):
+    def _words(self, handler, as_event, text):
         for word in re.findall(r"\s*\S+|\s+", text):
-            handler.event({"choices": [{"delta": {name: word}}]})
+            handler.event(as_event(word))
             if self.delay:
                 handler.pause(self.delay)
+
+
+class ChatCompletions:
+    TURNS = "messages"
+
+    @staticmethod
+    def text(word):
+        return {"choices": [{"delta": {"content": word}}]}
+
+    @staticmethod
+    def reasoning(word):
+        return {"choices": [{"delta": {"reasoning_content": word}}]}
+
+    @staticmethod
+    def end(handler, finish, usage):
+        handler.event({"choices": [{"delta": {}, "finish_reason": finish}]})
+        if usage:
+            counts = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
+            handler.event({"choices": [], "usage": counts})
+        handler.wfile.write(b"data: [DONE]\n\n")
+
+
+class Responses:
+    TURNS = "input"
+
+    @staticmethod
+    def text(word):
+        return {"type": "response.output_text.delta", "delta": word}
+
+    @staticmethod
+    def reasoning(word):
+        return {"type": "response.reasoning_summary_text.delta", "delta": word}
+
+    @staticmethod
+    def end(handler, finish, usage):
+        why = {"length": "max_output_tokens", "content_filter": "content_filter"}.get(finish)
+        response = {
+            "incomplete_details": why and {"reason": why},
+            "usage": {"input_tokens": usage[0], "output_tokens": usage[1]} if usage else None,
+        }
+        handler.event({"type": "response.incomplete" if why else "response.completed", "response": response})
 
 
 def hangs(after=""):

@@ -9,6 +9,7 @@ from tests.support.provider import Says
 
 ANSWERS = {
     "openai": Says("Yes."),
+    "responses": Says("Yes."),
     "anthropic": stream(
         {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Yes."}},
         {"type": "message_delta", "delta": {"stop_reason": "end_turn"}},
@@ -16,7 +17,12 @@ ANSWERS = {
     ),
     "gemini": stream({"candidates": [{"content": {"parts": [{"text": "Yes."}]}, "finishReason": "STOP"}]}),
 }
-SYSTEM_FIELDS = {"openai": "messages", "anthropic": "system", "gemini": "systemInstruction"}
+SYSTEM_FIELDS = {
+    "openai": "messages",
+    "responses": "input",
+    "anthropic": "system",
+    "gemini": "systemInstruction",
+}
 
 
 @pytest.mark.parametrize("dialect", ANSWERS)

@@ -15,6 +15,7 @@ from providers.prompts import Message, Prompt
 from streams import commands
 from streams.engine import calls
 from streams.models import Charge
+from streams.money import meter
 from tests.providers.reading import HELLO, delta, sse
 from tests.streams.conftest import OnceDriver
 from tests.support.forms import API_KEY
@@ -103,6 +104,7 @@ def test_an_overload_after_the_first_token_is_billed_and_not_repeated(local, ask
 
 def test_a_failure_after_long_hidden_reasoning_is_billed_and_not_repeated(local, ask, provider, monkeypatch):
     monkeypatch.setattr(client, "HIDDEN_WORK_SECONDS", -1)
+    monkeypatch.setattr(meter, "HIDDEN_TOKENS_PER_SECOND", 10**9)
     local.corrections.create(model_id="paid", reasoning=True)
 
     reply = ask(Raw(200, sse({"error": {"code": 500}})))
@@ -112,7 +114,8 @@ def test_a_failure_after_long_hidden_reasoning_is_billed_and_not_repeated(local,
 
 
 @pytest.mark.parametrize("adaptive", [False, True])
-def test_a_cut_claude_costs_its_whole_hold_only_if_it_may_have_reasoned(local, ask, adaptive):
+def test_a_cut_claude_costs_its_whole_hold_only_if_it_may_have_reasoned(local, ask, adaptive, monkeypatch):
+    monkeypatch.setattr(meter, "HIDDEN_TOKENS_PER_SECOND", 10**9)
     local.dialect = "anthropic"
     local.save()
     local.listed_models.update(reasoning=True, adaptive_thinking=adaptive)
@@ -230,3 +233,29 @@ def test_a_count_that_exactly_fills_a_usual_context_is_a_cut():
 
     assert truncation_warning(prompt, 4096)
     assert not truncation_warning(prompt, 4200)
+
+
+@pytest.mark.parametrize(("written", "finish"), [(99, "stop"), (100, "length")])
+def test_an_answer_that_fills_its_limit_is_cut_whatever_a_responses_server_says(local, ask, written, finish):
+    local.dialect = "responses"
+    local.save()
+
+    assert ask(Says("So", usage=(5, written))).finish == finish
+
+
+def test_an_unverified_organisation_loses_summaries_and_streaming_but_keeps_its_effort(local, ask, provider):
+    local.dialect = "responses"
+    local.save()
+    verify = "Your organization must be verified to"
+    refusals = [
+        refuses(400, f"{verify} {what}.") for what in ["generate reasoning summaries", "stream this model"]
+    ]
+
+    reply = ask(*refusals, ANSWER, effort="high")
+
+    assert [(each.body["reasoning"], each.body["stream"]) for each in provider.requests] == [
+        ({"effort": "high", "summary": "auto"}, True),
+        ({"effort": "high"}, True),
+        ({"effort": "high"}, False),
+    ]
+    assert (reply.status, reply.cost_nanos, len(reply.notices)) == ("done", PAID_CALL, 2)

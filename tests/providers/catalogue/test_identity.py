@@ -76,6 +76,8 @@ def test_no_listed_model_shares_a_name_with_its_instruct_version():
     [
         ("claude-sonnet-4-5", "claude-sonnet-4-5-20250929", True),
         ("claude-sonnet-4-5", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", True),
+        ("gpt-6-astra", "openai.gpt-6-astra", True),
+        ("grok-4.6", "xai/grok-4.6", True),
         ("claude-sonnet-4-0", "anthropic/claude-4-sonnet", True),
         ("claude-3-5-sonnet-latest", "claude-3-5-sonnet-20241022", True),
         ("gpt-4o", "eu/gpt-4o-2024-08-06", True),
@@ -107,6 +109,9 @@ def test_a_snapshot_or_a_copy_is_the_same_model(one, other, same):
     ("model_id", "vendor", "maker"),
     [
         ("o3", "azure", "OpenAI"),
+        ("perplexity/kimi-k3", "perplexity", "Moonshot"),
+        ("perplexity/sonar", "perplexity", "Perplexity"),
+        ("openai.gpt-6-astra", "bedrock", "OpenAI"),
         ("daybreak-blue-latest", "openai", "OpenAI"),
         ("openai/gpt-oss-120b", "groq", "OpenAI"),
         ("glm-5-2", "mistral", "Z.ai"),

@@ -48,6 +48,25 @@ def test_every_vendor_connects_with_only_its_required_fields(connect, internet):
     assert not any(API_KEY in request.address for request in internet.requests)
 
 
+@pytest.mark.parametrize(
+    ("typed", "region"),
+    [
+        ("", "us-east-1"),
+        (" EU-Central-1 ", "eu-central-1"),
+        ("https://bedrock-runtime.us-gov-west-1.amazonaws.com/openai/v1", "us-gov-west-1"),
+        ("bedrock-mantle.us-west-2.api.aws/anthropic/v1/messages", "us-west-2"),
+    ],
+)
+def test_bedrock_takes_a_region_or_any_of_its_addresses(connect, typed, region):
+    assert connect("bedrock", base_url=typed).base_url == f"https://bedrock-mantle.{region}.api.aws/v1"
+
+
+def test_a_custom_endpoint_may_speak_responses(connect):
+    made = connect(dialect="responses", base_url="https://models.example/v1/responses")
+
+    assert (made.dialect, made.base_url, made.list_error) == ("responses", "https://models.example/v1", "")
+
+
 def test_a_vendors_key_goes_to_its_own_address_whatever_is_posted(connect, internet):
     first, second = connect("groq"), connect("groq", dialect="gemini")
 

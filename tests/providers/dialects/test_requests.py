@@ -8,7 +8,7 @@ from providers.dialects import parameters
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool, ToolCall
 from providers.vendors import CONNECTABLE
-from tests.providers.reading import HELLO, endpoint, read, request, sse
+from tests.providers.reading import HELLO, delta, endpoint, read, request, sse
 from tests.support.forms import API_KEY
 
 OWN = "https://models.example/v1"
@@ -30,6 +30,7 @@ RULES = {
     "moonshot": ("https://api.moonshot.ai/v1", "max_tokens", True, 1),
     "nvidia": ("https://integrate.api.nvidia.com/v1", "max_tokens", True, 2),
     "azure": (OWN, "max_completion_tokens", True, 2),
+    "bedrock": (OWN, "max_tokens", True, 2),
     "alibaba": ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "max_tokens", True, 1.99),
     "zai": ("https://api.z.ai/api/paas/v4", "max_tokens", True, 1),
     **dict.fromkeys(["ollama", "lmstudio", "llamacpp", "vllm", "custom"], (OWN, "max_tokens", True, 2)),
@@ -134,7 +135,9 @@ def test_a_model_that_refuses_a_temperature_is_sent_none_and_the_user_is_told(wr
 @pytest.mark.parametrize(
     ("slug", "model", "added"),
     [
-        ("openai", "o3", {"reasoning_effort": "high"}),
+        ("groq", "openai/gpt-oss-20b", {"reasoning_effort": "high"}),
+        ("moonshot", "kimi-k3", {"reasoning_effort": "high"}),
+        ("moonshot", "kimi-k2.6", {}),
         ("openai", ModelFacts("gpt-4o", reasoning=False), {}),
         ("zai", "glm-5", {}),
         ("openrouter", "x/y", {"reasoning": {"effort": "high"}}),
@@ -164,10 +167,77 @@ def test_anthropic_gets_no_temperature_while_it_thinks():
     assert "temperature" not in request("anthropic", "claude-haiku-4-5", effort="low", temperature=0.2).json
 
 
-def test_newer_gpts_get_tools_only_with_reasoning_off():
-    assert (
-        request("openai", "gpt-5.6-luna", tools=(SEARCH,), effort="high").json["reasoning_effort"] == "none"
-    )
+@pytest.mark.parametrize(
+    ("written", "used"),
+    [
+        ("mistral/mistral-medium-latest", "high high high"),
+        ("mistral/mistral-large-latest", "low medium high"),
+        ("mistral/zai-glm-5", "low high high"),
+        ("google/gemma-4-31b-it", "minimal high high"),
+        ("moonshot/kimi-k3.1-pro", "low high high"),
+        ("openai/gpt-5-pro", "high high high"),
+        ("openai/gpt-5.5-pro", "medium medium high"),
+        ("openai/gpt-6-astra", "low medium high"),
+    ],
+)
+def test_a_model_gets_the_nearest_effort_that_it_takes_and_the_user_is_told(written, used):
+    slug, model = written.split("/")
+
+    for wanted, nearest in zip(["low", "medium", "high"], used.split(), strict=True):
+        _, notices = parameters.fit(endpoint(slug), ModelFacts(model), Prompt(HELLO, 100, effort=wanted))
+
+        assert f'"{nearest}"' in json.dumps(request(slug, model, effort=wanted).json)
+        assert [f"so {nearest} was used" in notice for notice in notices] == [True] * (wanted != nearest)
+
+
+@pytest.mark.parametrize(
+    "model", ["claude-opus-5", "claude-sonnet-5-6", "claude-haiku-5-5", "claude-fable-5-2"]
+)
+def test_a_claude_that_thinks_unasked_is_asked_for_the_summary(model):
+    body = request("custom", model, dialect="anthropic", temperature=0.5).json
+
+    assert body["thinking"] == {"type": "adaptive", "display": "summarized"}
+    assert not {"output_config", "temperature"} & set(body)
+    assert request("anthropic", model, effort="low").json["thinking"] == body["thinking"]
+    assert "thinking" not in request("anthropic", model, without={"effort"}).json
+
+
+@pytest.mark.parametrize("model", ["claude-opus-4-8", "claude-haiku-4-5", "claude-3-5-sonnet-20241022"])
+def test_an_older_claude_is_not_made_to_think(model):
+    assert "thinking" not in request("anthropic", ModelFacts(model, adaptive_thinking=True)).json
+
+
+@pytest.mark.parametrize("messages", [HELLO, PICTURE, tool_turns()], ids=["text", "image", "tool result"])
+def test_claude_through_openrouter_is_asked_to_cache_and_others_are_not(messages):
+    def sent(model, cache=True):
+        return request("openrouter", model, messages=messages, cache=cache).json["messages"]
+
+    assert sent("anthropic/claude-opus-5")[-1]["content"][0] == {
+        "type": "text",
+        "text": messages[-1].text,
+        "cache_control": {"type": "ephemeral"},
+    }
+    assert "cache_control" not in str([sent("anthropic/claude-opus-5", cache=False), sent("openai/gpt-6")])
+
+
+def test_openrouter_gets_each_signed_thought_back_whole_and_in_order():
+    text, sealed = {"type": "reasoning.text", "index": 0}, {"type": "reasoning.encrypted", "data": "X"}
+    pieces = [{"text": "I "}, {"text": "look.", "signature": None}, {"signature": "A"}, {"text": "Again."}]
+    details = [*(text | piece for piece in pieces), text | {"signature": "B"}, sealed, sealed]
+    call = delta("tool_calls", tool_calls=[{"id": "t", "function": {"name": "search"}}])
+
+    def carried(details):
+        stream = sse(*(delta(reasoning_details=[each]) for each in details), call)
+        turns = tool_turns(read(endpoint("openrouter"), stream).calls[0].signature)
+        return request("openrouter", messages=turns).json["messages"][1].get("reasoning_details")
+
+    assert carried(details) == [
+        text | {"text": "I look.", "signature": "A"},
+        text | {"text": "Again.", "signature": "B"},
+        sealed,
+        sealed,
+    ]
+    assert carried(details[:2]) is None
 
 
 def test_images_in_each_dialect():

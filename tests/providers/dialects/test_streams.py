@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from providers.catalogue import listings
-from providers.dialects import failures
+from providers.dialects import DIALECTS, failures
 from providers.dialects.think_tags import part_unopened
 from providers.errors import Failure
+from providers.events import Usage
 from providers.vendors import VENDORS
 from tests.providers.reading import delta, endpoint, read, sse
 from vault.secret import Secret
@@ -52,9 +53,23 @@ FIELDS = [
     "details",
     "refusal",
     "reasoning_details",
+    *["response", "output", "item", "status", "object"],
 ]
 VALUES = st.sampled_from(
-    [None, True, -1, 7, 1e308, "", "1e999999", "NaN", "error", "message_delta", "\ud83d"]
+    [
+        None,
+        True,
+        -1,
+        7,
+        1e308,
+        "",
+        "1e999999",
+        "NaN",
+        "error",
+        "message_delta",
+        "response.completed",
+        "\ud83d",
+    ]
 )
 ANY_JSON = st.recursive(
     VALUES,
@@ -97,6 +112,34 @@ def test_a_broken_stream_fails_and_keeps_what_came(body, kind):
     got = read(endpoint(), body[:100], body[100:])
 
     assert (got.text, got.error.kind) == ("Half", kind)
+
+
+@pytest.mark.parametrize(
+    ("reason", "finish", "calls"),
+    [
+        ("tool_use", "tool_calls", 1),
+        ("refusal", "refusal", 0),
+        ("schema_enforcement_failed", None, 0),
+        ("pause_turn", None, 0),
+    ],
+)
+def test_claudes_calls_are_run_only_if_its_turn_ended_well(reason, finish, calls):
+    call = {"type": "content_block_start", "content_block": {"type": "tool_use", "id": "t", "name": "search"}}
+    end = {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": {"output_tokens": 9}}
+
+    got = read(endpoint("anthropic"), sse(call, end))
+
+    assert (got.finish, len(got.calls), got.usage.output_tokens) == (finish, calls, 9)
+    assert bool(got.error) == (finish is None)
+
+
+@pytest.mark.parametrize(("reason", "finish"), [("CONTINUATION", "length"), ("ESCALATION", "refusal")])
+def test_geminis_rarer_endings_and_a_usage_without_its_prompt_count(reason, finish):
+    usage = {"candidatesTokenCount": 2, "thoughtsTokenCount": 10, "totalTokenCount": 112}
+
+    got = read(endpoint("google"), sse({"candidates": [{"finishReason": reason}], "usageMetadata": usage}))
+
+    assert (got.finish, got.error, got.usage) == (finish, None, Usage(100, 12))
 
 
 def test_a_web_page_is_not_an_answer_and_is_not_echoed():
@@ -146,7 +189,7 @@ def test_a_reported_cost_counts_only_if_it_is_a_real_one(slug, reported, cost):
 
 @given(ANY_JSON)
 def test_no_json_raises_anything_but_a_provider_error(event):
-    for dialect in ["openai", "anthropic", "gemini"]:
+    for dialect in DIALECTS:
         got = read(endpoint("custom", dialect), sse(json.dumps(event)))
         assert got.finish or str(got.error)
     assert str(failures.from_response(400, {}, json.dumps(event).encode()))
@@ -175,6 +218,7 @@ def test_no_json_raises_anything_but_a_provider_error(event):
         (403, {"message": "Input validation error: `max_new_tokens` must be <= 8193"}, Failure.TOO_LONG),
         (403, {"message": "Not available in your country"}, Failure.FORBIDDEN),
         (400, {"message": "x is not a valid model ID"}, Failure.NOT_FOUND),
+        (400, {"message": "The supported API model names are a or b"}, Failure.NOT_FOUND),
         (500, {"message": "image input is not supported"}, Failure.BAD_REQUEST),
         (529, {"type": "overloaded_error"}, Failure.OVERLOADED),
         (504, {}, Failure.TIMED_OUT),
