@@ -31,8 +31,9 @@ TOO_WIDE = """() => {
 
 def test_long_names_do_not_scroll_a_page_sideways(site, page, provider):
     user, connection = Script(site.url).sign_up("W" * 150), "w" * 40
+    provider.models = [{"id": letter * 200} for letter in "WXYZ"]  # A server that lists no prices is free.
     user.connect(provider, connection)
-    models = [f"{connection}/{letter * 200}" for letter in "WXYZ"]
+    models = [f"{connection}/{model['id']}" for model in provider.models]
     provider.default = lambda request: Says(TURNS[0]) if request.body["model"][0] in "WX" else Says(CARD)
     fights = [
         user.start_fight(*models[:2], mode="refereed", referee_model=models[3], max_rounds=4, **NAMES),
@@ -59,7 +60,7 @@ def test_long_names_do_not_scroll_a_page_sideways(site, page, provider):
     user.post(
         f"{arena}promote/", {"column": re.search(r'name="column" value="([^"]+)"', user.get(arena).text)[1]}
     )
-    wait_until(lambda: "xxxx" in user.get("/leaderboard/mine/").text)
+    wait_until(lambda: "XXXX" in user.get("/leaderboard/mine/").text)
     user.post(f"{arena}arena/", {"model": models[1:]})
     user.post(f"{arena}send/", {"prompt": "Again"})
     own = [
