@@ -4,8 +4,8 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def drop_public_fit(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    """It may name private models. The next visit to the leaderboard has it fitted again."""
-    apps.get_model("rankings", "Leaderboard").objects.filter(owner=None).delete()
+    """It may name private models. The next migration has it fitted again."""
+    apps.get_model("rankings", "Leaderboard").objects.filter(owner=None).update(fits={})
 
 
 class Migration(migrations.Migration):

@@ -4,8 +4,14 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def drop_fits(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    """Their rows have other fields now. The next visit to a leaderboard has it fitted again."""
-    apps.get_model("rankings", "Leaderboard").objects.all().delete()
+    """Their rows have other fields now. They are fitted again at once, or the first export would be empty."""
+    job, boards = apps.get_model("common", "Job"), apps.get_model("rankings", "Leaderboard").objects.all()
+    refits = (
+        job(name="rankings.personal", key=str(owner)) if owner else job(name="rankings.public")
+        for owner in boards.values_list("owner", flat=True)
+    )
+    job.objects.bulk_create(refits, ignore_conflicts=True)
+    boards.delete()
 
 
 class Migration(migrations.Migration):

@@ -21,6 +21,7 @@ LEFT_UNDONE = f"""
     INSERT INTO rankings_board (id, owner_id, fits, stale, claimed)
     SELECT '{"0" * 32}', NULL, '{{}}', 1, 0 UNION SELECT owner_id, owner_id, '{{}}', 0, 1 FROM notes_note;
 """
+UP_TO_DATE = "UPDATE rankings_board SET stale = 0, claimed = 0;"
 DONE = f"""
     SELECT (SELECT status FROM notes_import WHERE id = '{UPLOAD}'),
         (SELECT text FROM notes_note WHERE title = 'Late'),
@@ -29,10 +30,11 @@ DONE = f"""
 
 
 @pytest.mark.slow
-def test_an_unfinished_import_and_stale_leaderboards_carry_on(tmp_path):
+@pytest.mark.parametrize("leaderboards", ["", UP_TO_DATE], ids=["stale", "up to date"])
+def test_an_unfinished_import_carries_on_and_leaderboards_are_fitted_unasked(tmp_path, leaderboards):
     data = shutil.copytree(HERE / "0.1" / "data", tmp_path / "data")
     with closing(sqlite3.connect(data / "sparring.sqlite3")) as database:
-        database.executescript(LEFT_UNDONE)
+        database.executescript(LEFT_UNDONE + leaderboards)
 
     with (
         Site(tmp_path, **REAL_SETTINGS) as site,
