@@ -28,7 +28,7 @@ def page(user_id: UUID, number: str | None) -> tuple[Page, list[Entry]]:
     )
     charges = (
         Charge.objects.pooled()
-        .filter(~Q(reply__concealed=True), user=user_id, cost_nanos__gt=0)
+        .filter(~Q(reply__concealed=True), user=user_id, cost_nanos__gt=F("absorbed_nanos"))
         .annotate(
             at=F("settled_at"),
             what=Concat(Value("pooled/"), "model_id", output_field=CharField()),

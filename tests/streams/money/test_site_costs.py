@@ -11,7 +11,7 @@ from providers.prompts import Message, Prompt
 from streams import commands
 from streams.engine import endings
 from streams.models import Charge, Reply, SiteDay
-from streams.money import charges
+from streams.money import charges, statement
 from streams.money.meter import HIDDEN_TOKENS_PER_SECOND, Cost
 from tests.streams.money.support import (
     CENT,
@@ -135,6 +135,7 @@ def test_a_fault_of_sparrings_own_takes_no_credits(user, pooled, monkeypatch):
     drive_all()
 
     assert (Reply.objects.get().error_kind, cents_left(user), site_cents()) == ("fault", 100, 3)
+    assert [entry.what for entry in statement.page(user.pk, "1")[1] if "pooled/" in entry.what] == []
     assert_books_balance(user)
 
 
@@ -151,3 +152,9 @@ def test_spend_says_at_most_after_a_crash_on_a_key_of_ones_own(start, local, own
     assert Charge.objects.get().is_upper_bound
     assert "At most <strong>$0.31</strong>" in page
     assert "<td>at most $0.31</td>" in page
+
+    unpriced = Charge.objects.get()
+    unpriced.pk, unpriced.reply, unpriced.cost_nanos, unpriced.is_upper_bound = None, None, None, False
+    unpriced.save()
+
+    assert "About <strong>$0.31</strong>" in owner.get("/settings/spend/").text
