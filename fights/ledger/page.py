@@ -1,6 +1,6 @@
 from typing import Any
 
-from fights.ledger.book import Book, book_of
+from fights.ledger.book import Book, book_of, readable
 from fights.ledger.lanes import SHAPES
 from fights.models import Fight, Ledger
 from streams.models import Run
@@ -19,5 +19,6 @@ def ledger_context(fight: Fight, viewer: Viewer, opened: Ledger | None = None) -
         "shapes": SHAPES,
         "book": Book(fight, opened) if opened else shown,
         "shown": shown and shown.ledger,
+        "books": [Book(fight, each) for each in readable(fight)] if shown and viewer.is_owner else [],
         "can_begin": viewer.is_owner and fight.run.status == Run.Status.FINISHED and not is_busy,
     }

@@ -1,4 +1,3 @@
-from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
@@ -12,7 +11,7 @@ from accounts.http import UserRequest
 from common.http import render_form
 from common.refusals import Invalid
 from fights.ledger import actions
-from fights.ledger.book import Book, readable
+from fights.ledger.book import readable
 from fights.ledger.forms import LedgerForm
 from fights.ledger.page import ledger_context
 from fights.models import Fight
@@ -34,7 +33,7 @@ def ledger(request: UserRequest, fight_id: UUID) -> HttpResponse:
         model = typed if typed and typed.facts.price else actions.suggested_model(fight)
         context["form"] = LedgerForm(initial={"model": model}, user=request.user)
         context["offer"] = model and actions.offer(fight, model)
-    return render(request, "fights/ledger/page.html", context | _choices(context))
+    return render(request, "fights/ledger/page.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -45,13 +44,7 @@ def version(request: UserRequest, fight_id: UUID, ledger_id: int) -> HttpRespons
     if request.method == "POST":
         actions.choose(opened)
         return redirect(_page(fight))
-    context = ledger_context(fight, OWNER, opened)
-    return render(request, "fights/ledger/page.html", context | _choices(context))
-
-
-def _choices(context: dict[str, Any]) -> dict[str, list[Book]]:
-    fight = context["fight"]
-    return {"books": [Book(fight, each) for each in readable(fight)] if context["viewer"].is_owner else []}
+    return render(request, "fights/ledger/page.html", ledger_context(fight, OWNER, opened))
 
 
 @login_required

@@ -42,7 +42,7 @@ export function setUpComposer(form) {
         const chip = addImage(file);
         drafts.pack(file).then((image) => {
           packed.set(chip, image);
-          if (!saveImages()) showError("This tab has no room to keep these images. Send them before you reload or leave.");
+          if (!saveImages()) showError("This tab has no room to keep all these images. Send them before you reload or leave.");
         });
       }
     }
@@ -73,7 +73,12 @@ export function setUpComposer(form) {
     return drafts.save(key, { text: prompt.value, notes, keepOnly: discarding ? keptIds() : null });
   }
 
-  const saveImages = () => drafts.save(imagesKey, [...attached.children].map((chip) => packed.get(chip)).filter(Boolean));
+  function saveImages() {
+    const images = [...attached.children].map((chip) => packed.get(chip)).filter(Boolean);
+    let fitting = images.length;
+    while (!drafts.save(imagesKey, images.slice(0, fitting)) && fitting) fitting--;
+    return fitting === images.length;
+  }
 
   async function discardOnServer() {
     if (!isOnServer || !form.dataset.discard) return;
