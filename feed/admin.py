@@ -19,7 +19,8 @@ from common.admin import ReadOnlyAdmin
 from feed import moderation
 from feed.forms import ReasonForm
 from feed.models import Account, Decision, PublishedFight, Report
-from fights.record.queries import attempts_of
+from fights.display.history import History
+from streams.viewers import SPECTATOR
 
 SHOWN_FOR_CONFIRMING = 30
 
@@ -138,7 +139,7 @@ class FightDesk(Desk):
             "opts": self.opts,
             "fight": fight,
             "reports": fight.reports.select_related("reporter").order_by("-pk"),
-            "attempts": attempts_of(fight),
+            "history": History(fight, SPECTATOR),
             "actions": self.get_action_choices(request, default_choices=[]),
         }
         return render(request, "admin/feed/fight.html", context)

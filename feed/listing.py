@@ -11,11 +11,13 @@ from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from fights.display.lineup import Member, lineups
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
 from fights.public import keywords, votes
 from fights.record.self_judging import self_judged_fights
 from streams.markdown.rendering import plain
 from streams.models import Run
+from streams.viewers import SPECTATOR
 
 TABS = {"live": "Live", "new": "New", "top": "Top"}
 PERIODS = {"today": "Today", "week": "This week", "all": "All time"}
@@ -30,6 +32,7 @@ TASTE_CHARACTERS = 170
 @dataclass(frozen=True)
 class Card:
     fight: Fight
+    lineup: list[Member]
     tally: votes.Tally
     tastes: list[tuple[Fighter, str]]  # How the first two fighters opened.
     is_self_judged: bool
@@ -102,10 +105,12 @@ def _cards(ids: list[Any], reader: Any) -> list[Card]:
     openers = Fighter.objects.filter(fight__in=ids, seat__lt=2).annotate(opening=Subquery(opening))
     openings = dict(openers.values_list("pk", "opening"))
     tallies = votes.tallies(fights, reader)
+    members = lineups(fights, SPECTATOR)
     self_judged = self_judged_fights(fights)
     return [
         Card(
             fight,
+            members[fight.pk],
             tallies[fight.pk],
             [(each, _taste(openings[each.pk])) for each in fight.fighters.all() if openings.get(each.pk)],
             fight.pk in self_judged,

@@ -30,6 +30,11 @@ COMMON_FAILURES: dict[str, str] = {
 }
 BLIND_REASONS = COMMON_FAILURES | {Fault.EMPTY: "The model returned no text."}
 
+FINISH_NOTES = {
+    "length": "It reached its token limit here.",
+    "refusal": "The model or its provider declined to go on.",
+}
+
 
 @dataclass(frozen=True)
 class Viewer:
@@ -108,6 +113,16 @@ class SeenReply:
         if self.shows_details or reply.met_a_cap or reply.error == NO_VISION:
             return reply.error
         return BLIND_REASONS.get(reply.error_kind, "")
+
+    @property
+    def finish_note(self) -> str:
+        return FINISH_NOTES.get(self.finish, "") if self.status == Reply.Status.DONE else ""
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a page says under it, for an export."""
+        status = "" if self.status == Reply.Status.DONE else f"{self.status_label}. {self.error}".strip()
+        return [each for each in [status, self.finish_note, *self.notices] if each]
 
     @property
     def notices(self) -> list[str]:

@@ -1,10 +1,10 @@
 from typing import Any
 
+from fights.display.history import History
+from fights.display.lineup import Member
+from fights.display.rounds import ShownCard, ShownMatch, ShownTurn
 from fights.ledger.exports import ledger_export
-from fights.models import Card, Fight
-from fights.public.votes import tally
-from fights.record.queries import attempts_of, cards_of
-from fights.record.self_judging import self_judged_cards
+from fights.models import Fight
 from streams.exports import reply_export
 from streams.figures import exact_dollars
 from streams.models import Run
@@ -12,52 +12,90 @@ from streams.viewers import Viewer
 
 
 def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
-    run, self_judged = fight.run, self_judged_cards([fight])
+    history = History(fight, viewer)
+    run, rounds, referee = fight.run, history.rounds, history.referee
+    turns = [turn for each in rounds for turn in sorted(each.turns, key=lambda turn: turn.fighter.seat)]
     return {
         "topic": fight.topic,
         "mode": fight.mode,
         "max_rounds": fight.max_rounds,
-        "referee_model": viewer.model_name(fight.referee) if fight.rules.has_referee else None,
+        "referee_model": referee and referee.model,
+        "referee": referee and {"models": _models(referee), "dismissed": fight.referee.dismissed},
         "status": run.status,
-        "stop_reason": run.reason if run.status == Run.Status.FINISHED else None,
+        "stop_reason": run.reason if history.is_over else None,
         "pause_reason": run.reason if run.status == Run.Status.PAUSED and viewer.is_owner else None,
         "budget_usd": exact_dollars(run.budget_nanos),
         "cost_usd": exact_dollars(run.spent_nanos),
         "winner": fight.winner.name if fight.winner else None,
-        "self_judged": any(card.deciding for card in self_judged),
+        "self_judged": bool(history.self_judged),
         "fighters": [
             {
-                "name": each.name,
-                "model": viewer.model_name(each),
-                "position": each.position,
-                "persona": each.persona,
+                "name": fighter.name,
+                "model": member.model,
+                "position": fighter.position,
+                "persona": fighter.persona,
+                "models": _models(member),
+                "spoke": member.has_spoken,
+                "left_in_round": fighter.left_in_round,
             }
-            for each in fight.fighters.all()
+            for fighter, member in zip(history.fighters, history.lineup, strict=True)
         ],
-        "ledger": ledger_export(fight, viewer),
-        "votes": tally(fight).counts,
-        "turns": [
-            {
-                "round": each.turn.round,
-                "fighter": each.turn.fighter.name,
-                "model": viewer.model_name(each.reply),
-            }
-            | reply_export(each.reply, viewer)
-            for each in attempts_of(fight)
+        "ledger": history.book and ledger_export(history.book, viewer),
+        "votes": history.tally.counts,
+        "turns": [_turn(each, viewer) for each in turns],
+        "cards": [_card(card) for each in rounds for card in each.cards if card.card.has_outcome],
+        "matches": [_match(each) for each in history.matches],
+        "questions": [
+            {"round": each.number, "text": asked.question.text, "answered": asked.is_answered}
+            for each in rounds
+            for asked in each.questions
         ],
-        "cards": [_card_export(card, card in self_judged) for card in cards_of(fight) if card.has_outcome],
-        "questions": [{"round": each.round, "text": each.text} for each in fight.questions.all()],
     }
 
 
-def _card_export(card: Card, is_self_judged: bool) -> dict[str, Any]:
+def _models(member: Member) -> list[dict[str, Any]]:
+    return [
+        {"model": each.model, "first_round": each.first_round, "last_round": each.last_round}
+        for each in member.stints
+        if each.first_round
+    ]
+
+
+def _turn(turn: ShownTurn, viewer: Viewer) -> dict[str, Any]:
+    return {
+        "round": turn.attempt.turn.round,
+        "fighter": turn.fighter.name,
+        "model": turn.reply.model,
+        **reply_export(turn.attempt.reply, viewer),
+        "notes": turn.reply.remarks + turn.notes,
+    }
+
+
+def _card(shown: ShownCard) -> dict[str, Any]:
+    card = shown.card
     names = [card.first.name, card.second.name]
     return {
         "round": card.round,
+        "fighters": names,
+        "model": shown.models[-1] if shown.models else None,
         "scores": dict(zip(names, card.scores, strict=True)) if card.scores else None,
         "reasons": dict(zip(names, card.reasons, strict=True)) if card.scores else None,
         "deciding": card.deciding,
         "winner": card.winner.name if card.winner else None,
         "unscored_because": card.unscored_because or None,
-        "self_judged": is_self_judged,
+        "self_judged": shown.is_self_judged,
+        "readings": [
+            {"model": each.reply.model, "counted": each.is_counted}
+            | reply_export(each.reading.reply, shown.viewer)
+            for each in shown.readings
+        ],
+    }
+
+
+def _match(shown: ShownMatch) -> dict[str, Any]:
+    return {
+        "stage": shown.stage,
+        "fighters": [each.name for each in shown.fighters],
+        "advances": shown.advances.name,
+        "how": shown.match.how,
     }

@@ -1,17 +1,15 @@
 """A fight as a Markdown document."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 
-from fights.display.page import page_context
-from fights.display.rounds import Round
+from fights.display.history import History
+from fights.display.lineup import Member
+from fights.display.rounds import Round, ShownCard
 from fights.ledger.exports import ledger_blocks
 from fights.models import Fight
 from providers.calling.context import quote
-from providers.models import UsesModel
 from streams.figures import dollars
-from streams.models import Reply
 from streams.viewers import Viewer
 
 TITLE_LENGTH = 200
@@ -19,31 +17,7 @@ TITLE_LENGTH = 200
 
 def fight_markdown(fight: Fight, viewer: Viewer) -> str:
     """Speeches are quoted, so that none can pose as a heading or as another speaker."""
-
-    def model_of(row: UsesModel) -> str:
-        return plain(viewer.model_name(row) or "")
-
-    page = page_context(fight, replace(viewer, is_owner=False))
-    is_short = len(fight.topic) <= TITLE_LENGTH
-    blocks = [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
-    state = page["ending"] or fight.run.get_status_display()
-    blocks.append(f"{fight.rules.name}. {state}. Cost: {dollars(fight.run.spent_nanos)}.")
-    lineup = [
-        f"- **{plain(each.name)}** ({model_of(each)}): {plain(each.position) or 'its own position'}"
-        for each in page["fighters"]
-    ]
-    blocks.append(
-        "\n".join(lineup + ([f"- **Referee** ({model_of(page['referee'])})"] if page["referee"] else []))
-    )
-    for each in page["rounds"]:
-        blocks += _round_blocks(each)
-    if fight.winner:
-        blocks.append(f"**Winner: {plain(fight.winner.name)}**")
-    elif (card := page.get("last_card")) and not card.scores:
-        blocks.append(f"**No verdict:** {card.get_unscored_because_display()}.")
-    blocks.append(page.get("self_judged", ""))
-    blocks += ledger_blocks(fight, viewer, plain)
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(filter(None, _blocks(History(fight, viewer)))) + "\n"
 
 
 def plain(text: str) -> str:
@@ -51,22 +25,76 @@ def plain(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#|]", r"\\\g<0>", " ".join(text.split()))
 
 
+def _blocks(history: History) -> Iterator[str]:
+    fight = history.fight
+    is_short = len(fight.topic) <= TITLE_LENGTH
+    yield from [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
+    state = history.ending or fight.run.get_status_display()
+    yield f"{fight.rules.name}. {state}. Cost: {dollars(fight.run.spent_nanos)}."
+    yield "\n".join(_lineup(history))
+    for each in history.rounds:
+        yield from _round_blocks(each)
+    if result := history.result:
+        yield f"**Winner: {plain(result.winner.name)}**" if result.winner else f"**{result.instead}**"
+        yield result.explanation
+    yield history.self_judged
+    if history.tally.total:
+        counts = [f"{plain(name)} {count}" for name, count in history.tally.counts.items() if count]
+        yield f"Votes for who argued better: {', '.join(counts)}."
+    if history.book:
+        yield from ledger_blocks(history.book, history.viewer, plain)
+
+
+def _lineup(history: History) -> Iterator[str]:
+    def lines(name: str, member: Member, position: str = "") -> Iterator[str]:
+        yield f"- **{plain(name)}** ({plain(member.models)}){position}"
+        if member.mark:
+            yield f"  - {member.mark}."
+
+    for fighter, member in zip(history.fighters, history.lineup, strict=True):
+        yield from lines(fighter.name, member, f": {plain(fighter.position) or 'its own position'}")
+        if fighter.persona:
+            yield f"  - Persona: {plain(fighter.persona)}"
+    if history.referee:
+        yield from lines("Referee", history.referee)
+
+
 def _round_blocks(shown: Round) -> Iterator[str]:
-    if shown.turns or shown.questions:
+    if shown.is_fought:
         yield f"## Round {shown.number}"
-    for question in shown.questions:
-        yield f"### The owner asks\n\n{quote(question.text)}"
+    for asked in shown.questions:
+        yield f"{'###' if shown.is_fought else '##'} The owner asks"
+        yield quote(asked.question.text)
+        yield _aside([asked.note])
     for turn in shown.turns:
-        reply = turn.attempt.reply
         against = f" v {plain(turn.opponent.name)}" if turn.opponent else ""
-        status = "" if reply.status == Reply.Status.DONE else f" ({reply.status})"
-        yield f"### {plain(turn.attempt.turn.fighter.name)}{against}{status}"
-        yield quote(reply.text)
+        yield f"### {plain(turn.fighter.name)}{_credit([turn.reply.model])}{against}"
+        yield turn.reply.text.strip() and quote(turn.reply.text)
+        yield _aside(turn.reply.remarks + turn.notes)
     for card in shown.cards:
-        if card.card.has_outcome:
-            yield "### The referee's card"
-            yield "\n".join(
-                f"- **{plain(fighter.name)}: {score:g}.** {plain(' '.join(reasons))}"
-                for fighter, score, reasons in card.sides
-            )
-            yield from map(plain, [card.ruling, *card.caveats])
+        yield from _card_blocks(card)
+    for event in shown.events:
+        yield _aside([event])
+
+
+def _card_blocks(shown: ShownCard) -> Iterator[str]:
+    card = shown.card
+    yield f"### {shown.title}{_credit(shown.models)}: {plain(card.first.name)} v {plain(card.second.name)}"
+    yield "\n".join(
+        f"- **{plain(fighter.name)}: {score:g}.** {plain(' '.join(reasons))}"
+        for fighter, score, reasons in shown.sides
+    )
+    yield from map(plain, [shown.ruling, *shown.caveats])
+    for each in shown.readings:
+        if notes := [*each.reply.remarks, *filter(None, [each.fault]), *each.notes]:
+            yield _aside([f"A reading by {each.reply.model or 'the referee'}:", *notes])
+
+
+def _credit(models: Iterable[str | None]) -> str:
+    names = ", ".join(filter(None, models))
+    return names and f" ({plain(names)})"
+
+
+def _aside(sentences: Iterable[str]) -> str:
+    text = plain(" ".join(sentences))
+    return text and f"*{text}*"

@@ -10,41 +10,26 @@ from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.debate.forms import QuestionForm
 from fights.display import charts
+from fights.display.history import History
 from fights.display.rematches import pair_of
-from fights.display.rounds import SELF_JUDGED, rounds_of
 from fights.models import Fight, Fighter
-from fights.modes.tournament import Tournament, bracket
-from fights.record.progress import final_card, progress_of
-from fights.record.self_judging import self_judged_fights
 from providers.catalogue.identity import is_same_model
 from streams.models import Run
-from streams.reasons import Reason
 from streams.viewers import Viewer
 from vault import unlock_lease
 
 INDEXED_FROM_ROUNDS = 7
 TURNS_A_PAGE = 240
-ENDINGS: dict[str, str] = {
-    Reason.MAX_ROUNDS: "The last round is over",
-    Reason.BUDGET: "The budget ended it",
-    Reason.TIME: "Time is up",
-    Reason.STOPPED: "Stopped by its owner",
-    Reason.DECIDED: "The bracket is decided",
-    Reason.FAILED: "Too few fighters were left",
-}
 
 
 def page_context(
     fight: Fight, viewer: Viewer, *, from_round: int = 0, page_of_round: int | None = None
 ) -> dict[str, Any]:
     """With `page_of_round`, a long fight shows only the rounds near that one, and its latest."""
-    # Read before the turns, so that a round which begins in between is sent again rather than never.
-    latest_round = fight.latest_round()
-    run, mode, fighters = fight.run, fight.rules, list(fight.fighters.all())
-    progress = progress_of(fight, fighters)
-    total_rounds = mode.total_rounds(progress)
-    # One round more than there are: it holds questions that wait, and clears a round that a pause took back.
-    numbers = range(max(min(from_round, latest_round), 1), latest_round + 2)
+    history = History(fight, viewer)
+    run, mode, fighters, latest_round = fight.run, fight.rules, history.fighters, history.latest_round
+    total_rounds = mode.total_rounds(history.progress)
+    numbers = history.numbers_from(from_round)
     page_size = TURNS_A_PAGE * mode.lap(len(fighters)) // len(fighters)
     page = None if page_of_round is None else max(min(page_of_round, latest_round) - 1, 0) // page_size
     shown = [each for each in numbers if page in (None, (each - 1) // page_size) or each >= latest_round - 1]
@@ -54,25 +39,21 @@ def page_context(
         "mode": mode,
         "viewer": viewer,
         "fighters": fighters,
-        "referee": fight.referee if mode.has_referee else None,
+        "history": history,
         "latest_round": latest_round,
         "total_rounds": total_rounds,
         "can_ask": viewer.is_owner
         and run.status not in controls.UNQUESTIONABLE
         and latest_round < total_rounds,
         "has_index": total_rounds >= INDEXED_FROM_ROUNDS,
-        "rounds": rounds_of(fight, fighters, progress, numbers, shown),
+        "rounds": history.some_rounds(numbers, shown),
         "rounds_a_page": page_size,
-        "ending": ENDINGS.get(run.reason, "") if run.status == Run.Status.FINISHED else "",
         "pair": None if run.is_live else pair_of(fight, viewer),
     }
-    if isinstance(mode, Tournament):
-        context["bracket"] = charts.bracket_chart(bracket(progress), fighters)
+    if history.stages:
+        context["bracket"] = charts.bracket_chart(history.stages, fighters)
     elif mode.has_referee:
         context["score_chart"] = charts.score_chart(fight, fighters)
-    if mode.has_referee and run.status == Run.Status.FINISHED:
-        context["last_card"] = final_card(fight)
-        context["self_judged"] = SELF_JUDGED if self_judged_fights([fight]) else ""
     if mode.has_referee:
         judge = fight.referee.model_id
         context["also_fighting"] = [each for each in fighters if is_same_model(each.model_id, judge)]

@@ -7,6 +7,7 @@ from functools import lru_cache
 from django.conf import settings
 from PIL import Image, ImageDraw, ImageFont
 
+from fights.display.lineup import Member, public_lineup
 from fights.models import Fight
 
 WIDTH, HEIGHT, MARGIN = 1200, 630, 70
@@ -18,15 +19,22 @@ LONGEST_QUESTION = 300
 
 
 def card_png(fight: Fight) -> bytes:
-    fighters = list(fight.fighters.all())
+    lineup = public_lineup(fight)
     corners = [
-        (_drawable(each.name) or f"Fighter {each.seat + 1}", _drawable(each.public_id)) for each in fighters
+        (_drawable(str(each.row)) or f"Fighter {number}", _drawable(each.public_ids), each.mark)
+        for number, each in enumerate(lineup, 1)
     ]
     if len(corners) > 2:
-        corners[1:] = [(f"{len(corners) - 1} others", ", ".join(model for _, model in corners[1:]))]
+        models = ", ".join(model for _, model, _ in corners[1:])
+        corners[1:] = [(f"{len(corners) - 1} others", models, _absences(lineup[1:]))]
     # The link's title carries the question in any script; the picture has only Latin type.
     question = _drawable(fight.topic[:LONGEST_QUESTION]) or "Who has the better argument?"
     return _draw(fight.rules.name, question, tuple(corners))
+
+
+def _absences(members: list[Member]) -> str:
+    count = sum(bool(each.mark) for each in members)
+    return f"{count} of them left or never spoke" if count else ""
 
 
 def _drawable(text: str) -> str:
@@ -37,7 +45,7 @@ def _drawable(text: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _draw(mode: str, question: str, corners: tuple[tuple[str, str], ...]) -> bytes:
+def _draw(mode: str, question: str, corners: tuple[tuple[str, str, str], ...]) -> bytes:
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     pen, middle = ImageDraw.Draw(image), WIDTH // 2
     pen.rectangle((0, 0, middle, 14), RED)
@@ -51,13 +59,17 @@ def _draw(mode: str, question: str, corners: tuple[tuple[str, str], ...]) -> byt
         pen.text((middle, 290 + (number - (len(lines) - 1) / 2) * font.size * 1.1), line, INK, font, "mm")
     pen.text((middle, 520), "v", MUTED, _font(SERIF, 54), "ms")
     room = middle - MARGIN - 55
-    for (name, model), colour, (x, anchor) in zip(
+    for (name, model, mark), colour, (x, anchor) in zip(
         corners, [RED, BLUE], [(middle - 55, "rs"), (middle + 55, "ls")], strict=False
     ):
-        for y, text, ink, face in [
-            (528, name.upper(), colour, _font(POSTER, 76)),
-            (572, model, MUTED, _font(SERIF, 30)),
+        for y, text, ink, typeface, sizes in [
+            (528, name.upper(), colour, POSTER, (76, 56, 40, 28)),
+            (570, model, MUTED, SERIF, (30, 24)),
+            (602, mark, MUTED, SERIF, (24,)),
         ]:
+            for size in sizes:
+                if (face := _font(typeface, size)).getlength(text) <= room:
+                    break
             pen.text((x, y), _shorten(text, face, room), ink, face, anchor)
     png = io.BytesIO()
     image.save(png, "PNG")

@@ -4,21 +4,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
+from fights.display.lineup import Member, lineups, referee_of
 from fights.models import Fight, Fighter
 from fights.public.votes import tally
 from fights.record.progress import final_card
 from fights.record.self_judging import self_judged_fights
 from providers.models import UsesModel
 from streams.models import Run
-from streams.viewers import Viewer
+from streams.viewers import OWNER, Viewer
 
 
 @dataclass(frozen=True)
 class Leg:
     fight: Fight
     fighters: list[Fighter]
+    lineup: list[Member]
     by_referee: Fighter | None
     by_votes: Fighter | None
+
+    @property
+    def changed_referee(self) -> bool:
+        return self.fight.rules.has_referee and len(referee_of(self.fight, OWNER).stints) > 1
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Pair:
             _terms(first) == _terms(second)
             and [_model(each) for each in second.fighters] == models[1:] + models[:1]
             and not any(each.substituted for each in first.fighters + second.fighters)
+            and not any(leg.changed_referee for leg in self.legs)
         )
 
     @property
@@ -74,16 +81,17 @@ def pair_of(fight: Fight, viewer: Viewer) -> Pair | None:
     """With its newest rematch, or else with the fight that it is a rematch of."""
     fights = (Fight.objects.all() if viewer.is_owner else Fight.objects.public()).select_related("run")
     if rematch := fights.filter(rematch_of=fight).order_by("-created_at").first():
-        return Pair((_leg(fight), _leg(rematch)))
+        return Pair((_leg(fight, viewer), _leg(rematch, viewer)))
     original = fights.filter(pk=fight.rematch_of_id).first() if fight.rematch_of_id else None
-    return Pair((_leg(original), _leg(fight))) if original else None
+    return Pair((_leg(original, viewer), _leg(fight, viewer))) if original else None
 
 
-def _leg(fight: Fight) -> Leg:
+def _leg(fight: Fight, viewer: Viewer) -> Leg:
     most, next_most, *_ = sorted(tally(fight).options, key=lambda option: -option.votes)
     by_votes = most.fighter if most.votes > next_most.votes else None
     card = final_card(fight)  # Not the fight's winner, which a tie-break or a walkover may have made.
-    return Leg(fight, list(fight.fighters.all()), card.winner if card else None, by_votes)
+    lineup = lineups([fight], viewer)[fight.pk]
+    return Leg(fight, list(fight.fighters.all()), lineup, card.winner if card else None, by_votes)
 
 
 def _terms(leg: Leg) -> list[object]:

@@ -1,41 +1,137 @@
-"""A fight's transcript, round by round, as the page and the exports show it."""
+"""What a round is made of, with the words that every view uses for it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from fights.models import Attempt, Card, Fight, Fighter, Question
-from fights.modes.base import Progress
-from fights.modes.tournament import Tournament, bracket
-from fights.record.queries import attempts_of, cards_of
-from fights.record.self_judging import self_judged_cards
-from streams.models import Reply
+from fights.display.lineup import Member
+from fights.models import SPOKEN, Attempt, Card, Fighter, Question, Reading
+from fights.modes.tournament import Match
+from streams.models import Reply, Run
+from streams.viewers import SeenReply, Viewer
 
 TIE_BREAKS = {"scores": " on summed scores", "seed": " as the better seed"}
 SELF_JUDGED = "Self-judged: the referee was the same model as a fighter, and models favour their own words."
 CUT_SHORT = "The referee was cut short, so do not rely on this card."
+SHORTENED = (
+    "Its model could not hold everything, so it was given the openings and the latest rounds, cut to fit."
+)
+REDONE = "This turn was asked for again."
+READ_IN_PART = "The referee could not hold everything, so it read the openings and the latest rounds."
+
+
+@dataclass(frozen=True)
+class ShownQuestion:
+    question: Question
+    is_answered: bool
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class ShownTurn:
     attempt: Attempt
+    reply: SeenReply
+    member: Member
     match: tuple[int, ...]
     opponent: Fighter | None  # Where several matches share a round.
+    was_redone: bool
+
+    @property
+    def fighter(self) -> Fighter:
+        return self.attempt.turn.fighter
+
+    @property
+    def is_speech(self) -> bool:
+        return self.reply.status in SPOKEN and bool(self.reply.text.strip())
 
     @property
     def is_far_corner(self) -> bool:
-        return self.match[1:] == (self.attempt.turn.fighter.seat,)
+        return self.match[1:] == (self.fighter.seat,)
+
+    @property
+    def needs_model(self) -> bool:
+        """The line-up alone does not tell which model this was."""
+        return [each.model for each in self.member.stints] != [self.reply.model]
+
+    @property
+    def notes(self) -> list[str]:
+        return [SHORTENED] * self.attempt.shortened + [REDONE] * self.was_redone
+
+
+@dataclass(frozen=True)
+class ShownMatch:
+    stage: int
+    match: Match
+    fighters: list[Fighter]
+    advances: Fighter
+
+    @property
+    def walkover_round(self) -> int:
+        return max(
+            self.match.rounds[0] - 1, min(filter(None, (each.left_in_round for each in self.fighters)))
+        )
+
+    @property
+    def walkover(self) -> str:
+        first, second = self.fighters
+        if self.advances.left_in_round in range(1, self.match.rounds.stop):
+            return f"{first} v {second} has no winner, as both left."
+        return f"{self.advances} advances by walkover, as {second if self.advances == first else first} left."
+
+
+@dataclass(frozen=True)
+class ShownReading:
+    reading: Reading
+    reply: SeenReply
+
+    @property
+    def is_counted(self) -> bool:
+        return bool(self.reading.marks and self.reading.card.scores) and not self.reading.set_aside
+
+    @property
+    def fault(self) -> str:
+        if self.reading.set_aside:
+            return "Set aside, and asked again."
+        if self.reading.marks or self.reply.status not in SPOKEN or not self.reading.card.has_outcome:
+            return ""
+        return "Cut short." if self.reading.reply.was_cut else "Not a valid card."
+
+    @property
+    def notes(self) -> list[str]:
+        return [READ_IN_PART] * self.reading.shortened
 
 
 @dataclass(frozen=True)
 class ShownCard:
     card: Card
-    advances: Fighter | None
-    how: str
+    viewer: Viewer
+    decides: ShownMatch | None
     is_self_judged: bool
+    run: Run
+
+    @property
+    def title(self) -> str:
+        return "The verdict" if self.card.deciding else "The referee's card"
+
+    @property
+    def readings(self) -> list[ShownReading]:
+        return [ShownReading(each, self.viewer.see(each.reply)) for each in self.card.readings.all()]
+
+    @property
+    def models(self) -> list[str]:
+        """Whose card it is. Release 0.1 let a new referee finish a card, which then has two."""
+        if self.card.unscored_because == Card.Unscored.NO_REFEREE:
+            return []
+        made = [each for each in self.readings if each.is_counted]
+        made = made or [each for each in self.readings if not each.reading.set_aside][-1:]
+        return list(dict.fromkeys(each.reply.model for each in made if each.reply.model))
 
     @property
     def ruling(self) -> str:
         card = self.card
+        if not card.has_outcome:
+            if self.run.is_live:
+                return "The referee is scoring…"
+            halted = "ended" if self.run.status == Run.Status.FINISHED else "paused"
+            return f"Not scored: the fight {halted} first."
         if not card.scores:
             verdict = f"Unscored: {card.get_unscored_because_display()}. No score is guessed."
         elif not card.deciding:
@@ -46,9 +142,9 @@ class ShownCard:
                 f"{card.winner or 'A draw: neither'} won both readings. "
                 f"The scores were {', then '.join(scores)} with the speakers in each other's places."
             )
-        return (
-            f"{verdict} {self.advances} advances{TIE_BREAKS.get(self.how, '')}." if self.advances else verdict
-        )
+        if self.decides is None:
+            return verdict
+        return f"{verdict} {self.decides.advances} advances{TIE_BREAKS.get(self.decides.match.how, '')}."
 
     @property
     def caveats(self) -> list[str]:
@@ -65,39 +161,22 @@ class ShownCard:
 @dataclass
 class Round:
     number: int
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ShownQuestion] = field(default_factory=list)
     turns: list[ShownTurn] = field(default_factory=list)
     cards: list[ShownCard] = field(default_factory=list)
+    events: list[str] = field(default_factory=list)  # Who left, and who advanced without a fight.
     is_folded: bool = False  # It is on another page of a long fight, so nothing of it has been read.
+
+    @property
+    def is_fought(self) -> bool:
+        """Otherwise it is no round, though it may hold a question that was put for it."""
+        return bool(self.turns or self.cards or self.events)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.is_fought or self.questions)
 
     @property
     def replies(self) -> list[Reply]:
         readings = [reading for shown in self.cards for reading in shown.card.readings.all()]
         return [turn.attempt.reply for turn in self.turns] + [reading.reply for reading in readings]
-
-
-def rounds_of(
-    fight: Fight, fighters: list[Fighter], progress: Progress, numbers: range, shown: Collection[int]
-) -> list[Round]:
-    rounds = {number: Round(number, is_folded=number not in shown) for number in numbers}
-    for question in fight.questions.filter(round__in=shown):
-        rounds[question.round].questions.append(question)
-    for attempt in attempts_of(fight).filter(turn__round__in=shown):
-        number, seat = attempt.turn.round, attempt.turn.fighter.seat
-        match = fight.rules.scene(progress, number, seat).seats
-        rivals = [fighters[each] for each in match if each != seat]
-        rounds[number].turns.append(
-            ShownTurn(attempt, match, rivals[0] if len(match) < len(fighters) else None)
-        )
-    if fight.rules.has_referee:
-        stages = bracket(progress) if isinstance(fight.rules, Tournament) else []
-        matches = {(each.rounds[-1], *each.pair): each for stage in stages for each in stage}
-        self_judged = self_judged_cards([fight])
-        for card in cards_of(fight).filter(round__in=shown):
-            decided = matches.get((card.round, card.first.seat, card.second.seat))
-            advances = fighters[decided.advances] if decided and decided.advances is not None else None
-            how = decided.how if decided else ""
-            rounds[card.round].cards.append(ShownCard(card, advances, how, card in self_judged))
-    for each in rounds.values():
-        each.turns.sort(key=lambda turn: turn.match)
-    return list(rounds.values())

@@ -1,10 +1,13 @@
 """A fight's ledger as its readers get it, on a page or in an export."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q, Sum
+from django.template.defaultfilters import pluralize
 
 from fights.ledger import highlights, store
 from fights.ledger.fates import Fate
@@ -64,6 +67,26 @@ class Book:
     @cached_property
     def is_partial(self) -> bool:
         return store.spoken_turns(self.fight).filter(turn__round__gt=self.ledger.rounds_read).exists()
+
+    @property
+    def partial_note(self) -> str:
+        note = f"It shows how things stood after round {self.ledger.rounds_read}; later rounds were not read."
+        return note if self.is_partial else ""
+
+    @property
+    def caveats(self) -> Iterator[str]:
+        discarded, unread, cut = (self.faults[name] for name in ("discarded", "unread", "cut"))
+        if self.ledger.vendor == BUILTIN:
+            yield "That is a very small model, so expect most fates to be wrong."
+        yield (
+            f"Every quote was checked against the transcript, and {discarded or 'no'} "
+            f"entr{pluralize(discarded, 'y was,ies were')} discarded "
+            "for a missing quote or an impossible order."
+        )
+        if unread:
+            yield f"The model gave no usable answer for {unread} turn{pluralize(unread)}."
+        if cut:
+            yield f"{cut} turn{pluralize(cut, ' was,s were')} too long for it to read in full."
 
     @property
     def marked_turns(self) -> list[tuple[Attempt, list[highlights.Stretch]]]:

@@ -1,16 +1,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from fights.ledger.book import book_of
-from fights.models import Fight
-from streams.figures import exact_dollars
+from fights.ledger.book import Book
+from streams.figures import dollars, exact_dollars
 from streams.viewers import Viewer
 
 
-def ledger_export(fight: Fight, viewer: Viewer) -> dict[str, Any] | None:
-    book = book_of(fight)
-    if book is None:
-        return None
+def ledger_export(book: Book, viewer: Viewer) -> dict[str, Any]:
     ledger = book.ledger
     return {
         "note": "One model's reading, not the truth.",
@@ -19,6 +15,8 @@ def ledger_export(fight: Fight, viewer: Viewer) -> dict[str, Any] | None:
         "cost_usd": exact_dollars(ledger.run.spent_nanos),
         "discarded": book.faults["discarded"],
         "unread_turns": book.faults["unread"],
+        "cut_turns": book.faults["cut"],
+        "partial": book.is_partial,
         "claims": [
             {
                 "fighter": lane.maker.name,
@@ -39,18 +37,16 @@ def ledger_export(fight: Fight, viewer: Viewer) -> dict[str, Any] | None:
     }
 
 
-def ledger_blocks(fight: Fight, viewer: Viewer, escape: Callable[[str], str]) -> Iterator[str]:
+def ledger_blocks(book: Book, viewer: Viewer, escape: Callable[[str], str]) -> Iterator[str]:
     """For the Markdown export."""
-    book = book_of(fight)
-    if book is None:
-        return
+    ledger = book.ledger
     yield "## The argument ledger"
     yield (
-        f"One model's reading ({escape(viewer.model_name(book.ledger) or '')}), not the truth. "
-        f"Rounds read: {book.ledger.rounds_read}. Entries discarded: {book.faults['discarded']}."
+        f"One model's reading ({escape(viewer.model_name(ledger) or '')}), not the truth. "
+        f"Rounds read: {ledger.rounds_read}. Cost: {dollars(ledger.run.spent_nanos)}."
     )
-    if book.is_partial:
-        yield f"It shows how things stood after round {book.ledger.rounds_read}; later rounds were not read."
+    yield " ".join(book.caveats)
+    yield book.partial_note
     for lane in book.lanes:
         heading = f"- **{lane.fate.capitalize()} {escape(lane.outcome)}.** {escape(lane.claim.gist)}"
         moves = [f"  - {escape(entry.label)}: “{escape(entry.step.quote.text)}”" for entry in lane.entries]

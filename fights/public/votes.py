@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, F
+from django.db.models import Count, Exists, F, OuterRef
 
 from accounts.models import User
 from common.refusals import Conflict, Invalid
 from fights.models import Fight, Fighter, Vote
 from fights.public import ratings
 from fights.public.publishing import changing
+from fights.record.queries import speeches
 from streams.models import Run
 
 DRAW = "draw"
@@ -25,10 +26,17 @@ class Option:
     offset: float  # Its place and share in the bar, in per cent.
     share: float
     is_mine: bool
+    is_open: bool  # Its fighter has spoken, or for a draw two have.
+    may_open: bool
 
     @property
     def name(self) -> str:
         return self.fighter.name if self.fighter else DRAW
+
+    @property
+    def is_offered(self) -> bool:
+        """Release 0.1 took votes for the silent, and their voters can still withdraw them."""
+        return self.is_open or self.is_mine
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,11 @@ class Tally:
 
     @property
     def counts(self) -> dict[str, int]:
-        return {option.name: option.votes for option in self.options}
+        return {each.name: each.votes for each in self.options if each.is_open or each.may_open or each.votes}
+
+    @property
+    def is_contest(self) -> bool:
+        return bool(self.total) or any(each.is_open for each in self.options if each.fighter is None)
 
 
 def vote(fight: Fight, voter: User, name: str) -> None:
@@ -60,6 +72,11 @@ def vote(fight: Fight, voter: User, name: str) -> None:
 def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:
     if fight.run.status == Run.Status.DRAFT:
         raise Conflict("not_started", "This fight has not started, so there is nothing to vote on yet.")
+    spoke = _speakers([fight])
+    if fighter and fighter.pk not in spoke:
+        raise Conflict("has_not_spoken", f"{fighter} has not spoken, so it cannot have argued better.")
+    if fighter is None and len(spoke) < 2:
+        raise Conflict("has_not_spoken", "A draw needs two fighters who have spoken.")
     with changing(fight, keeps_access=True):
         Vote.objects.update_or_create(fight=fight, voter=voter, defaults={"fighter": fighter})
         _recount(fight)
@@ -81,25 +98,37 @@ def tally(fight: Fight, reader: Any = None) -> Tally:
 
 
 def tallies(fights: Sequence[Fight], reader: Any = None) -> dict[UUID, Tally]:
-    """Two queries at most, provided that the fighters have been prefetched."""
+    """Three queries at most, provided that the runs and the fighters have been fetched."""
     votes = Vote.objects.filter(fight__in=[fight.pk for fight in fights])
     counts: dict[UUID, dict[int | None, int]] = defaultdict(dict)
     for fight_id, fighter_id, count in votes.values_list("fight", "fighter").annotate(Count("pk")):
         counts[fight_id][fighter_id] = count
     is_signed_in = reader is not None and reader.is_authenticated
     mine = set(votes.filter(voter=reader).values_list("fight", "fighter")) if is_signed_in else set()
-    return {fight.pk: _tally(fight, counts[fight.pk], mine) for fight in fights}
+    spoke = _speakers(fights)
+    return {fight.pk: _tally(fight, counts[fight.pk], mine, spoke) for fight in fights}
 
 
-def _tally(fight: Fight, counts: dict[int | None, int], mine: Container[object]) -> Tally:
+def _speakers(fights: Sequence[Fight]) -> set[int]:
+    has_spoken = Exists(speeches().filter(turn__fighter=OuterRef("pk")))
+    fighters = Fighter.objects.filter(has_spoken, fight__in=[fight.pk for fight in fights])
+    return set(fighters.values_list("pk", flat=True))
+
+
+def _tally(
+    fight: Fight, counts: dict[int | None, int], mine: Container[object], spoke: Container[int]
+) -> Tally:
     fighters: list[Fighter | None] = list(fight.fighters.all())
+    heard = sum(each.pk in spoke for each in fighters if each)
     fighters.insert(1 if len(fighters) == 2 else len(fighters), None)  # A draw lies between two corners.
     total, offset, options = sum(counts.values()), 0.0, []
     for fighter in fighters:
         key = fighter.pk if fighter else None
         count = counts.get(key, 0)
         share = 100 * count / total if total else 0
-        options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine))
+        is_open = fighter.pk in spoke if fighter else heard > 1
+        may_open = fight.run.status != Run.Status.FINISHED and not (fighter and fighter.left_in_round)
+        options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine, is_open, may_open))
         offset += share
     return Tally(options)
 

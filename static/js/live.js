@@ -2,6 +2,7 @@
 //
 //   morph            make the element with this id like this one
 //   upsert:#parent   the same, or append it to the parent if it is new
+//   add:#parent      append it if it is new, and otherwise leave the page's own alone
 //   blocks:#reply    keep the reply's first data-keep blocks, and make the rest these
 //   type:#reply      add this text to the end of the reply
 (() => {
@@ -54,6 +55,7 @@
       if (old) morph(old, fresh);
       else parent.append(fresh);
     },
+    add: (parent, fragment) => document.getElementById(fragment.firstElementChild.id) ?? parent.append(fragment),
     blocks(reply, source) {
       settleTyped(reply);
       const old = [...reply.children].slice(Number(source.dataset.keep));
@@ -81,7 +83,7 @@
   }
 
   htmx.defineExtension("live", {
-    isInlineSwap: (style) => style === "morph" || style === "upsert",
+    isInlineSwap: (style) => ["morph", "upsert", "add"].includes(style),
     // The state can overtake the frames, which must then leave the finished reply alone.
     transformResponse: (html) =>
       html.replace(TO_A_REPLY, (swap, tag, id) => (isLive(document.getElementById(id)) ? swap : `<${tag} hx-swap-oob="none:body"`)),

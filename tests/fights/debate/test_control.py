@@ -251,7 +251,7 @@ def test_a_question_enters_before_the_next_round_and_reaches_each_fighter_once(o
     cues = [request.body["messages"][-1]["content"] for request in provider.requests]
     assert [cue.count("> Your <b>evidence</b>?") for cue in cues] == [0, 1, 1, 0]
     assert "Answer the moderator" in cues[1]
-    assert fight.export()["questions"] == [{"round": 2, "text": "Your <b>evidence</b>?"}]
+    assert fight.export()["questions"] == [{"round": 2, "text": "Your <b>evidence</b>?", "answered": True}]
     assert "Your &lt;b&gt;evidence" in fight.page()
 
 

@@ -272,7 +272,7 @@ def test_after_more_rounds_it_says_that_it_did_not_read_them(fight, owner, provi
     owner.post(f"{url}more/", {"rounds": 1})
     drive_all()
 
-    assert exported(owner, fight) == before
+    assert exported(owner, fight) == before | {"partial": True}
     assert all(caveat in owner.get(url + address).text for address in ["", "ledger/", "export.md"])
 
 
