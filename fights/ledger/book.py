@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Count, Q, QuerySet, Sum
-from django.db.models import Count, Q, Sum
 from django.template.defaultfilters import pluralize
 
 from fights.ledger import highlights, store
