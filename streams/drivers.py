@@ -62,6 +62,10 @@ class Driver:
         """Called outside any transaction, just before the call. It may add to `reply.notices`."""
         raise NotImplementedError
 
+    def sources_version(self) -> object:
+        """When this changes, the prompts of the replies that wait for a slot or for money are built again."""
+        return None
+
     def on_halt(self) -> None:
         """Called under the run's lock as it pauses or finishes."""
 

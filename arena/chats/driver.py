@@ -2,7 +2,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Count, Max, Prefetch, prefetch_related_objects
 from django.db.models.functions import Length
 
 from arena import ratings
@@ -12,7 +12,8 @@ from arena.chats.history import remembered
 from arena.chats.prompts import Turn, chat_prompt
 from arena.comparisons import versions as column_versions
 from arena.limits import MAX_SENT_IMAGE_BYTES
-from arena.models import Attachment, Column, Comparison, Exchange, Question
+from arena.models import Attachment, Chat, Column, Comparison, Exchange, Question
+from notes.models import Note
 from providers.facts import ModelFacts
 from providers.prompts import Image, Prompt
 from streams import commands
@@ -49,6 +50,11 @@ class ChatDriver(Driver):
         prompt, notices = chat_prompt(turn, model, **options)
         reply.notices += notices
         return _with_image_data(prompt, question, reply.notices)
+
+    def sources_version(self) -> object:
+        """A note may be deleted, or the Notes switch turned off, while a reply waits."""
+        notes = Note.objects.filter(owner=self.run.owner_id).aggregate(Count("pk"), Max("updated_at"))
+        return notes, Chat.objects.filter(room=self.run.room_id, use_notes=True).exists()
 
     def advance(self) -> Outcome | None:
         exchange = self._waiting_for_tools()

@@ -45,10 +45,13 @@ class Admission:
         self.driver = driver
         self.prompts = PromptStore(lease.run.room_id)
         self.prepared: dict[Reply, Prepared] = {}  # So that a reply that waits builds its prompt once.
+        self.sources_version: object = None
 
     def admit(self, replies: list[Reply]) -> list[Call | Deferred | None]:
         """What becomes of each reply. None means that it has ended without a call."""
         replies = [_own_copy(reply) for reply in replies]
+        if (version := self.driver.sources_version()) != self.sources_version:
+            self.prepared, self.sources_version = {}, version
         refusals = {}
         for reply in replies:
             try:

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from arena.chats import agent
+from arena.models import Chat
 from notes.store import create_note, save_note
+from streams.engine.slots import Slots
 from tests.arena.support import ChatPage, calls
 from tests.notes.files import send
 from tests.support.provider import Says
@@ -125,6 +127,23 @@ def test_a_deleted_note_stops_going(chat, provider, boiler, command, is_attached
     drive_all()
 
     assert went(provider)[-2:] == [True, False]
+
+
+@pytest.mark.parametrize("change", ["deleted", "switched off"])
+def test_a_note_stops_going_while_its_reply_waits_for_a_slot(chat, provider, boiler, monkeypatch, change):
+    changes = [boiler.delete if change == "deleted" else lambda: Chat.objects.update(use_notes=False)]
+
+    def is_free_after_the_change(slots, reply):
+        if not changes:
+            return True
+        changes.pop()()
+        return False
+
+    monkeypatch.setattr(Slots, "is_free_for", is_free_after_the_change)
+
+    chat.say(ASK, use_notes="on")
+
+    assert went(provider) == [False]
 
 
 def test_a_note_deleted_between_the_agents_steps_stops_going(chat, provider, boiler, monkeypatch):
