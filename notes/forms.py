@@ -7,6 +7,7 @@ from common.refusals import Conflict
 from common.text import typed_text
 from notes.limits import MAX_TEXT, MAX_TITLE
 from notes.models import Note
+from notes.store import NoteDeleted
 from notes.writing import NoteSpec
 
 KEEP_AS_NEW = " Your text is below and is not saved yet. Save again to keep it as a new note."
@@ -34,5 +35,8 @@ class NoteForm(EditorForm):
         return NoteSpec(**self.cleaned_data, version=self.opened)
 
     def show(self, conflict: Conflict) -> None:
-        self.reopen(self.initial["version"])
-        self.add_error(None, f"{conflict}{KEEP_AS_NEW if conflict.code == 'deleted' else ''}")
+        if isinstance(conflict, NoteDeleted):
+            self.reopen("")
+            self.add_error(None, f"{conflict}{KEEP_AS_NEW}")
+        else:
+            self.add_error(None, str(conflict))

@@ -16,6 +16,11 @@ from notes.models import Note, Section
 from notes.terms import fold, terms_of
 
 
+class NoteDeleted(Conflict):
+    def __init__(self) -> None:
+        super().__init__("deleted", "This note has been deleted since you opened it.")
+
+
 def check_room(user: User) -> None:
     if user.notes.count() >= MAX_NOTES:
         message = f"You have {MAX_NOTES:,} notes, which is the limit. Delete some first."
@@ -40,8 +45,8 @@ def save_note(note: Note, opened: str = "", *, is_rescue: bool = False) -> None:
     note.links = links.targets_in(note.markdown)
     pieces = _sections(note, properties)  # Slow for a book, so done before the transaction.
     with transaction.atomic():
-        if opened and (saved := Note.objects.select_for_update().filter(pk=note.pk).first()):
-            require_version(opened, saved.version, "This note", note.get_absolute_url())
+        if not note._state.adding:
+            _lock(note, opened)
         before = size_of_rows(Note.objects.filter(pk=note.pk)) if not note._state.adding else 0
         note.save()
         note.sections.all().delete()
@@ -57,6 +62,13 @@ def delete_notes(notes: QuerySet[Note]) -> int:
         Note.objects.filter(pk__in=ids[start : start + 100]).only("pk").delete()
     jobs.request(fulltext.PURGE_JOB)
     return len(ids)
+
+
+def _lock(note: Note, opened: str) -> None:
+    saved = Note.objects.select_for_update().filter(pk=note.pk).first()
+    if saved is None:
+        raise NoteDeleted  # Saving would bring it back.
+    require_version(opened, saved.version, "This note", note.get_absolute_url())
 
 
 def _sections(note: Note, properties: dict[str, list[str]]) -> list[Section]:

@@ -20,7 +20,7 @@ from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing
 from notes.models import Import, Note
-from notes.store import delete_notes
+from notes.store import NoteDeleted, delete_notes
 from notes.writing import write_note
 
 NOTES_A_PAGE = 30
@@ -79,6 +79,8 @@ def write(request: UserRequest, note_id: UUID | None = None) -> HttpResponse:
                 return redirect(write_note(request.user, form.spec(), note_id))
         except Conflict as conflict:
             form.show(conflict)
+            if isinstance(conflict, NoteDeleted):
+                note_id = None
     return render_form(request, "notes/write.html", {"form": form, "note": note_id and note})
 
 

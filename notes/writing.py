@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from accounts.models import User
-from common.refusals import Conflict
 from common.specs import Checks
 from notes import frontmatter
 from notes.limits import MAX_TEXT, MAX_TITLE
 from notes.models import Note
-from notes.store import check_room, save_note
+from notes.store import NoteDeleted, check_room, save_note
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ def write_note(owner: User, spec: NoteSpec, note_id: UUID | None = None) -> Note
     note = owner.notes.filter(pk=note_id).first() if note_id else None
     if note is None:
         if note_id or spec.version:
-            raise Conflict("deleted", "This note has been deleted since you opened it.")
+            raise NoteDeleted
         check_room(owner)
         note = Note(owner=owner)
     note.edited_since_import |= bool(note.path) and (spec.title, spec.text) != (note.title, note.markdown)

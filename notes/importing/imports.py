@@ -21,6 +21,7 @@ from notes.importing.reading import Unreadable, is_pdf
 from notes.importing.receiving import Upload
 from notes.importing.unpacking import Unpacker, clean_path
 from notes.models import Import, ImportedFile, Note
+from notes.store import NoteDeleted
 
 logger = logging.getLogger(__name__)
 Result = ImportedFile.Result
@@ -133,7 +134,7 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
     try:
         try:
             merge(file, has_room=has_room)
-        except (IntegrityError, Changed):  # The same upload, sent twice, has just added it; or it was edited.
+        except (IntegrityError, Changed, NoteDeleted):  # Another upload, or the user, got there first.
             merge(file, has_room=has_room)
     except Unreadable as cause:
         file.result, file.remark, file.note = Result.REFUSED, str(cause), None

@@ -30,3 +30,16 @@ def test_each_refusal_has_a_code_and_changes_nothing(user, stranger, monkeypatch
     assert refused(stranger.user, note.pk) == "deleted"
     assert refused(user) == "too_many_notes"
     assert user.notes.get().text == "March"
+
+
+def test_a_note_deleted_while_it_is_saved_stays_deleted_and_its_text_is_offered(user, owner, monkeypatch):
+    note = write_note(user, NoteSpec("Boiler", "March"))
+    fields = {"title": "Boiler", "text": "April", "version": note.version}
+    monkeypatch.setattr(store.links, "targets_in", lambda text: user.notes.all().delete() and "")
+
+    page = owner.post(f"{note.get_absolute_url()}edit/", fields)
+
+    assert not user.notes.exists()
+    assert "keep it as a new note" in page.text
+    assert 'action="/notes/new/"' in page.text
+    assert [page.context["form"][name].value() for name in ["text", "version"]] == ["April", ""]
