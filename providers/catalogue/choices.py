@@ -14,11 +14,12 @@ from providers.builtin import offer
 from providers.catalogue import sources
 from providers.catalogue.sources import offered, pooled_facts
 from providers.facts import ModelFacts
-from providers.models import MAX_MODEL_ID_LENGTH, Connection, UsesModel
+from providers.models import MAX_MODEL_ID_LENGTH, Connection, OfferedModel, UsesModel
 from providers.vendors import BUILTIN, POOLED, VENDORS
 
 RECENT_MODELS, RECENT_CALLS = 6, 100
 UNPRICED = "This model's price is unknown, so a budget could not be kept."
+NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
 MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
 
@@ -104,7 +105,7 @@ def choices(user: User) -> list[Choice]:
 
 def site_choices() -> list[Choice]:
     """Those that need no setting up."""
-    found = [Choice(model.connection, pooled_facts(model)) for model in offered()]
+    found = _pooled_choices(offered())
     if offer.is_offered():
         connection = _builtin_connection()
         found += [Choice(connection, offer.facts(model)) for model in builtin.MODELS.values()]
@@ -152,19 +153,22 @@ def _choice(connection: Connection, model_id: str) -> Choice:
 
 
 def _pooled(model_id: str) -> Choice:
-    model = offered().filter(model_id=model_id).first()
-    if model is None:
+    found = _pooled_choices(offered().filter(model_id=model_id))
+    if not found:
         raise ModelUnavailable(NOT_OFFERED)
-    return Choice(model.connection, pooled_facts(model))
+    return found[0]
+
+
+def _pooled_choices(models: Iterable[OfferedModel]) -> list[Choice]:
+    """Without the site's price, the daily cap could not be kept."""
+    found = [Choice(model.connection, pooled_facts(model)) for model in models]
+    return [choice for choice in found if choice.facts.site_price]
 
 
 def _builtin_connection() -> Connection:
     vendor = VENDORS[BUILTIN]
     defaults = {"vendor": vendor.slug, "dialect": vendor.dialect, "max_parallel": vendor.max_parallel}
     return Connection.objects.get_or_create(owner=None, name=BUILTIN, defaults=defaults)[0]
-
-
-NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
 
 
 def correction_url(model: Choice, back: str) -> str:

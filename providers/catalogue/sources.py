@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from providers.catalogue import published_prices, table
-from providers.facts import FREE, ModelFacts, PriceSource
+from providers.facts import FREE, ModelFacts, Price, PriceSource
 from providers.models import Connection, Correction, ListedModel, OfferedModel
 
 
@@ -92,8 +92,14 @@ def offered() -> QuerySet[OfferedModel]:
 def pooled_facts(model: OfferedModel) -> ModelFacts:
     """The operator's word, with its gaps filled as for any other model."""
     known = known_facts(model)
-    site_price = model.site_price or known.price or model.price
+    site_price = model.site_price or known.price or _supposed_site_price(model)
     return replace(model.facts.over(known), price_source=None, site_price=site_price)
+
+
+def _supposed_site_price(model: OfferedModel) -> Price | None:
+    """The users' price. But that they pay nothing says nothing of what a key is billed."""
+    is_gift = model.price and model.price.is_free and not model.connection.is_own_server
+    return None if is_gift else model.price
 
 
 def known_facts(model: OfferedModel) -> ModelFacts:

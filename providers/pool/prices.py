@@ -2,7 +2,7 @@
 
 from decimal import ROUND_UP, Decimal
 
-from providers.catalogue.sources import known_facts
+from providers.catalogue.sources import known_facts, pooled_facts
 from providers.facts import Price, rate_in_words
 from providers.models import OfferedModel, PooledConnection
 from providers.models.pool import MAX_PRICE
@@ -24,6 +24,11 @@ def warning_for(model: OfferedModel) -> str:
     price, cost = model.price, _cost_of(model)
     if price is None:
         return f"The price of {model} is not known. Users get it once you have entered one."
+    if pooled_facts(model).site_price is None:
+        return (
+            f"What the site pays for {model} is not known, so the daily cap could not count it. "
+            "Users get it once you have entered its site price, which may be 0."
+        )
     if cost is None:
         return (
             f"What the site pays for {model} is not known, so the daily cap counts {_in_words(price)}. "

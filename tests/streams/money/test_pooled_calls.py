@@ -125,7 +125,7 @@ def test_users_pay_the_operators_price_and_not_the_providers(user, pooled, provi
 
 
 def test_a_free_pooled_model_needs_no_credits(user, pooled):
-    OfferedModel.objects.update(output_price=0)
+    OfferedModel.objects.update(output_price=0, site_input_price=0, site_output_price=0)
     cap_the_day(0)
 
     start_run(user)

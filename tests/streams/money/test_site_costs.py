@@ -6,7 +6,7 @@ from providers.calling import client
 from providers.catalogue import choices
 from providers.events import Text
 from providers.facts import Price
-from providers.models import OfferedModel
+from providers.models import OfferedModel, PooledConnection
 from providers.prompts import Message, Prompt
 from streams import commands
 from streams.engine import endings
@@ -20,6 +20,7 @@ from tests.streams.money.support import (
     cap_the_day,
     cents_left,
     give,
+    offer,
     site_cents,
     start_run,
 )
@@ -36,11 +37,11 @@ def offer_gamma(staff, provider):
     provider.models = [{"id": "gamma", "pricing": {"prompt": "0", "completion": "0.01"}}]
     provider.default = lambda request: Says("One two three.")
 
-    def offer(**prices):
+    def add(**prices):
         fields = {f"offered_models-0-{name}": value for name, value in prices.items()}
         return staff.post(f"{CONNECTIONS}add/", connection_form(provider, **fields), follow=True).text
 
-    return offer
+    return add
 
 
 def test_the_known_price_is_filled_in(offer_gamma, staff, user):
@@ -57,6 +58,26 @@ def test_a_model_with_no_price_at_all_is_not_offered(offer_gamma, provider, user
 
     assert "once you have entered one" in offer_gamma(input_price="", output_price="")
     assert choices.resolve_or_none(user, "pooled/gamma") is None
+
+
+def test_a_keyed_model_is_offered_for_nothing_only_once_its_cost_is_stated(offer_gamma, provider, user):
+    provider.models = [{"id": "gamma"}]
+
+    assert "once you have entered its site price" in offer_gamma(output_price=0)
+    assert choices.resolve_or_none(user, "pooled/gamma") is None
+    assert "pooled/gamma" not in map(str, choices.choices(user))
+
+    OfferedModel.objects.update(site_input_price=0, site_output_price=10_000)
+    start_run(user, "pooled/gamma")
+    drive_all()
+
+    assert (cents_left(user), site_cents()) == (0, 3)
+
+
+def test_a_keyless_server_is_offered_for_nothing_as_it_is(provider, user):
+    offer(PooledConnection.objects.create(name="attic", vendor="custom", base_url=provider.url), "gamma", 0)
+
+    assert choices.resolve(user, "pooled/gamma").facts.site_price.is_free
 
 
 @pytest.mark.parametrize(("price", "paid"), [(0, 0), (1000, 0.3), (20_000, 6)])
@@ -96,7 +117,7 @@ def test_the_operators_own_site_price_beats_the_known_one(offer_gamma, user):
 def test_a_cost_that_the_provider_reports_counts_against_the_day(offer_gamma, user, provider):
     provider.models, provider.default = [{"id": "gamma"}], bills_ten_cents
     cap_the_day(25)
-    assert "is not known" in offer_gamma(output_price=0)
+    offer_gamma(output_price=0, site_input_price=0, site_output_price=0)
 
     for _ in range(3):
         run = start_run(user, "pooled/gamma")
