@@ -114,7 +114,7 @@ def test_the_upgrade_finds_the_column_of_each_replaced_reply(chat):
     linked = list(rows)
     ColumnVersion.objects.all().delete()
 
-    migration = import_module("arena.migrations.0004_link_column_versions")
+    migration = import_module("arena.migrations.0005_link_column_versions")
     migration.link(apps, None)
 
     assert list(rows.all()) == linked
