@@ -26,6 +26,8 @@ REWRITES = [
         (r"^(?:.*/)?models--([^/]+?)--([^/]+).*", r"\1/\2"),  # Hugging Face's cache.
     ]
 ]
+# Ends Together's fine-tunes, whose owner's own words cannot be told from the base's. It is not a date.
+JOB_ID = re.compile(r"-(?!20\d{6})[0-9a-f]{8}$")
 ACCOUNT = re.compile(r"(?:^|/)(?:accounts|projects|home|users|hf\.co|huggingface\.co)/([^/]+)", re.IGNORECASE)
 
 
@@ -39,6 +41,8 @@ def public_id(vendor: str, model_id: str) -> str:
     # OpenRouter serves only its public catalogue.
     if re.fullmatch(PUBLISHERS, prefix, re.IGNORECASE) or (vendor == "openrouter" and is_one_word):
         return model_id
+    if prefix and JOB_ID.search(name):
+        return NAMELESS
     is_file = name.lower().endswith((".gguf", ".bin", ".safetensors"))
     for account in [prefix] if is_one_word and not is_file else ACCOUNT.findall(model_id):
         if not re.fullmatch(PUBLISHERS, account, re.IGNORECASE):
