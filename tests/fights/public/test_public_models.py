@@ -24,12 +24,13 @@ def fight(user):
     return fight
 
 
-def test_the_owner_sees_the_public_names_before_publishing(fight, owner):
-    page = owner.get(fight.get_absolute_url()).text
-    before_publishing = page.split("Readers would see")[1].split("</p>")[0]
+@pytest.mark.parametrize(("command", "says"), [("unpublish", "would see"), ("publish", "see")])
+def test_the_owner_sees_the_public_names_before_and_after_publishing(fight, owner, command, says):
+    page = owner.post(f"{fight.get_absolute_url()}{command}/", follow=True).text
+    names = page.split(f"Readers {says} you")[1].split("</p>")[0]
 
     for name in ["custom/q4.gguf", "custom/ft:gpt-4o", "fireworks/judge", "custom/replaced.gguf"]:
-        assert f">{name}<" in before_publishing
+        assert f">{name}<" in names
     assert CORNERS[0][2] in page
 
 
