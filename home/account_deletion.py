@@ -3,12 +3,14 @@
 import re
 from uuid import UUID
 
+from allauth.account.models import EmailAddress
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import CharField, Q
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from accounts.models import CacheEntry, User
@@ -85,10 +87,11 @@ def _delete_rows(user_id: UUID) -> None:
 
 
 def _remove_from_logs(user: User) -> None:
-    grants = [str(pk) for pk in user.grants.values_list("pk", flat=True)]
-    LogEntry.objects.filter(
-        content_type=ContentType.objects.get_for_model(Grant), object_id__in=grants
-    ).delete()
+    for model in (Grant, EmailAddress):
+        # The log names a row in words. An entry whose row has gone may be about an earlier address of theirs.
+        others = model.objects.exclude(user=user).values(key=Cast("pk", CharField()))
+        entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(model))
+        entries.exclude(object_id__in=others).delete()
     Decision.objects.filter(moderator=user.username).update(moderator=Decision.DELETED)
     names = "|".join(re.escape(name) for name in [user.email, user.public_name, user.username] if name)
     for decision in Decision.objects.filter(account=user):

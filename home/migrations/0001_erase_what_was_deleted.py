@@ -8,11 +8,12 @@ from django.db.models.functions import Cast
 
 
 def erase(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    grants = apps.get_model("streams", "Grant").objects.values(key=Cast("pk", CharField()))
-    entries = apps.get_model("admin", "LogEntry").objects.filter(
-        content_type__app_label="streams", content_type__model="grant"
-    )
-    entries.exclude(object_id__in=grants).delete()
+    for app, model in [("streams", "grant"), ("account", "emailaddress")]:
+        kept = apps.get_model(app, model).objects.values(key=Cast("pk", CharField()))
+        entries = apps.get_model("admin", "LogEntry").objects.filter(
+            content_type__app_label=app, content_type__model=model
+        )
+        entries.exclude(object_id__in=kept).delete()
     names = apps.get_model("accounts", "User").objects.values("username")
     apps.get_model("feed", "Decision").objects.exclude(moderator__in=names).update(moderator="[deleted]")
     if schema_editor.connection.vendor == "sqlite":
@@ -23,6 +24,7 @@ def erase(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 class Migration(migrations.Migration):
     atomic = False  # VACUUM cannot run in a transaction.
     dependencies = [
+        ("account", "0001_initial"),
         ("admin", "0003_logentry_add_action_flag_choices"),
         ("contenttypes", "0002_remove_content_type_name"),
         ("feed", "0001_initial"),

@@ -63,6 +63,8 @@ def leave_traces(leaver, root):
     moderation.hide(finished_fight(leaver.user, [WORD]), root.user, f"Spam by {NAME}, again.")
     moderation.hide(finished_fight(root.user), leaver.user, "Dull.")
     assert root.post("/admin/streams/grant/add/", {"user": NAME.lower(), "nanos": "1"}).status_code == 302
+    address = {"user": leaver.user.pk, "email": f"{NAME}@example.org"}
+    assert root.post("/admin/account/emailaddress/add/", address).status_code == 302
     assert NAME in root.get("/admin/").text
 
 
@@ -72,11 +74,12 @@ def delete(client):
 
 def test_a_deleted_accounts_name_leaves_the_logs_and_the_sessions(leaver, root):
     leave_traces(leaver, root)
+    root.post("/admin/streams/grant/add/", {"user": "root", "nanos": "1"})
     sign_in(Client(), NAME)
 
     delete(leaver)
 
-    assert NAME not in root.get("/admin/").text
+    assert LogEntry.objects.get().object_repr == "Grant to root"
     assert list(Decision.objects.values_list("moderator", "reason")) == [
         ("[deleted]", "Dull."),
         ("root", "Spam by [deleted], again."),
