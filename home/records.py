@@ -61,7 +61,7 @@ EXPORTED = [
     Table(
         "streams.Reply",
         "run__owner",
-        without=("html", "prompt"),
+        without=("html", "html_version", "prompt"),
         reply="pk",
         while_blind=("id", "run", "concealed", "status", "text"),
     ),

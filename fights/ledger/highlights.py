@@ -1,13 +1,12 @@
 """The transcript with every quoted passage marked, for the lanes to link to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from fights.ledger.lanes import Entry, Lane
+from fights.ledger.placing import placed_in
 from fights.models import Attempt
-from judging.quotes import Quote
 from streams.markdown.rendering import plain
 
 
@@ -34,7 +33,7 @@ def marked_turns(attempts: Iterable[Attempt], lanes: Sequence[Lane]) -> list[tup
 def _stretches(text: str, cited: list[tuple[Lane, Entry]]) -> list[Stretch]:
     stretches: list[Stretch] = []
     done = 0
-    placed = [(_placed(entry.step.quote, text), lane, entry) for lane, entry in cited]
+    placed = [(placed_in(text, entry.step.quote), lane, entry) for lane, entry in cited]
     for quote, lane, entry in sorted(placed, key=lambda each: each[0].start):
         if quote.start >= done:
             stretches += [Stretch(text[done : quote.start]), Stretch("")]
@@ -43,11 +42,3 @@ def _stretches(text: str, cited: list[tuple[Lane, Entry]]) -> list[Stretch]:
         stretches[-1].cited.append((lane, entry))
         done = max(done, quote.end)
     return [*stretches, Stretch(text[done:])]
-
-
-def _placed(quote: Quote, text: str) -> Quote:
-    """Release 0.1 took the stars in 2*3*4 for emphasis, so its quotes and their places leave them out."""
-    if text.startswith(quote.text, quote.start):
-        return quote
-    found = re.compile(r"\**".join(map(re.escape, quote.text))).search(text, quote.start)
-    return Quote(found.start(), found[0]) if found else quote

@@ -100,7 +100,7 @@ class Call:
 
     def reasoning_and_text(self) -> tuple[str, str]:
         reasoning, text = str(self.meter.reasoning), str(self.meter.text)
-        return (reasoning, text) if reasoning else part_unopened(text)
+        return (reasoning, text) if reasoning else part_unopened(text, reasons=self.choice.facts.reasoning)
 
     def request(self, outcome: Request.Outcome, error_kind: str, ended_at: float) -> Request:
         """The row for the request that is out."""

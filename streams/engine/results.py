@@ -9,6 +9,7 @@ from providers.errors import Failure
 from providers.pool import failures
 from streams.engine.calls import COMPLETE, WITHDRAWN, Call, Ending
 from streams.engine.leases import RunLease
+from streams.markdown import rendering
 from streams.models import Charge, Reply, Request
 from streams.money import charges
 from streams.reasons import Fault
@@ -72,6 +73,7 @@ def _final_fields(call: Call) -> dict[str, Any]:
         "error_kind": ending.error_kind or "",
         "text": text,
         "html": call.html,
+        "html_version": rendering.VERSION,
         "reasoning": reasoning,
         "tool_calls": [asdict(tool_call) for tool_call in call.tool_calls],
         "finish": call.finish,

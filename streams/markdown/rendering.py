@@ -20,36 +20,40 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from streams.markdown import maths
+from streams.markdown import emphasis, formulas, links, lists, mathml, tables
 from streams.markdown.allowance import Allowance, TooCostly
 
 logger = logging.getLogger(__name__)
 
+VERSION = 1  # Raise it when the same text gives other HTML. Saved replies are then rendered again.
 ALLOWANCE_SECONDS = 3  # For parsing a text, and as much again for its colours and formulas.
 MAX_NESTING = 20
 MAX_HIGHLIGHTED_CHARACTERS = 50_000
 # One match of a lexer's pattern cannot be interrupted, and long lines and long blanks are what make it slow.
 SLOW_TO_HIGHLIGHT = re.compile(r"^.{1001}|\s{200}", re.MULTILINE)
-SPARE_LINK_CHARACTERS = 100_000
 LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
-TIMES = re.compile(r"(?<=[A-Za-z\d])\*(?=[A-Za-z\d(])|(?<=\))\*(?=[\d(])|(?<=\d)\*\*(?=\d)")
+BREAK = re.compile(r"<br ?/?>|</br>", re.IGNORECASE)
 HTML_TAGS = """
-    a blockquote br button code div em h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul
+    a b blockquote br button code div em h3 h4 h5 h6 hr i input li ol p pre s span strong table tbody td th
+    thead tr u ul
 """
 
 _formatter = HtmlFormatter(nowrap=True)
 # The second line of defence: the parser already escapes all raw HTML.
 _cleaner = nh3.Cleaner(
-    tags={*HTML_TAGS.split(), *maths.TAGS},
+    tags={*HTML_TAGS.split(), *mathml.TAGS},
     attributes={
         "*": {"class", "dir"},
         "a": {"href", "title"},
         "button": {"type"},
         "div": {"tabindex"},
+        "input": {"aria-label", "checked", "disabled"},
+        "li": {"value"},
         "ol": {"start"},
         "pre": {"tabindex"},
-        **dict.fromkeys(maths.TAGS, maths.ATTRIBUTES),
+        **dict.fromkeys(mathml.TAGS, mathml.ATTRIBUTES),
     },
+    tag_attribute_values={"input": {"type": {"checkbox"}}},
     url_schemes={"http", "https", "mailto"},
     link_rel="noopener noreferrer nofollow",
 )
@@ -95,7 +99,7 @@ def render_tokens(
     """Each top-level block becomes exactly one element, which `streaming` relies on."""
     env = {"highlighted": highlighted, "allowance": Allowance(seconds)}
     html = _parser.renderer.render(tokens, _parser.options, env)
-    # A formula or a Punycode host can spell half a surrogate pair, which has no UTF-8.
+    # A Punycode host can spell half a surrogate pair, which has no UTF-8.
     return mark_safe(_cleaner.clean(html.encode(errors="replace").decode()))
 
 
@@ -111,21 +115,14 @@ def _limit_inline(state: StateInline, silent: bool) -> bool:
     return False
 
 
-def _keep_times(state: StateInline, silent: bool) -> bool:
-    """As emphasis, the stars in 2*3*4 would vanish and leave 234."""
-    stars = TIMES.match(state.src, state.pos, state.posMax)
-    if stars:
-        state.pending += "" if silent else stars[0]
-        state.pos = stars.end()
-    return bool(stars)
-
-
-def _limit_links(state: StateCore) -> None:
-    """Every use of a reference repeats its address and title, so a small text could fill the memory."""
-    parts = (part for token in state.tokens for part in token.children or ())
-    size = sum(len(str(value)) for part in parts for value in part.attrs.values())
-    if size > 10 * len(state.src) + SPARE_LINK_CHARACTERS:
-        raise TooCostly
+def _break(state: StateInline, silent: bool) -> bool:
+    """The one HTML tag that is obeyed: a table's cell has no other way to break a line."""
+    tag = BREAK.match(state.src, state.pos, state.posMax)
+    if tag:
+        if not silent:
+            state.push("hardbreak", "br", 0)
+        state.pos = tag.end()
+    return bool(tag)
 
 
 def _adjust_blocks(state: StateCore) -> None:
@@ -138,11 +135,29 @@ def _adjust_blocks(state: StateCore) -> None:
             token.attrs["dir"] = "auto"
 
 
+def _formula(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
+    formula: formulas.Formula = tokens[index].meta["formula"]
+    is_wanted = formula.is_closed and not env["allowance"].is_spent
+    html = mathml.convert(formula.latex, is_display=formula.is_display) if is_wanted else None
+    html = html or mathml.source(formula.latex)
+    return f'<span class="maths">{html}</span>' if formula.is_display else html
+
+
+def _line_end(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """A displayed formula has a line of its own already, and so has what follows a <br>."""
+    beside = [
+        token.meta["formula"] for token in tokens[max(0, index - 1) : index + 2] if token.type == "formula"
+    ]
+    is_broken = tokens[index - 1].type == "hardbreak" or any(formula.is_display for formula in beside)
+    return "\n" if is_broken else "<br>\n"
+
+
 def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
-    code, language = tokens[index].content, (tokens[index].info.split() or [""])[0][:30]
+    code, label = tokens[index].content, tokens[index].info.strip()
+    language = (label.split() or [""])[0][:30]
     body = (env["highlighted"] and _highlight(code, language, env["allowance"])) or escape(code)
     return (
-        f'<div class="code"><div class="code-bar"><span>{escape(language)}</span>'
+        f'<div class="code"><div class="code-bar"><span>{escape(label)}</span>'
         f'<button type="button" class="copy-code">Copy</button></div>'
         f'<pre tabindex="0"><code>{body}</code></pre></div>\n'
     )
@@ -173,26 +188,20 @@ def _lexer(language: str) -> Lexer | None:
         return None
 
 
-def _image_as_link(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    """Loading an image would tell its host what the model had read."""
-    image = tokens[index]
-    return f'<a href="{escape(str(image.attrs["src"]))}">[image: {escape(image.content)}]</a>'
-
-
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return bool(LINK.match(url))
 
 
-_parser = _Parser("js-default", {"breaks": True, "maxNesting": MAX_NESTING}).use(maths.plugin)
+_parser = _Parser("js-default", {"breaks": True, "maxNesting": MAX_NESTING})
+for _syntax in (emphasis, formulas, links, lists, tables):
+    _parser.use(_syntax.plugin)
 # As an `alt`, the rule is also asked at every line inside those blocks.
 _parser.block.ruler.before("table", "limit", _limit_block, {"alt": ["paragraph", "reference", "blockquote"]})
 _parser.inline.ruler.before("text", "limit", _limit_inline)
-_parser.inline.ruler.before("emphasis", "times", _keep_times)
-_parser.core.ruler.push("limit_links", _limit_links)
+_parser.inline.ruler.before("autolink", "break", _break)
 _parser.core.ruler.push("adjust_blocks", _adjust_blocks)
 _parser.add_render_rule("fence", _code)
 _parser.add_render_rule("code_block", _code)
-_parser.add_render_rule("image", _image_as_link)
-_parser.add_render_rule("table_open", lambda *_: '<div class="table" tabindex="0"><table>\n')
-_parser.add_render_rule("table_close", lambda *_: "</table></div>\n")
+_parser.add_render_rule("formula", _formula)
+_parser.add_render_rule("softbreak", _line_end)

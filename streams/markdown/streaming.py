@@ -8,7 +8,9 @@ import re
 import time
 from dataclasses import dataclass
 
-from streams.markdown import rendering
+from markdown_it.token import Token
+
+from streams.markdown import formulas, rendering
 
 RENDER_SECONDS = 0.25
 SMALL_BLOCK = 2048  # Characters. A larger open block is parsed less often, in proportion.
@@ -17,10 +19,11 @@ HUGE_BLOCK = 65_536  # Past this, text is only typed.
 STEP_SECONDS = 0.25
 # All of a reply's steps may take this long, and this share of its time. Meanwhile text is only typed.
 FREE_SECONDS, TIME_SHARE = 1, 0.05
-PLAIN_WORDS = re.compile(r"[^\n\\`*_~\[\]()$&<>|#]*")
+PLAIN_WORDS = re.compile(r"[^\n\\`*_~\[\]()$&<>|#/]*")
 CONTEXT = 12  # Even plain words can turn what came just before them into markup.
 # The parser completes their last line, so that even plain words would be typed in the wrong place.
 PADDED_BLOCKS = ("table_open", "code_block")
+ENDS_IN_ADDRESS = re.compile(r"://\S{0,2000}\Z")
 TELLING_LINE = 16  # An unfinished line shorter than this may yet turn out to continue a list.
 
 
@@ -104,6 +107,8 @@ class LiveMarkdown:
         ]
         if starts and starts[-1][1] == len(lines) - 1 and len(lines[-1]) < TELLING_LINE:
             starts.pop()
+        if (unsettled := self._open_formula(tokens, lines)) is not None:
+            starts = [start for start in starts if start[0] <= unsettled]
         keep, closed_html = self._closed_blocks, ""
         if len(starts) > 1:
             index, line = starts[-1]
@@ -119,6 +124,23 @@ class LiveMarkdown:
         ):
             return None  # Sending a large block again is worth it only once it has grown by half.
         self._open_html = rendering.render_tokens(tokens, highlighted=False, seconds=STEP_SECONDS)
-        self._has_markup = any(token.type in PADDED_BLOCKS for token in tokens)
+        self._has_markup = (
+            unsettled is not None
+            or any(token.type in PADDED_BLOCKS for token in tokens)
+            or bool(ENDS_IN_ADDRESS.search(self._open_text[-SMALL_BLOCK:]))
+        )
         self._typed = self._open_text[len(self._open_text.rstrip()) :]
         return Blocks(keep, closed_html + self._open_html, self._typed)
+
+    @staticmethod
+    def _open_formula(tokens: list[Token], lines: list[str]) -> int | None:
+        """The first token with a formula that may yet close, and take in the blocks after it."""
+        first_line, reach = len(lines), 0
+        while first_line and reach < formulas.MAX_LENGTH:
+            first_line -= 1
+            reach += len(lines[first_line]) + 1
+        for index, token in enumerate(tokens):
+            is_near = token.type == "inline" and token.map and token.map[1] > first_line
+            if is_near and tokens[index - 1].tag == "p" and formulas.may_yet_close(token.content):
+                return index
+        return None

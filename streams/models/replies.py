@@ -2,9 +2,11 @@ import uuid
 from contextlib import suppress
 
 from django.db import models, transaction
+from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from common.database import DATABASE_AWAY
+from providers.dialects.think_tags import part_opened
 from providers.models import UsesModel
 from streams.markdown import rendering
 from streams.models.runs import Room, Run
@@ -56,6 +58,7 @@ class Reply(UsesModel):
     prompt = models.JSONField(null=True)  # Exactly what was asked; see prompt_store.
     text = models.TextField(blank=True)
     html = models.TextField(blank=True)
+    html_version = models.SmallIntegerField(null=True)  # See `body`.
     reasoning = models.TextField(blank=True)
     tool_calls = models.JSONField(default=list)
     finish = models.CharField(max_length=12, blank=True)
@@ -122,14 +125,24 @@ class Reply(UsesModel):
 
     @property
     def body(self) -> SafeString:
-        """A reply that ended with no worker to render it is rendered for its first reader, and kept."""
-        if self.html or not self.text:
+        """One that no worker rendered, or an older release did, is rendered for its next reader, and kept."""
+        if not self.text or (self.html and self.html_version == rendering.VERSION):
             return mark_safe(self.html)
-        html = rendering.render(self.text)
+        html = self._rendered()
         if not self.is_live:
+            self.html, self.html_version = html, rendering.VERSION
             with suppress(*DATABASE_AWAY), transaction.atomic():
-                Reply.objects.filter(pk=self.pk, text=self.text).update(html=html)
+                unchanged = Reply.objects.filter(pk=self.pk, text=self.text)
+                unchanged.update(html=html, html_version=rendering.VERSION)
         return html
+
+    def _rendered(self) -> SafeString:
+        """Reasoning that was saved as text is folded, and stays in the text that others were sent."""
+        thought, answer = part_opened(self.text)
+        if not thought or not answer or self.is_live or self.origin == self.Origin.TYPED:
+            return rendering.render(self.text)
+        fold = '<details class="reasoning"><summary>Reasoning</summary><div dir="auto">{}</div></details>{}'
+        return format_html(fold, thought.strip(), rendering.render(answer))
 
 
 class PromptPart(models.Model):

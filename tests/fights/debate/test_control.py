@@ -278,8 +278,9 @@ def test_more_rounds_count_what_other_runs_spent_against_the_hard_cap(owner, use
     assert fight.run("more", rounds=1)["budget_usd"] == "30"
 
 
-def test_reasoning_with_only_a_closing_tag_reaches_no_other_fighter(owner, provider):
-    provider.script("alpha", Says("My secret plan.\n</think>\n\nMy case."))
+@pytest.mark.parametrize("tagged", ["{}\n</think>\n\n", "<thinking>{}</thinking>", "[THINK]{}[/THINK]"])
+def test_reasoning_in_tags_reaches_no_other_fighter(owner, provider, tagged):
+    provider.script("alpha", Says(tagged.format("My secret plan.") + "My case."))
 
     turns = stage(owner, *MODELS[:2], max_rounds=2).run()["turns"]
 

@@ -83,6 +83,12 @@ ANY_JSON = st.recursive(
         ("\n<think>a < b</think>\n\nYes.", "a < b", "Yes."),
         ("<think>never closed </thi", "never closed </thi", ""),
         ("Write <think>x</think> in it.", "", "Write <think>x</think> in it."),
+        ("<thinking>plan</thinking>Tabs win.", "plan", "Tabs win."),
+        ("[THINK]a[0][/THINK]Tabs win.", "a[0]", "Tabs win."),
+        ("<|channel>thought\nplan<channel|>Tabs win.", "\nplan", "Tabs win."),
+        ("<thought>a</think></thought>\n<think>b</think>[1] Yes.", "a</think>b", "[1] Yes."),
+        ("<thinking> tags hold a plan.", "", "<thinking> tags hold a plan."),
+        ("<think>", "", ""),
         ("<thin", "", "<thin"),
         ("  <b>bold</b>", "", "  <b>bold</b>"),
     ],
@@ -246,15 +252,16 @@ def test_an_echoed_key_is_taken_out_whole_or_in_part(echo):
     assert redacted.replace(".", "").replace("…", "") == "Bad key [key] given"
 
 
-@pytest.mark.parametrize("said", ["Hm.\n</think>\n\nYes.", "Hm.</think>Yes."])
+@pytest.mark.parametrize("said", ["Hm.\n</think>\n\nYes.", "Hm.</think>Yes.", "Hm.[/THINK]Yes."])
 def test_reasoning_with_only_a_closing_tag_is_parted_from_the_answer(said):
-    assert part_unopened(said) == ("Hm.", "Yes.")
+    assert part_unopened(said, reasons=None) == ("Hm.", "Yes.")
 
 
 @pytest.mark.parametrize(
     "said",
     [
         "No tag.",
+        "The closing tag is:\n</think>\nPut it after the reasoning.",
         "The whole answer.</think>",
         "End with </think> and answer.",
         "End with `</think>`.",
@@ -264,4 +271,9 @@ def test_reasoning_with_only_a_closing_tag_is_parted_from_the_answer(said):
     ],
 )
 def test_an_answer_that_speaks_of_the_closing_tag_is_left_whole(said):
-    assert part_unopened(said) == ("", said)
+    assert part_unopened(said, reasons=None) == ("", said)
+
+
+def test_whether_the_model_reasons_decides_what_a_closing_tag_means():
+    assert part_unopened("Hm.\n</think>\nYes.", reasons=False) == ("", "Hm.\n</think>\nYes.")
+    assert part_unopened("I will say:\n</think>\nYes.", reasons=True) == ("I will say:", "Yes.")

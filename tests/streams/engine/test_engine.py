@@ -13,7 +13,7 @@ from streams.engine import leases, results, steps, sweeper, worker
 from streams.engine.admission import Admission
 from streams.engine.prompt_store import load_prompt
 from streams.markdown import rendering
-from streams.models import Run
+from streams.models import Reply, Run
 from streams.reasons import Wait
 from tests.streams.conftest import OnceDriver
 from tests.support.provider import Says, hangs, refuses
@@ -339,6 +339,23 @@ def test_an_interrupted_reply_is_rendered_once(start, monkeypatch):
 
     assert fresh(reply).body == first
     assert "<strong>Half</strong>" in first
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [("1984.", ">1984.</p>"), ("<thinking>a<b</thinking>Yes.", 'a&lt;b</div></details><p dir="auto">Yes.')],
+)
+def test_a_reply_saved_by_an_earlier_release_is_rendered_again_once(start, monkeypatch, text, shown):
+    _, reply = start("local/paid")
+    drive_all()
+    assert fresh(reply).html_version == rendering.VERSION
+    Reply.objects.filter(pk=reply.pk).update(text=text, html="<p>Old</p>", html_version=None)
+    assert shown in fresh(reply).body
+
+    monkeypatch.setattr(rendering, "render", lambda text: "again")
+
+    assert shown in fresh(reply).body
+    assert fresh(reply).text == text
 
 
 def test_pause_does_not_wait_out_a_rate_limit(start, provider, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streams.markdown import maths, rendering
+from streams.markdown import mathml, rendering
 from streams.markdown.streaming import HUGE_BLOCK, Blocks, LiveMarkdown
 
 DOCUMENT = """# Title
@@ -65,7 +65,7 @@ class Page(HTMLParser):
         if self.depth == 0:
             self.blocks.append("")
         self.blocks[-1] += f"<{tag}>"
-        self.depth += tag not in ("br", "hr")
+        self.depth += tag not in ("br", "hr", "input")
 
     def handle_endtag(self, tag):
         self.depth -= 1
@@ -91,7 +91,7 @@ def streamed(text, size, step=1):
 def test_nothing_a_model_writes_can_do_more_than_be_read(text):
     page = Page(rendering.render(text))
 
-    assert page.tags <= {*rendering.HTML_TAGS.split(), *maths.TAGS}
+    assert page.tags <= {*rendering.HTML_TAGS.split(), *mathml.TAGS}
     assert not [name for name, _ in page.attributes if re.match("on|hx-|data-|id$|style$|src$", name)]
     assert all(value.startswith(("http", "mailto:")) for name, value in page.attributes if name == "href")
 
