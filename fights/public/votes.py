@@ -27,7 +27,6 @@ class Option:
     share: float
     is_mine: bool
     is_open: bool  # Its fighter has spoken, or for a draw two have.
-    may_open: bool
 
     @property
     def name(self) -> str:
@@ -49,7 +48,7 @@ class Tally:
 
     @property
     def counts(self) -> dict[str, int]:
-        return {each.name: each.votes for each in self.options if each.is_open or each.may_open or each.votes}
+        return {option.name: option.votes for option in self.options}
 
     @property
     def is_contest(self) -> bool:
@@ -98,7 +97,7 @@ def tally(fight: Fight, reader: Any = None) -> Tally:
 
 
 def tallies(fights: Sequence[Fight], reader: Any = None) -> dict[UUID, Tally]:
-    """Three queries at most, provided that the runs and the fighters have been fetched."""
+    """Three queries at most, provided that the fighters have been prefetched."""
     votes = Vote.objects.filter(fight__in=[fight.pk for fight in fights])
     counts: dict[UUID, dict[int | None, int]] = defaultdict(dict)
     for fight_id, fighter_id, count in votes.values_list("fight", "fighter").annotate(Count("pk")):
@@ -127,8 +126,7 @@ def _tally(
         count = counts.get(key, 0)
         share = 100 * count / total if total else 0
         is_open = fighter.pk in spoke if fighter else heard > 1
-        may_open = fight.run.status != Run.Status.FINISHED and not (fighter and fighter.left_in_round)
-        options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine, is_open, may_open))
+        options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine, is_open))
         offset += share
     return Tally(options)
 

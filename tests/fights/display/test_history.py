@@ -135,7 +135,7 @@ def test_no_vote_is_offered_or_taken_for_a_fighter_who_never_spoke(deserted, str
     for page in [deserted.url, "/feed/"]:
         assert re.findall(r'name="fighter" value="(\w*)"', stranger.get(page).text) == ["Red", "Blue", "draw"]
     assert stranger.post(f"{deserted.url}vote/", {"fighter": "green"}).status_code == 409
-    assert deserted.export()["votes"] == {"Red": 0, "Blue": 0, "draw": 0}
+    assert deserted.export()["votes"] == {"Red": 0, "Blue": 0, "Green": 0, "draw": 0}
 
 
 def test_an_old_vote_for_the_silent_is_kept_until_it_is_withdrawn(deserted, user):
@@ -144,7 +144,7 @@ def test_an_old_vote_for_the_silent_is_kept_until_it_is_withdrawn(deserted, user
     assert deserted.export()["votes"]["Green"] == 1
     assert 'value="" aria-pressed="true"' in deserted.page()
     deserted.post("vote")
-    assert "Green" not in deserted.export()["votes"]
+    assert deserted.export()["votes"]["Green"] == 0
 
 
 @pytest.mark.parametrize("turns", [["Tea."], ["Tea.", " \n"]])
