@@ -47,6 +47,8 @@ EXPORTED = [
     Table("providers.Connection", "owner"),
     Table("providers.ListedModel", "connection__owner"),
     Table("providers.Correction", "connection__owner"),
+    Table("providers.Observation", "connection__owner"),
+    Table("streams.FullTest", "run__owner"),
     Table("streams.Balance", "user"),
     Table("streams.Grant", "user", without=("given_by",)),
     Table(

@@ -36,12 +36,12 @@ class OfferedModelInline(admin.StackedInline):
 
 
 @admin.register(PooledConnection)
-@method_decorator(sensitive_post_parameters("api_key"), name="changeform_view")
+@method_decorator(sensitive_post_parameters("api_key", "headers"), name="changeform_view")
 class PooledConnectionAdmin(EditorAdmin):
     form = PooledConnectionForm
     inlines = [OfferedModelInline]
     list_display = ["name", "vendor", "offers", "last_failed_at"]
-    readonly_fields = ["stored_key", "last_failed_at", "last_failure"]
+    readonly_fields = ["stored_key", "stored_headers", "last_failed_at", "last_failure"]
     view_on_site = False
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PooledConnection]:
@@ -78,3 +78,6 @@ class PooledConnectionAdmin(EditorAdmin):
         except UnreadableKey:
             return "It does not open under this server's key. Enter it again."
         return "Sealed, and never shown. Leave the API key empty to keep it."
+
+    def stored_headers(self, connection: PooledConnection) -> str:
+        return "Sealed. Leave Extra headers empty to keep them." if connection.uses_headers else "None"

@@ -18,6 +18,11 @@ class Endpoint:
     key: Secret | None = None
     silence_seconds: float = SILENCE_SECONDS
     total_seconds: float = TOTAL_SECONDS
+    extra_headers: dict[str, Secret] = field(default_factory=dict, repr=False)
+
+    @property
+    def secrets(self) -> list[Secret]:
+        return [*filter(None, [self.key]), *self.extra_headers.values()]
 
     def url(self, template: str) -> str:
         """Fill in one of the vendor's addresses. `{root}` is the base URL without its /v1."""

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from providers.allowances import Allowance
+
 
 class Failure(StrEnum):
     BAD_KEY = "bad_key"
@@ -55,7 +57,9 @@ class ProviderError(Exception):
         self.rejected = rejected  # The provider did no work, so there is nothing to pay.
         self.retry_after = retry_after
         self.parameter = ""  # The optional part of the request that the provider objected to.
+        self.allowance: Allowance | None = None  # A shorter answer within it might be accepted.
+        self.advice = PLAIN_WORDS[kind]
 
     def __str__(self) -> str:
         detail = "".join(filter(str.isprintable, " ".join(self.detail.split())[:MAX_DETAIL_LENGTH]))
-        return f"{PLAIN_WORDS[self.kind]} ({detail})" if detail else PLAIN_WORDS[self.kind]
+        return f"{self.advice} ({detail})" if detail else self.advice

@@ -1,6 +1,6 @@
 """What a model call yields, in no vendor's words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
@@ -26,6 +26,7 @@ class Usage:
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     cost_usd: Decimal | None = None  # The provider's own figure.
+    reasoning_tokens: int = field(default=0, compare=False)  # Only to tell that a model reasons unseen.
 
 
 FinishReason = Literal["stop", "length", "tool_calls", "refusal"]

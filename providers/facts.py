@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 
+from providers.allowances import Allowance
 from providers.events import Usage
 
 NANOS_PER_USD = 10**9
@@ -89,6 +90,7 @@ class ModelFacts:
     schema: bool | None = None  # It can be held to a JSON Schema.
     temperature: bool | None = None
     adaptive_thinking: bool | None = None  # Anthropic's newer models take an effort, the older a budget.
+    allowance: Allowance | None = None
 
     def over(self, weaker: "ModelFacts") -> "ModelFacts":
         """These facts, with their gaps filled from a less trusted source."""

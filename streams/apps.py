@@ -12,9 +12,12 @@ class StreamsConfig(AppConfig):
     verbose_name = "Credits"  # They are all of it that the admin shows.
 
     def ready(self) -> None:
-        from streams import tasks  # noqa: F401 (registers the Celery task)
+        from streams import drivers, tasks  # noqa: F401 (registers the Celery task)
         from streams.money import charges, credits
+        from streams.trials import full_test, tiny_call
 
+        drivers.register(tiny_call.TinyCallDriver)
+        drivers.register(full_test.FullTestDriver)
         user_logged_out.connect(close_sockets)
         user_signed_up.connect(credits.welcome)
         pre_delete.connect(charges.settle_before_deletion, settings.AUTH_USER_MODEL)

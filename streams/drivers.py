@@ -58,6 +58,14 @@ class Driver:
         """Queue more replies, or say why not. Called under the run's lock when no reply is live."""
         return DONE
 
+    def facts(self, reply: Reply, known: ModelFacts) -> ModelFacts:
+        """What the reply's model is taken to be able to do."""
+        return known
+
+    def stops_early(self, reply: Reply) -> bool:
+        """Whether its call is stopped at the first token. Asked on the event loop, after `prompt`."""
+        return False
+
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
         """Called outside any transaction, just before the call. It may add to `reply.notices`."""
         raise NotImplementedError

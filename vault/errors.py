@@ -45,5 +45,5 @@ class StoreUnavailable(Refusal):
 
 
 class UnreadableKey(VaultError):
-    def __init__(self) -> None:
-        super().__init__("The saved key no longer opens for this address. Enter the key again.")
+    def __init__(self, message: str = "") -> None:
+        super().__init__(message or "The saved key no longer opens for this address. Enter the key again.")

@@ -15,7 +15,7 @@ SHORTEST_KEY_WITH_HINT = 12
 
 
 @transaction.atomic
-def store_key(user_id: UUID, key: Secret, destination: Sequence[str]) -> Credential:
+def store_key(user_id: UUID, key: Secret, destination: Sequence[str], *, hint: bool = True) -> Credential:
     # A password change takes the same lock, so no key is sealed under a data key that is on its way out.
     vault = Vault.objects.select_for_update().filter(user=user_id).first()
     if vault is None:
@@ -24,7 +24,7 @@ def store_key(user_id: UUID, key: Secret, destination: Sequence[str]) -> Credent
     credential = Credential(
         vault=vault,
         destination=list(destination),
-        last_four=plaintext[-4:] if len(plaintext) >= SHORTEST_KEY_WITH_HINT else "",
+        last_four=plaintext[-4:] if hint and len(plaintext) >= SHORTEST_KEY_WITH_HINT else "",
     )
     credential.ciphertext = crypto.seal(
         unlock_lease.use(vault), plaintext.encode(), _context(credential, destination)

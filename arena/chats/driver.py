@@ -46,7 +46,9 @@ class ChatDriver(Driver):
         turn = Turn(question.text, sendable.notes(question), sendable.passages(question), _images(question))
         if (turn.notes, turn.passages) != (question.notes, question.passages):
             reply.notices.append(LEFT_OUT)
-        options = {"memory": question.memory} | question.overrides | extras
+        options = (
+            {"memory": question.memory, "max_tokens": question.chat.max_tokens} | question.overrides | extras
+        )
         prompt, notices = chat_prompt(turn, model, **options)
         reply.notices += notices
         return _with_image_data(prompt, question, reply.notices)

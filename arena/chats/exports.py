@@ -57,6 +57,7 @@ def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
         "system_prompt": chat.system_prompt,
         "temperature": chat.temperature,
         "effort": chat.effort or None,
+        "max_tokens": chat.max_tokens,
         "messages": messages,
         "comparison": compared and {"prompt": compared.text, "attachments": _attachments(compared)},
         "columns": [column_export(column, beside_columns) for column in columns],

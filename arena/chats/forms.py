@@ -41,6 +41,11 @@ class SettingsForm(PicksModels, SwitchesForm, EditorForm):
         required=False, help_text=f"0 to {MAX_TEMPERATURE}, or blank for the default."
     )
     effort = forms.ChoiceField(label="Reasoning effort", choices=[("", "Default"), *EFFORTS], required=False)
+    max_tokens = forms.IntegerField(required=False, help_text="Reasoning included. Blank suits the model.")
+
+    def clean_max_tokens(self) -> Any:
+        max_tokens = self.cleaned_data["max_tokens"]
+        return "" if max_tokens is None else max_tokens
 
     def clean_temperature(self) -> Any:
         temperature = self.cleaned_data["temperature"]

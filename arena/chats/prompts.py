@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from providers.calling.context import share_context
 from providers.calling.tokens import most_prompt_tokens
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool
@@ -38,6 +39,7 @@ def chat_prompt(
     memory: str = "",
     temperature: float | None = None,
     effort: str = "",
+    max_tokens: int | None = None,
     history: Sequence[Turn] = (),
     tools: tuple[Tool, ...] = (),
     steps: Sequence[Message] = (),
@@ -52,7 +54,7 @@ def chat_prompt(
     remembered = f"{MEMORY_HEADING}\n{memory}" if memory else ""
     bare = Prompt(
         messages=(*_messages([turn]), *steps),
-        max_tokens=output_limit(model),
+        max_tokens=share_context(model, max_tokens)[0] if max_tokens else output_limit(model),
         system=_paragraphs(system_prompt, remembered),
         temperature=temperature,
         effort=effort,
@@ -63,6 +65,8 @@ def chat_prompt(
         room = model.context_length - most_prompt_tokens(bare)
         bare = replace(bare, max_tokens=min(bare.max_tokens, max(room, FEWEST_OUTPUT_TOKENS)))
         kept = _latest_that_fit(history, room - bare.max_tokens)
+    if max_tokens and bare.max_tokens < max_tokens:
+        notices.append(f"This model has room for {bare.max_tokens:,} tokens here, so that was its limit.")
     if dropped := len(history) - len(kept):
         oldest = "prompt and its answer were" if dropped == 1 else f"{dropped} prompts and their answers were"
         notices.append(f"The chat has outgrown this model's context, so the oldest {oldest} left out.")

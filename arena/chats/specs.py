@@ -8,7 +8,7 @@ from arena.limits import MAX_IMAGES, MAX_NOTES, MAX_PROMPT_CHARACTERS, MAX_SYSTE
 from arena.models import Attachment
 from common.specs import Checks
 from providers.catalogue.choices import Choice
-from providers.prompts import check_tuning
+from providers.prompts import MAX_REPLY_TOKENS, check_tuning
 
 NO_PROMPT = "Type a prompt."
 TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
@@ -23,6 +23,7 @@ class SettingsSpec:
     system_prompt: str | None = None
     temperature: Decimal | Literal[""] | None = None  # Empty is the model's default, as for effort.
     effort: str | None = None
+    max_tokens: int | Literal[""] | None = None
     use_notes: bool | None = None
     use_agent: bool | None = None
 
@@ -31,6 +32,8 @@ class SettingsSpec:
             checks.text("title", self.title or "", MAX_TITLE)
             checks.text("system_prompt", self.system_prompt or "", MAX_SYSTEM_CHARACTERS)
             check_tuning(checks, "", self.temperature or None, self.effort or "")
+            if self.max_tokens != "":
+                checks.number("max_tokens", self.max_tokens, 1, MAX_REPLY_TOKENS)
 
     @property
     def plain_changes(self) -> dict[str, Any]:
@@ -38,6 +41,8 @@ class SettingsSpec:
         changes = {name: value for name, value in vars(self).items() if value is not None and name != "model"}
         if self.temperature is not None:
             changes["temperature"] = None if self.temperature == "" else float(self.temperature)
+        if self.max_tokens == "":
+            changes["max_tokens"] = None
         return changes
 
 

@@ -54,6 +54,7 @@ class Chat(UsesModel, Overrides):
     room = models.OneToOneField(Room, models.CASCADE, related_name="chat")
     title = models.CharField(max_length=100, blank=True)
     use_notes = models.BooleanField(default=False)
+    max_tokens = models.PositiveIntegerField(null=True, blank=True)  # Read at each call, a retry's too.
     use_agent = models.BooleanField(default=False)
     draft = models.TextField(blank=True)  # What was typed when a send was refused.
     blind = models.BooleanField(default=False)  # Whether the next comparison will be.
@@ -70,7 +71,7 @@ class Chat(UsesModel, Overrides):
 
     @property
     def settings_version(self) -> str:
-        return version_of(self.title, self.overrides)
+        return version_of(self.title, self.overrides, self.max_tokens)
 
     @property
     def arena_version(self) -> str:

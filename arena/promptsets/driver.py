@@ -1,10 +1,12 @@
+from contextlib import suppress
 from dataclasses import dataclass
 from uuid import UUID
 
 from arena import ratings
 from arena.models import ANSWERED, Answer, Entrant, PromptSet, SetPrompt
 from arena.promptsets.lines import lines_of
-from providers.facts import ModelFacts
+from providers.catalogue.choices import ModelUnavailable, choice_for
+from providers.facts import DEFAULT_REASONING_MAX_TOKENS, ModelFacts
 from providers.prompts import Message, Prompt
 from streams import commands
 from streams.drivers import DONE, Driver, Outcome
@@ -58,12 +60,16 @@ def _give(gap: Gap, reply: Reply) -> None:
 
 
 def request_for(prompt_set: PromptSet, prompt: SetPrompt, model: ModelFacts) -> Prompt:
-    wanted = prompt_set.max_tokens or model.default_max_tokens
     return Prompt(
         messages=(Message("user", prompt.text),),
         system=prompt_set.system_prompt,
-        max_tokens=min(wanted, model.max_output or wanted),
+        max_tokens=_max_tokens(prompt_set, model),
     )
+
+
+def _max_tokens(prompt_set: PromptSet, model: ModelFacts) -> int:
+    wanted = prompt_set.max_tokens or model.default_max_tokens
+    return min(wanted, model.max_output or wanted)
 
 
 class PromptSetDriver(Driver):
@@ -77,7 +83,7 @@ class PromptSetDriver(Driver):
         self._name_failures()
         prompt_set = PromptSet.objects.get(room=self.run.room_id)
         failing = [entrant for entrant in prompt_set.entrants.all() if self._keeps_failing(entrant)]
-        gaps = [
+        gaps = self._starved(prompt_set) or [
             gap
             for gap in gaps_in(prompt_set)
             if gap.last_run_id != self.run.pk and gap.entrant not in failing
@@ -105,6 +111,17 @@ class PromptSetDriver(Driver):
         lines = lines_of(PromptSet.objects.get(room=self.run.room_id))
         named = [each.reply_id for line in lines for each in line.answers if not line.see(each).is_blind]
         Reply.objects.filter(pk__in=named, concealed=True).update(concealed=False)
+
+    def _starved(self, prompt_set: PromptSet) -> list[Gap]:
+        """A model that turned out to reason is asked again, and does not lose for our guess at its limit."""
+        gaps = []
+        starved = self.run.replies.starved_below(DEFAULT_REASONING_MAX_TOKENS)
+        for entrant in prompt_set.entrants.filter(answers__reply__in=starved).distinct():
+            with suppress(ModelUnavailable):
+                limit = _max_tokens(prompt_set, choice_for(entrant, self.run.owner_id).facts)
+                answers = entrant.answers.filter(reply__in=starved.starved_below(limit))
+                gaps += [Gap(each.prompt_id, entrant, self.run.pk, has_failed=True) for each in answers]
+        return gaps
 
     def _name_failures(self) -> None:
         # These will never be judged, and while concealed they are left out of statements.

@@ -92,7 +92,12 @@ def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
 @login_required
 def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    initial = {"title": chat.title, **chat.overrides, "version": chat.settings_version}
+    initial = {
+        "title": chat.title,
+        **chat.overrides,
+        "max_tokens": chat.max_tokens,
+        "version": chat.settings_version,
+    }
     form = SettingsForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
         with form.showing_faults():

@@ -1,7 +1,5 @@
 """What an owner can do to a fight, beyond pausing and stopping its run."""
 
-from contextlib import suppress
-
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
@@ -135,23 +133,13 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
         if isinstance(member, Fighter):
             has_spoken = member.turns.filter(attempts__reply__status__in=SPOKEN).exists()
             member.substituted |= has_spoken and member.model != str(model)
-            member.max_tokens = max_tokens or chosen_max_tokens(member) or model.facts.default_max_tokens
+            member.max_tokens = max_tokens or member.max_tokens
         elif member.model != str(model):
             scoring.begin_afresh(fight.cards.all())  # Both readings of a card must be one model's.
         member.use_model(model)
         member.save()
         keywords.index(fight)
         resume(fight)
-
-
-def chosen_max_tokens(member: Fighter | Referee) -> int | None:
-    """None if it is only the default of the present model, which may not suit the next."""
-    if not isinstance(member, Fighter):
-        return None
-    with suppress(ModelUnavailable):
-        if member.max_tokens == choice_for(member, member.fight.owner_id).facts.default_max_tokens:
-            return None
-    return member.max_tokens
 
 
 def go_on_without(fight: Fight, member: Fighter | Referee) -> None:

@@ -14,6 +14,7 @@ from fights.record.progress import final_card, note_verdicts, progress_of
 from fights.record.speeches import Record
 from fights.verdicts import scoring
 from fights.verdicts.referee import referee_prompt
+from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from streams.commands import queue_reply
@@ -92,7 +93,18 @@ class FightDriver(Driver):
 
     def _failure(self) -> Reply | None:
         failed = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked], status=Reply.Status.FAILED)
-        return failed.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS).first()
+        failed = failed.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS)
+        return next((reply for reply in failed if not self._has_more_room_now(reply)), None)
+
+    def _has_more_room_now(self, reply: Reply) -> bool:
+        """A model that turned out to reason is asked again, with the tokens that such a model gets."""
+        if not reply.is_empty or reply.purpose != Reply.Purpose.SPEECH:
+            return False
+        try:
+            model = choice_for(reply, self.run.owner_id).facts
+        except ModelUnavailable:
+            return False
+        return Reply.objects.filter(pk=reply.pk).starved_below(self.prompt(reply, model).max_tokens).exists()
 
     def _without_a_verdict(self, number: int) -> Outcome | None:
         card = self.fight.cards.filter(round=number, settled=False).first()

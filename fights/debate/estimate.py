@@ -68,7 +68,10 @@ def _waves(
     judge = models.get(fight.referee) if mode.has_referee else None
     progress = replace(progress_of(fight, fighters), max_rounds=max_rounds, verdicts={})
     brief = fight.topic + "".join(each.position + each.persona for each in fighters)
-    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max(each.max_tokens for each in fighters))
+    limits = {
+        each: each.max_tokens or models[each].facts.default_max_tokens for each in fighters if each in models
+    }
+    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max(limits.values(), default=0))
     heard: Counter[Scene] = Counter()
 
     def speech(number: int, fighter: Fighter, scene: Scene) -> PlannedCall:
@@ -78,8 +81,8 @@ def _waves(
             return PlannedCall.of_prompt(model, prompt, _usual_output(model))
         # After a bracket's first stage, the speaker could turn out to be anyone.
         possible = [one for one in (fighters if scene.first_round > 1 else [fighter]) if one in models]
-        worst = max(sizes.worst(models[one], one.max_tokens, heard[scene]) for one in possible)
-        return sizes.call(model, fighter.max_tokens, heard[scene], worst)
+        worst = max(sizes.worst(models[one], limits[one], heard[scene]) for one in possible)
+        return sizes.call(model, limits[fighter], heard[scene], worst)
 
     for number, seats, scorings in mode.rehearse(progress):
         scenes = {seat: mode.scene(progress, number, seat) for seat in seats if fighters[seat] in models}

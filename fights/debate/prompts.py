@@ -34,7 +34,7 @@ def fighter_prompt(
     model: ModelFacts,
 ) -> tuple[Prompt, bool]:
     """`company` includes the speaker. Also says whether anything had to be shortened."""
-    max_tokens, room = share_context(model, speaker.max_tokens)
+    max_tokens, room = share_context(model, speaker.max_tokens or model.default_max_tokens)
     sides = stances(topic, company)
     briefing = _briefing(topic, mode, company, speaker, sides, room)
     names = {each.seat: each.name for each in company}

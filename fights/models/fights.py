@@ -89,7 +89,7 @@ class Fighter(UsesModel):
     persona = models.TextField(blank=True)
     temperature = models.FloatField(null=True)
     effort = models.CharField(max_length=10, blank=True)
-    max_tokens = models.PositiveIntegerField()
+    max_tokens = models.PositiveIntegerField(null=True)  # Null follows what is known of its model.
     left_in_round = models.PositiveSmallIntegerField(null=True)  # When the fight went on without it.
     substituted = models.BooleanField(default=False)  # Another model spoke some of its turns.
 

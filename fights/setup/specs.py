@@ -95,12 +95,7 @@ class FightSpec:
         names = _named([each.tidy_name for each in self.fighters])
         positions = _opposed([each.position for each in self.fighters])
         return [
-            replace(
-                each,
-                name=name,
-                position=position,
-                max_tokens=each.max_tokens or each.model.facts.default_max_tokens,
-            )
+            replace(each, name=name, position=position)
             for each, name, position in zip(self.fighters, names, positions, strict=True)
         ]
 

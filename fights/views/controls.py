@@ -98,7 +98,7 @@ def change_model(request: UserRequest, fight_id: UUID, seat: int | None = None) 
     fight = owned_fight(request, fight_id)
     member = _member(fight, seat)
     controls.require_paused(fight)
-    initial = {"model": member.model, "max_tokens": controls.chosen_max_tokens(member)}
+    initial = {"model": member.model, "max_tokens": getattr(member, "max_tokens", None)}
     form = SubstituteForm(posted(request), initial=initial | typed_before_unlock(request), user=request.user)
     if form.is_valid():
         with form.showing_faults():

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import AsyncGenerator, Collection, Iterator
 from contextlib import aclosing, contextmanager
+from dataclasses import replace
 from typing import Any
 
 from providers.builtin import host
@@ -39,9 +40,10 @@ async def stream(
         source = host.stream(model.id, prompt)
     else:
         source = _remote(endpoint, model, prompt, without)
-    async with aclosing(source) as events:
-        async for event in events:
-            yield event
+    with safe_errors(endpoint):
+        async with aclosing(source) as events:
+            async for event in events:
+                yield event
 
 
 async def _remote(
@@ -52,24 +54,25 @@ async def _remote(
     reader.max_tokens = prompt.max_tokens
     worked, accepted_at = False, None
     try:
-        with safe_errors(endpoint):
-            # Keep-alives reset the silence deadline, so there is a total one too.
-            async with (
-                asyncio.timeout(endpoint.total_seconds),
-                outbound.send(request, silence_seconds=endpoint.silence_seconds) as response,
-            ):
-                accepted_at = time.monotonic()
-                async for chunk in response.aiter_raw():
-                    if response.num_bytes_downloaded > MAX_STREAM_BYTES:
-                        raise ProviderError(Failure.CUT_OFF, "it was over the size limit")
-                    for event in reader.feed(chunk):
-                        worked = worked or _is_work(event)
-                        yield event
-                    if reader.done:
-                        break
-                for event in reader.close():
+        # Keep-alives reset the silence deadline, so there is a total one too.
+        async with (
+            asyncio.timeout(endpoint.total_seconds),
+            outbound.send(
+                _with_extras(request, endpoint), silence_seconds=endpoint.silence_seconds
+            ) as response,
+        ):
+            accepted_at = time.monotonic()
+            async for chunk in response.aiter_raw():
+                if response.num_bytes_downloaded > MAX_STREAM_BYTES:
+                    raise ProviderError(Failure.CUT_OFF, "it was over the size limit")
+                for event in reader.feed(chunk):
                     worked = worked or _is_work(event)
                     yield event
+                if reader.done:
+                    break
+            for event in reader.close():
+                worked = worked or _is_work(event)
+                yield event
     except ProviderError as error:
         long_silent = accepted_at is not None and time.monotonic() - accepted_at > HIDDEN_WORK_SECONDS
         if worked or (model.reasoning and long_silent):
@@ -79,6 +82,11 @@ async def _remote(
         elif error.rejected and error.kind == Failure.BAD_REQUEST:
             error.parameter = parameters.objected_to(error.detail, request.json or {})
         raise
+
+
+def _with_extras(request: Request, endpoint: Endpoint) -> Request:
+    extras = {name: value.reveal() for name, value in endpoint.extra_headers.items()}
+    return replace(request, headers=request.headers | extras)
 
 
 def _is_work(event: Event) -> bool:
@@ -91,7 +99,7 @@ async def get_json(endpoint: Endpoint, url: str) -> Any:
     with safe_errors(endpoint):
         async with (
             asyncio.timeout(LIST_SECONDS),
-            outbound.send(request, silence_seconds=LIST_SECONDS) as response,
+            outbound.send(_with_extras(request, endpoint), silence_seconds=LIST_SECONDS) as response,
         ):
             body = await outbound.read_body(response, MAX_LIST_BYTES)
     try:
@@ -107,5 +115,5 @@ def safe_errors(endpoint: Endpoint) -> Iterator[None]:
     except TimeoutError:
         raise ProviderError(Failure.TIMED_OUT) from None
     except ProviderError as error:
-        error.detail = failures.redact(error.detail, endpoint.key)
+        error.detail = failures.redact(error.detail, *endpoint.secrets)
         raise

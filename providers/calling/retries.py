@@ -3,12 +3,13 @@
 import random
 from dataclasses import dataclass, field
 
+from providers.dialects.failures import LONGEST_WAIT_SECONDS
 from providers.errors import Failure, ProviderError
 
 SECOND = 1.0  # Tests shorten it.
 # A limit is often counted by the minute, so it is waited out for longer than an overload.
 BACKOFF_SECONDS = {Failure.RATE_LIMITED: [2, 4, 8, 16, 32], Failure.OVERLOADED: [1, 2, 4]}
-LONGEST_WAIT_SECONDS = 120
+MAX_LOWERINGS = 3
 # Spectators read these, so they hold nothing that the provider said.
 REASONS = {
     Failure.RATE_LIMITED: "The provider is limiting the rate",
@@ -21,6 +22,7 @@ class Retries:
     """One call's attempts so far. Only a rejected attempt is repeated, so at most one of them is billed."""
 
     waits: int = 0
+    lowerings: int = 0
     without: set[str] = field(default_factory=set)
 
     def drop_parameter(self, error: ProviderError) -> bool:
@@ -29,6 +31,13 @@ class Retries:
             return False
         self.without.add(error.parameter)
         return True
+
+    def lower_limit(self, error: ProviderError, max_tokens: int, likely_prompt_tokens: int) -> int | None:
+        """The token limit with which the call should go again at once, if the error names one."""
+        if not (error.rejected and error.allowance) or self.lowerings >= MAX_LOWERINGS:
+            return None
+        self.lowerings += 1
+        return error.allowance.lowered(max_tokens, likely_prompt_tokens)
 
     def wait_after(self, error: ProviderError) -> float | None:
         """Seconds until the next attempt. None gives up."""

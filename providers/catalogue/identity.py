@@ -174,7 +174,8 @@ def _account(model_id: str) -> str:
 def _listed_accounts() -> dict[str, str]:
     """One host's id for a model often names the maker that another's leaves out."""
     misleading = {"azure", "bedrock", "perplexity"}  # Their prefixes are regions, or their own name.
-    ids = (each for vendor, models in table.load().items() if vendor not in misleading for each in models)
+    vendors = table.bundled()["vendors"]  # The same in every process, at all times.
+    ids = (each for vendor, models in vendors.items() if vendor not in misleading for each in models)
     return {_own_name(each): _account(each) for each in ids if _account(each)}
 
 

@@ -141,6 +141,10 @@ def _facts(vendor: Vendor, entry: dict[str, Any]) -> ModelFacts:
         ),
         adaptive_thinking=flag(["capabilities.thinking.types.adaptive.supported"], []),
     )
+    if isinstance(
+        dig(entry, "capabilities.reasoning"), dict
+    ):  # LM Studio's, with the settings that it takes.
+        facts = replace(facts, reasoning=listed(entry, "capabilities.reasoning.allowed_options") != ["off"])
     if hosts := listed(entry, "providers"):
         return facts.over(_worst_host(facts.id, hosts))
     price = _price(entry)

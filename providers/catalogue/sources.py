@@ -1,4 +1,4 @@
-"""Puts together what is known of a model: the user's word, its provider's list, then the tables."""
+"""Puts together what is known of a model: the user's word, its answers, its provider's list, the tables."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from providers.catalogue import published_prices, table
 from providers.facts import FREE, ModelFacts, Price, PriceSource
-from providers.models import Connection, Correction, ListedModel, OfferedModel
+from providers.models import Connection, Correction, ListedModel, Observation, OfferedModel
 
 
 def spelling(connection: Connection, typed: str) -> str:
@@ -36,6 +36,13 @@ def facts_of(connection: Connection, model_id: str) -> ModelFacts:
 
 
 def uncorrected(connection: Connection, model_id: str) -> ModelFacts:
+    observed = connection.observations.filter(model_id=model_id).first()
+    facts = _published(connection, model_id)
+    return observed.facts.over(facts) if observed else facts
+
+
+def _published(connection: Connection, model_id: str) -> ModelFacts:
+    table.catch_up()
     listed = connection.listed_models.filter(model_id=model_id).first()
     if listed:
         return _filled(connection, listed.facts, is_free=connection.is_own_server)
@@ -55,7 +62,10 @@ def respell_corrections(connection: Connection) -> None:
 
 
 def all_facts(connections: list[Connection]) -> Iterator[tuple[Connection, ModelFacts]]:
-    """Every model that these connections list or that the user has added, in two queries."""
+    """Every model that these connections list or that the user has added, in a few queries."""
+    table.catch_up()
+    observations = Observation.objects.filter(connection__in=connections)
+    observed = {(each.connection_id, each.model_id): each.facts for each in observations}
     listed: dict[UUID, dict[str, ModelFacts]] = defaultdict(dict)
     corrected: dict[UUID, dict[str, ModelFacts]] = defaultdict(dict)
     for model in ListedModel.objects.filter(connection__in=connections):
@@ -68,6 +78,8 @@ def all_facts(connections: list[Connection]) -> Iterator[tuple[Connection, Model
         for model_id in sorted(own.keys() | corrections.keys(), key=str.lower):
             is_free = connection.is_own_server and (model_id in own or not lists_prices)
             facts = _filled(connection, own.get(model_id) or ModelFacts(model_id), is_free=is_free)
+            if seen := observed.get((connection.pk, model_id)):
+                facts = seen.over(facts)
             yield connection, corrections[model_id].over(facts) if model_id in corrections else facts
 
 

@@ -1,15 +1,15 @@
 """Capabilities and prices for models whose provider lists none. It is cut from LiteLLM's table."""
 
 import json
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
 from providers.dialects.loose_json import count, dig, number
 from providers.facts import ModelFacts, Price, PriceSource
+from providers.models import RefreshedTable
 from providers.vendors import VENDORS, Vendor
 
 BUNDLED = Path(__file__).parents[1] / "data" / "models.json"
@@ -29,16 +29,28 @@ RATES = [
     "cache_creation_input_token_cost",
 ]
 
-
-def refreshed_path() -> Path:
-    return settings.DATA_DIR / "models.json"
+_refreshed: dict[datetime, dict[str, Any]] = {}  # This process's copy, if there is one to copy.
 
 
 @cache
+def bundled() -> dict[str, Any]:
+    return json.loads(BUNDLED.read_bytes())
+
+
+def catch_up() -> None:
+    """Take up a table that any process has refreshed. One refreshed long ago does not hide an upgrade's."""
+    global _refreshed
+    latest = RefreshedTable.objects.order_by("-cut_at")
+    cut_at = latest.values_list("cut_at", flat=True).first()
+    if cut_at is None or cut_at.date() < date.fromisoformat(bundled()["cut_on"]):
+        _refreshed = {}
+    elif cut_at not in _refreshed:
+        _refreshed = dict(latest.values_list("cut_at", "vendors")[:1])
+
+
 def load() -> dict[str, Any]:
-    """The later of the two tables, so that one refreshed long ago does not hide an upgrade's."""
-    tables = [json.loads(path.read_bytes()) for path in [refreshed_path(), BUNDLED] if path.exists()]
-    return max(tables, key=lambda table: table["cut_on"])["vendors"]
+    """As of the last `catch_up`. It makes no query, so an event loop may call it."""
+    return next(iter(_refreshed.values()), bundled()["vendors"])
 
 
 def model_ids(vendor: Vendor) -> list[str]:

@@ -6,14 +6,15 @@ from uuid import UUID
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.storage import check_quota
 from common.database import call_outside
 from common.versions import require_version
 from providers.calling import client, outbound
-from providers.catalogue import sources
+from providers.catalogue import sources, table
 from providers.catalogue.discovery import list_models
-from providers.connections import base_urls, key_check, pooled_keys
+from providers.connections import base_urls, headers, key_check, pooled_keys
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.facts import ModelFacts
@@ -25,8 +26,10 @@ from vault.secret import Secret
 
 
 @transaction.atomic
-def save(connection: Connection, user_id: UUID, key: Secret | None, opened: str = "") -> None:
-    """With no key, the stored one stays, unless `uses_key` has been cleared."""
+def save(
+    connection: Connection, user_id: UUID, key: Secret | None, extra: Secret | None = None, opened: str = ""
+) -> None:
+    """With no key, the stored one stays, unless `uses_key` has been cleared. So do the extra headers."""
     _lock_runs(connection)
     before = Connection.objects.select_for_update(no_key=True).filter(pk=connection.pk).first()
     if before and opened:
@@ -36,16 +39,25 @@ def save(connection: Connection, user_id: UUID, key: Secret | None, opened: str 
         connection.uses_key = True
     elif not connection.uses_key:
         connection.credential = None
+    if extra is not None:
+        connection.headers_credential = keys.store_key(
+            user_id, extra, connection.headers_destination, hint=False
+        )
+        connection.uses_headers = True
+    elif not connection.uses_headers:
+        connection.headers_credential = None
     if before and before.key_destination != connection.key_destination:
         connection.is_private = connection.uses_other_path = False
         before.listed_models.all().delete()
+        before.observations.all().delete()
+    if before:
+        connection.call_error = before.call_error if before.account == connection.account else ""
     connection.save()
     if before is None:
         if connection.owner_id:
             check_quota(connection.owner_id, connection)
         return
-    if before.credential_id and before.credential_id != connection.credential_id:
-        Credential.objects.filter(pk=before.credential_id).delete()
+    _credentials(before).exclude(pk__in=_credentials(connection)).delete()
     if before.vendor != connection.vendor:
         before.corrections.all().delete()
     if before.name != connection.name:
@@ -60,30 +72,47 @@ def remove(connection: Connection) -> None:
     _lock_runs(connection)
     # A worker locks the connection before its replies, and deleting would take them the other way round.
     list(Connection.objects.select_for_update().filter(pk=connection.pk))
-    if connection.credential:
-        connection.credential.delete()
+    _credentials(connection).delete()
     connection.delete()
 
 
 def open_endpoint(connection: Connection, user_id: UUID) -> Endpoint:
-    """Raises VaultLocked or UnreadableKey when there is a key and it cannot be had."""
-    key = None
-    if connection.uses_key and connection.is_pooled:
-        key = pooled_keys.read_key(connection)
-    elif connection.uses_key:
-        if connection.credential_id is None:
-            raise UnreadableKey
-        key = keys.read_key(user_id, connection.credential_id, connection.key_destination)
+    """Raises VaultLocked or UnreadableKey when there is a key or a header, and it cannot be had."""
+    key = _open_key(connection, user_id) if connection.uses_key else None
+    extra = headers.read(_open_headers(connection, user_id)) if connection.uses_headers else {}
     vendor = connection.vendor_details
     url = _candidates(connection)[0] if connection.base_url else vendor.base_url
     return Endpoint(
-        vendor, connection.dialect, url, key, connection.silence_seconds, connection.total_seconds
+        vendor, connection.dialect, url, key, connection.silence_seconds, connection.total_seconds, extra
     )
+
+
+def _open_key(connection: Connection, user_id: UUID) -> Secret:
+    if connection.is_pooled:
+        return pooled_keys.read_key(connection)
+    if connection.credential_id is None:
+        raise UnreadableKey
+    return keys.read_key(user_id, connection.credential_id, connection.key_destination)
+
+
+def _open_headers(connection: Connection, user_id: UUID) -> Secret:
+    with suppress(UnreadableKey):
+        if connection.is_pooled:
+            return pooled_keys.read_headers(connection)
+        if connection.headers_credential_id:
+            return keys.read_key(user_id, connection.headers_credential_id, connection.headers_destination)
+    raise UnreadableKey("The saved extra headers no longer open for this address. Enter them again.")
+
+
+def _credentials(connection: Connection) -> QuerySet[Credential]:
+    ids = filter(None, [connection.credential_id, connection.headers_credential_id])
+    return Credential.objects.filter(pk__in=list(ids))
 
 
 def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | UnreadableKey | None:
     """List its models and check its key, at no cost. A failure is noted, and leaves the last list."""
     found, failure = None, None
+    table.catch_up()
     try:
         endpoint, found = call_outside(_discover, connection, open_endpoint(connection, user_id))
         call_outside(key_check.check_account, endpoint)
@@ -107,6 +136,7 @@ def refresh_models(connection: Connection, user_id: UUID) -> ProviderError | Unr
             if connection.owner_id and len(rows) > replaced:
                 check_quota(connection.owner_id, *rows.values())
             sources.respell_corrections(connection)
+            connection.observations.update(bound_until=None)  # The plan or the credit may have changed.
     return failure
 
 

@@ -60,6 +60,8 @@ class ConnectionForm(DestinationForm, EditorForm):
         self.saved = saved
         if not (saved and saved.uses_key):
             del self.fields["remove_key"]
+        if not (saved and saved.uses_headers):
+            del self.fields["remove_headers"]
 
     @property
     def limits_have_errors(self) -> bool:
@@ -76,9 +78,11 @@ class ConnectionForm(DestinationForm, EditorForm):
             self.add_error(
                 None, f"You have {MAX_CONNECTIONS} connections, which is the most. Remove one first."
             )
+        keeps_key = bool(self.saved and self.saved.uses_key and not self.cleaned_data["remove_key"])
+        self.check_headers(self.saved, has_key=keeps_key or bool(self.cleaned_data.get("api_key")))
         if self.vendor_details is None or "api_key" in self.errors or self.cleaned_data["api_key"]:
             return
-        if self.saved and self.saved.uses_key and not self.cleaned_data["remove_key"]:
+        if self.saved and keeps_key:
             if "base_url" not in self.errors and self.destination != self.saved.key_destination:
                 self.add_error("api_key", "A saved key is never sent anywhere new. Enter the key again.")
         elif self.vendor_details.needs_key:
@@ -96,6 +100,7 @@ class ConnectionForm(DestinationForm, EditorForm):
         connection.silence_seconds = data["silence_seconds"] or SILENCE_SECONDS
         connection.total_seconds = data["total_seconds"] or TOTAL_SECONDS
         connection.uses_key &= not data.get("remove_key")
+        connection.uses_headers &= not data.get("remove_headers")
         return connection
 
     def _names_taken(self) -> set[str]:

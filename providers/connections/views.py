@@ -19,7 +19,7 @@ from providers.catalogue import choices, corrections, search, sources
 from providers.catalogue.forms import CorrectionForm, PriceForm
 from providers.connections import actions
 from providers.connections.forms import ConnectionForm
-from providers.connections.kept_keys import KeptKey
+from providers.connections.kept_keys import KeptSecrets
 from providers.models import Connection
 from providers.vendors import BUILTIN, CONNECTABLE, POOLED
 from vault.errors import VaultLocked
@@ -54,32 +54,32 @@ def edit(request: UserRequest, connection_id: UUID) -> HttpResponse:
 
 
 def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResponse:
-    kept_key = KeptKey(request)
+    kept = KeptSecrets(request)
     suggested = {} if saved else {"vendor": request.GET.get("vendor")}
-    form = ConnectionForm(kept_key.data(), user=request.user, saved=saved, initial=suggested | kept_key.typed)
-    kept_key.check(form)
+    form = ConnectionForm(kept.data(), user=request.user, saved=saved, initial=suggested | kept.typed)
+    kept.check(form)
     if form.is_valid():
-        connection, key = form.connection(), form.cleaned_data["api_key"]
+        connection = form.connection()
+        key, headers = form.cleaned_data["api_key"], form.cleaned_data["headers"]
         try:
-            actions.save(connection, request.user.pk, key, form.opened)
+            actions.save(connection, request.user.pk, key, headers, form.opened)
         except Changed as change:
             form.show_change(change)
         except VaultLocked:
-            kept_key.keep(form)
-            raise VaultLocked(back=f"{request.path}?kept={kept_key.token}") from None
+            kept.keep(form)
+            raise VaultLocked(back=f"{request.path}?kept={kept.token}") from None
         except Full as full:
             form.add_error(None, as_error(full))
         except IntegrityError:
             form.add_error("name", "That name has just been taken. Choose another.")
         else:
-            kept_key.discard()
-            if (
-                key or not connection.uses_key
-            ):  # Otherwise it leads where it did, and the vault can stay shut.
+            kept.discard()
+            # Otherwise it leads where it did, and the vault can stay shut.
+            if key or headers or not connection.has_secrets:
                 actions.refresh_models(connection, request.user.pk)
             return redirect(connection)
-    kept_key.keep(form)
-    context = {"form": form, "connection": saved, "kept": kept_key.token, "key_is_kept": kept_key.is_held}
+    kept.keep(form)
+    context = {"form": form, "connection": saved, "kept": kept.token, "held": kept.held}
     return render_form(request, "providers/form.html", context)
 
 

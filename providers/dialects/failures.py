@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from providers.allowances import Allowance, Bound
 from providers.dialects.loose_json import count, dig, listed, number
 from providers.errors import Failure, ProviderError
 from vault.secret import Secret
@@ -31,6 +32,9 @@ BY_WORDS = {
     Failure.NO_CREDIT: (
         r"insufficient.(quota|balance|credit|funds)|credit.balance|spend.limit|usage.limit|billing_error"
         r"|all available credits|exceeded_current_quota|arrearage|out of credit|no credits|\bcode:1113\b"
+        r"|credits? (are |is |have been )?(depleted|exhausted|used up)|spending.(cap|limit)"
+        r"|billing.hard.limit|free (allocated quota|tier.{0,30}exhausted)|monthly included credits"
+        r"|\blimit: 0\b(?!\.\d)"
     ),
     Failure.BAD_KEY: (
         r"(invalid|incorrect|wrong).(x-)?api.?key|api.?key.(is )?(not valid|invalid|expired)"
@@ -47,6 +51,31 @@ BY_WORDS = {
     ),
     Failure.BAD_REQUEST: r"image input is not supported",
 }
+LONG_PERIOD = r"(per.|/ ?)(day|week|month)\b|\b(daily|weekly|monthly) (\w+ ){0,2}(quota|limit|allowance)"
+SHORT_PERIOD = r"per.(min|sec)"
+LONGEST_WAIT_SECONDS = 120
+FIGURE = r"(\d[\d,]{0,11})"
+OVER_PLAN = rf"request too large.{{0,300}}limit:? {FIGURE},? requested:? ~?{FIGURE}"
+LIMITS_NAMED = [
+    (Bound.PLAN_OUTPUT, rf"request too large.{{0,300}}output tokens per min.{{0,30}}limit:? {FIGURE}"),
+    (Bound.PLAN, rf"^(?!.*input tokens per min).*?{OVER_PLAN}"),
+    (Bound.CREDIT, rf"can only afford {FIGURE}"),
+    (Bound.MODEL, rf"max_\w*tokens.{{0,80}}(?:less than or equal to `?|supports at most |\[1, ?){FIGURE}"),
+    (Bound.MODEL, rf"max_tokens: \d+ > {FIGURE}, which is the maximum"),
+]
+PLAN_ADVICE = (
+    "The prompt is more than your plan at the provider takes in a minute. Send less, or change the plan."
+)
+HEADER_WANTED = (
+    r"anthropic-workspace-id"
+    r"|(missing|required|requires|must include|invalid) (the |an? )?[\w`'\"-]{0,40} ?headers?\b"
+    r"|\bheaders?\b.{0,40}(is|are) (required|missing)"
+)
+KEY_HEADERS = r"authori[sz]ation|authentication|api.?key.{0,2} header|anthropic-version"
+HEADER_ADVICE = (
+    "The provider wants a header that is missing or wrong. "
+    "Edit the connection under Providers, and enter it in Extra headers."
+)
 # An error inside a stream has no status of its own.
 STATUS_BY_TYPE = {"invalid_request_error": 400, "permission_error": 403, "rate_limit_error": 429}
 MAX_MESSAGE_LENGTH = 8000
@@ -82,15 +111,36 @@ def _classify(status: int, body: Any, wait: float | None) -> ProviderError:
     clues = f"{message} type:{dig(error, 'type')} code:{dig(error, 'code')}".lower()
     kind = BY_STATUS.get(status, Failure.OVERLOADED if status >= 500 else Failure.BAD_REQUEST)
     worded = next((kind for kind, words in BY_WORDS.items() if re.search(words, clues)), None)
-    if status == 402 and wait is not None:
+    advice = ""
+    if re.search(OVER_PLAN, clues):
+        kind, advice = Failure.TOO_LONG, PLAN_ADVICE  # No wait would help, whatever the status says.
+    elif status in (400, 401, 403) and re.search(HEADER_WANTED, clues) and not re.search(KEY_HEADERS, clues):
+        kind, advice = Failure.FORBIDDEN, HEADER_ADVICE
+    elif status == 402 and wait is not None:
         kind = Failure.RATE_LIMITED  # OpenRouter: the credit is only tied up in calls that are in flight.
     elif status == 429:
         # A limit on tokens a minute reads much like a prompt that is too long.
-        if worded == Failure.NO_CREDIT or "PerDay" in str(details):
+        if worded == Failure.NO_CREDIT or "PerDay" in str(details) or _is_spent(clues, wait):
             kind = Failure.NO_CREDIT
     elif status not in (401, 402):
         kind = worded or kind
-    return ProviderError(kind, message, rejected=True, retry_after=wait)
+    failure = ProviderError(kind, message, rejected=True, retry_after=wait)
+    failure.advice = advice or failure.advice
+    failure.allowance = None if kind == Failure.RATE_LIMITED else _allowance_in(clues)
+    return failure
+
+
+def _is_spent(clues: str, wait: float | None) -> bool:
+    """A day's quota that is counted over a rolling window may come back in seconds."""
+    is_back_soon = wait is not None and wait <= LONGEST_WAIT_SECONDS
+    return bool(re.search(LONG_PERIOD, clues)) and not (is_back_soon or re.search(SHORT_PERIOD, clues))
+
+
+def _allowance_in(clues: str) -> Allowance | None:
+    for bound, words in LIMITS_NAMED:
+        if found := re.search(words, clues):
+            return Allowance(bound, *(int(figure.replace(",", "")) for figure in found.groups()))
+    return None
 
 
 def error_message(body: Any) -> str:
@@ -121,11 +171,14 @@ def _seconds(value: Any) -> float | None:
     return None if seconds is None or seconds < 0 else float(seconds)
 
 
-def redact(text: str, key: Secret | None) -> str:
+def redact(text: str, *secrets: Secret | None) -> str:
     """Providers echo keys: whole, cut short, or with the middle starred out."""
-    secret = key.reveal() if key else ""
-    if len(secret) >= 4:
-        text = text.replace(secret, "[key]")
+    values = [each.reveal() for each in secrets if each]
+    secret = "\n".join(values)
+    # A header's value may be several words, as in "Bearer …", of which only one is echoed.
+    for piece in sorted({*values, *secret.split()}, key=len, reverse=True):
+        if len(piece) >= 4:
+            text = text.replace(piece, "[key]")
 
     def masked(word: re.Match[str]) -> str:
         starts = range(len(word[0]) - KEY_FRAGMENT_LENGTH + 1)

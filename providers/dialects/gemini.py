@@ -104,7 +104,12 @@ class Reader(StreamReader):
         if count(usage := event.get("usageMetadata"), "promptTokenCount", "totalTokenCount"):
             output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
             prompt = count(usage, "promptTokenCount") or max(count(usage, "totalTokenCount") - output, 0)
-            yield Usage(prompt, output, count(usage, "cachedContentTokenCount"))
+            yield Usage(
+                prompt,
+                output,
+                count(usage, "cachedContentTokenCount"),
+                reasoning_tokens=count(usage, "thoughtsTokenCount"),
+            )
         blocked, reason = dig(event, "promptFeedback.blockReason"), dig(event, "candidates.0.finishReason")
         if blocked or reason in REFUSALS:
             yield Notice(f"The provider blocked this: {_in_words(blocked or reason)}.")

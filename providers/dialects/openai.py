@@ -217,6 +217,7 @@ class Reader(StreamReader):
             count(usage, "prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens"),
             count(usage, "prompt_tokens_details.cache_write_tokens", "cache_write_tokens"),
             reported_cost(self._vendor, usage),
+            count(usage, "completion_tokens_details.reasoning_tokens", "reasoning_tokens"),
         )
 
 

@@ -221,6 +221,7 @@ class Reader(StreamReader):
             count(details, "cached_tokens", "cache_read_input_tokens"),
             count(details, "cache_write_tokens", "cache_creation_input_tokens"),
             openai.reported_cost(self._vendor, usage),
+            count(usage, "output_tokens_details.reasoning_tokens"),
         )
 
     def _failure(self, error: Any) -> ProviderError:

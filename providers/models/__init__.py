@@ -1,6 +1,7 @@
 from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection, NamesModel, UsesModel
 from providers.models.pool import OfferedModel, PooledConnection
-from providers.models.stated_facts import Correction, ListedModel
+from providers.models.stated_facts import Correction, ListedModel, Observation
+from providers.models.table import RefreshedTable
 
 __all__ = [
     "MAX_MODEL_ID_LENGTH",
@@ -8,7 +9,9 @@ __all__ = [
     "Correction",
     "ListedModel",
     "NamesModel",
+    "Observation",
     "OfferedModel",
     "PooledConnection",
+    "RefreshedTable",
     "UsesModel",
 ]

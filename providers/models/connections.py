@@ -25,6 +25,11 @@ class Connection(models.Model):
     # Stays true when a vault reset takes the credential, so that the call is not made without a key.
     uses_key = models.BooleanField(default=False)
     credential = models.OneToOneField("vault.Credential", models.SET_NULL, null=True, related_name="+")
+    # The same pair for its extra headers.
+    uses_headers = models.BooleanField(default=False)
+    headers_credential = models.OneToOneField(
+        "vault.Credential", models.SET_NULL, null=True, related_name="+"
+    )
     max_parallel = models.PositiveSmallIntegerField(default=12)
     silence_seconds = models.PositiveSmallIntegerField(default=SILENCE_SECONDS)
     total_seconds = models.PositiveSmallIntegerField(default=TOTAL_SECONDS)
@@ -32,6 +37,7 @@ class Connection(models.Model):
     is_private = models.BooleanField(default=False, editable=False)
     uses_other_path = models.BooleanField(default=False, editable=False)  # See base_urls.candidates.
     list_error = models.TextField(blank=True)
+    call_error = models.TextField(blank=True)  # Why a test's call was refused, until a call is answered.
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -58,8 +64,21 @@ class Connection(models.Model):
         return route.dialect if route else self.dialect
 
     @property
+    def has_secrets(self) -> bool:
+        return self.uses_key or self.uses_headers
+
+    @property
+    def lost_to_reset(self) -> str:
+        """What an owner's connection had in a vault that has since been reset."""
+        lost = {
+            "key": self.uses_key and not self.credential_id,
+            "extra headers": self.uses_headers and not self.headers_credential_id,
+        }
+        return " and ".join(name for name, is_lost in lost.items() if is_lost)
+
+    @property
     def needs_vault(self) -> bool:
-        return self.uses_key and self.owner_id is not None
+        return self.has_secrets and self.owner_id is not None
 
     @property
     def is_pooled(self) -> bool:
@@ -68,12 +87,22 @@ class Connection(models.Model):
     @property
     def is_own_server(self) -> bool:
         """One that takes a key may be a gateway to a paid service, wherever it stands."""
-        return not (self.vendor_details.needs_key or self.uses_key)
+        return not (self.vendor_details.needs_key or self.has_secrets)
 
     @property
     def version(self) -> str:
         limits = self.max_parallel, self.silence_seconds, self.total_seconds
-        return version_of(self.name, self.vendor, self.dialect, self.base_url, self.credential_id, *limits)
+        return version_of(self.name, self.account, *limits)
+
+    @property
+    def account(self) -> str:
+        """Changes when it leads elsewhere, or as someone else. What its calls showed then holds no longer."""
+        return version_of(*self.key_destination, self.credential_id, self.headers_credential_id)
+
+    @property
+    def headers_destination(self) -> list[str]:
+        """Not the key's, so that neither can be opened as the other."""
+        return [*self.key_destination, "headers"]
 
     @property
     def key_destination(self) -> list[str]:

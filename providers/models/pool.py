@@ -34,6 +34,7 @@ class PooledConnection(Connection):
     """A connection of the site's. It has a table of its own, so the admin cannot reach a user's."""
 
     sealed_key = models.BinaryField(default=b"")
+    sealed_headers = models.BinaryField(default=b"")
     last_failure = models.TextField(blank=True, editable=False)
     last_failed_at = models.DateTimeField(null=True, editable=False)
 

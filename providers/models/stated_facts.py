@@ -2,7 +2,9 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
+from providers.allowances import Allowance, Bound
 from providers.facts import ModelFacts, Price, PriceSource
 from providers.models.connections import MAX_MODEL_ID_LENGTH, Connection
 
@@ -91,3 +93,36 @@ class Correction(StatedFacts):
     @property
     def facts(self) -> ModelFacts:
         return self._facts(PriceSource.USER)
+
+
+class Observation(models.Model):
+    """What a model's own answers and refusals have shown of it on one connection."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="observations")
+    model_id = models.CharField(max_length=MAX_MODEL_ID_LENGTH)
+    vision = models.BooleanField(null=True)
+    tools = models.BooleanField(null=True)
+    reasoning = models.BooleanField(null=True)
+    schema = models.BooleanField(null=True)
+    # An Allowance, and when it is forgotten.
+    bound = models.CharField(max_length=20, blank=True)
+    allowed_tokens = models.PositiveBigIntegerField(default=0)
+    bound_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["connection", "model_id"], name="model_observed_once")]
+
+    def __str__(self) -> str:
+        return self.model_id
+
+    @property
+    def facts(self) -> ModelFacts:
+        is_bound = self.bound_until is not None and self.bound_until > timezone.now()
+        return ModelFacts(
+            self.model_id,
+            vision=self.vision,
+            tools=self.tools,
+            reasoning=self.reasoning,
+            schema=self.schema,
+            allowance=Allowance(Bound(self.bound), self.allowed_tokens) if is_bound else None,
+        )

@@ -2,7 +2,7 @@ from django import forms
 
 from providers.connections import pooled_keys
 from providers.connections.destination_form import DestinationForm
-from providers.models import Connection, PooledConnection
+from providers.models import Connection, Observation, PooledConnection
 from providers.vendors import BUILTIN, VENDORS
 
 
@@ -13,7 +13,16 @@ class PooledConnectionForm(forms.ModelForm, DestinationForm):
 
     class Meta:
         model = PooledConnection
-        fields = ["name", "vendor", "base_url", "dialect", "api_key", "max_parallel"]
+        fields = [
+            "name",
+            "vendor",
+            "base_url",
+            "dialect",
+            "api_key",
+            "headers",
+            "remove_headers",
+            "max_parallel",
+        ]
         help_texts = {"name": "Only staff see it."}
 
     def clean_name(self) -> str:
@@ -24,6 +33,9 @@ class PooledConnectionForm(forms.ModelForm, DestinationForm):
         return name
 
     def clean(self) -> None:
+        self.check_headers(
+            self.instance, has_key=self.instance.uses_key or bool(self.cleaned_data.get("api_key"))
+        )
         if self.errors or self.cleaned_data["api_key"]:
             return
         if self.instance.uses_key and self.destination != self.instance.key_destination:
@@ -34,4 +46,8 @@ class PooledConnectionForm(forms.ModelForm, DestinationForm):
     def save(self, commit: bool = True) -> PooledConnection:
         if key := self.cleaned_data["api_key"]:
             pooled_keys.seal_key(self.instance, key)
+        if self.cleaned_data["headers"] or self.cleaned_data["remove_headers"]:
+            pooled_keys.seal_headers(self.instance, self.cleaned_data["headers"])
+        if {"vendor", "base_url", "dialect"} & set(self.changed_data):
+            Observation.objects.filter(connection=self.instance.id).delete()
         return super().save(commit)

@@ -80,6 +80,7 @@ class Admission:
             raise Unsendable(
                 "This model's price is unknown, so no budget can be kept. Enter it under Providers."
             )
+        choice = Choice(choice.connection, self.driver.facts(reply, choice.facts))
         prompt = self.driver.prompt(reply, choice.facts)
         worst_case = charges.worst_case(choice.facts, prompt)
         return Prepared(choice, prompt, self.prompts.save(prompt), reply.notices, worst_case)

@@ -13,6 +13,7 @@ from typing import Any
 from django.utils import timezone
 
 from common.text import storable
+from providers.allowances import LOWERED, Allowance
 from providers.calling import client, retries
 from providers.calling.tokens import likely_prompt_tokens
 from providers.calling.truncation import truncation_warning
@@ -82,6 +83,8 @@ class Call:
         self.ended_at = 0.0
         self.sent_at: datetime | None = None  # Of the request that is out, if one is.
         self.refused: list[Request] = []  # Those that were to be made again.
+        self.allowance: Allowance | None = None  # Named by a refusal of this call.
+        self.stops_early = False
         self.html = ""
         self.task: asyncio.Task[None]
 
@@ -141,14 +144,21 @@ class Call:
 
     async def _attempts(self) -> Ending:
         """Only rejected attempts are repeated. They cost nothing, so the one hold covers them all."""
-        history = retries.Retries()
+        history, reads = retries.Retries(), self.meter.input_tokens
+        known = self.choice.facts.allowance
+        if known and (lower := known.lowered(self.prompt.max_tokens, reads)):
+            self._lower_limit(known, lower)
         while True:
             try:
                 return await self._attempt(history.without)
             except StoreUnavailable:
                 await self._back_off("The key cannot be fetched just now", STORE_WAIT_SECONDS)
             except ProviderError as error:
-                if history.drop_parameter(error):
+                if (lower := history.lower_limit(error, self.prompt.max_tokens, reads)) and error.allowance:
+                    self._note_refusal(Request.Outcome.ADJUSTED, error)
+                    self.allowance = error.allowance
+                    self._lower_limit(error.allowance, lower)
+                elif history.drop_parameter(error):
                     self._note_refusal(Request.Outcome.ADJUSTED, error)
                     self._take(Notice(PARAMETERS[error.parameter].notice))
                 elif (seconds := history.wait_after(error)) is not None:
@@ -157,6 +167,11 @@ class Call:
                 else:
                     raise
             self.meter.usage, self.finish = None, ""
+
+    def _lower_limit(self, allowance: Allowance, max_tokens: int) -> None:
+        self.prompt = replace(self.prompt, max_tokens=max_tokens)
+        self.reply.notices = [each for each in self.reply.notices if LOWERED not in each]
+        self._take(Notice(allowance.notice(max_tokens, is_pooled=self.reply.is_pooled)))
 
     def _note_refusal(self, outcome: Request.Outcome, error: ProviderError) -> None:
         request = self.request(outcome, error.kind, time.monotonic())
@@ -186,6 +201,8 @@ class Call:
                         return TOO_LARGE
                     if not self.finish and isinstance(event, Text | Reasoning) and self.meter.past_hold:
                         return PAST_HOLD
+                    if self.stops_early and self.meter.first_token_at:
+                        return STOPPED
         except ProviderError as error:
             self.meter.billable = not error.rejected
             raise

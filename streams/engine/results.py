@@ -7,6 +7,7 @@ from django.db import transaction
 
 from providers.errors import Failure
 from providers.pool import failures
+from streams.engine import lessons
 from streams.engine.calls import COMPLETE, WITHDRAWN, Call, Ending
 from streams.engine.leases import RunLease
 from streams.markdown import rendering
@@ -42,6 +43,8 @@ def checkpoint(lease: RunLease, calls: list[Call]) -> None:
 
 def save(lease: RunLease, calls: list[Call]) -> None:
     """Save calls that have ended, and settle their charges."""
+    for call in calls:
+        lessons.learn_from(call)
     fields = [_final_fields(call) for call in calls]
     with lease.locked() as run:
         for call, final in zip(calls, fields, strict=True):

@@ -140,6 +140,7 @@ class Engine:
         self.calls[call.reply.pk] = call
         if self.driver.shows_text:
             self.publisher.follow(call)
+        call.stops_early = self.driver.stops_early(call.reply)
         call.start(self.lease.seconds_left, self.publisher.news)
         call.task.add_done_callback(lambda _: self.publisher.news(urgent=True))  # Its last words.
         self.finishing[call] = asyncio.create_task(self._finish(call))

@@ -1,5 +1,6 @@
 from streams.models.charges import PAID, STILL_HELD, Charge
 from streams.models.credits import Balance, Grant, Pool, SiteDay
+from streams.models.full_tests import FullTest
 from streams.models.replies import PromptPart, Reply
 from streams.models.requests import Request
 from streams.models.runs import Pulse, Room, Run, WorkerBeat
@@ -9,6 +10,7 @@ __all__ = [
     "STILL_HELD",
     "Balance",
     "Charge",
+    "FullTest",
     "Grant",
     "Pool",
     "PromptPart",

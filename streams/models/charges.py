@@ -27,7 +27,8 @@ class ChargeQuerySet(models.QuerySet["Charge"]):
 
     def latest_named(self) -> "ChargeQuerySet":
         """Without a blind comparison's, whose order would give away which column is which."""
-        return self.exclude(reply__concealed=True).exclude(connection=None).order_by("-created_at")
+        picked = self.exclude(reply__purpose=Reply.Purpose.TEST).exclude(connection=None)
+        return picked.exclude(reply__concealed=True).order_by("-created_at")
 
     def held(self) -> int:
         return self.open().aggregate(held=STILL_HELD)["held"]

@@ -18,6 +18,10 @@ class ReplyQuerySet(models.QuerySet["Reply"]):
         """Only these say anything of a model's cost, speed or merit."""
         return self.filter(origin=Reply.Origin.CALLED)
 
+    def starved_below(self, max_tokens: int) -> "ReplyQuerySet":
+        """Those that spent a lower limit than this before they began to answer."""
+        return self.filter(error_kind=Fault.EMPTY, finish="length", prompt__max_tokens__lt=max_tokens)
+
 
 class Reply(UsesModel):
     """What a model was asked, and what it wrote."""
@@ -29,6 +33,7 @@ class Reply(UsesModel):
         SPEECH = "speech"
         CARD = "card"
         LEDGER = "ledger"
+        TEST = "test"  # Of a connection. It counts in spend, and in no rating.
 
     class Origin(models.TextChoices):
         CALLED = "called"

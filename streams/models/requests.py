@@ -12,7 +12,9 @@ from streams.reasons import ERROR_KINDS
 class RequestQuerySet(models.QuerySet["Request"]):
     def named(self) -> "RequestQuerySet":
         """Without a blind comparison's, since its reader has watched how fast each column came."""
-        return self.exclude(Q(reply__concealed=True) & ~Q(reply__purpose=Reply.Purpose.SET_ANSWER))
+        blind = Q(reply__concealed=True) & ~Q(reply__purpose=Reply.Purpose.SET_ANSWER)
+        # Nor a test's, which asks on purpose for what may be refused.
+        return self.exclude(blind).exclude(reply__purpose=Reply.Purpose.TEST)
 
 
 class Request(UsesModel):

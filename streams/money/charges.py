@@ -9,14 +9,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from providers.calling.tokens import most_prompt_tokens
-from providers.catalogue.choices import Choice
 from providers.facts import ModelFacts
 from providers.models import NamesModel
 from providers.prompts import Prompt
 from streams.drivers import OVER_BUDGET, Outcome
 from streams.models import Charge, Pool, Reply, Run
 from streams.money import caps, credits
-from streams.money.meter import MAX_COST_NANOS, Cost
+from streams.money.meter import Cost
 from streams.reasons import ErrorKind, Fault
 
 SITES_FAULTS = [Fault.SHUTDOWN, Fault.OURS]
@@ -108,16 +107,6 @@ def _settle(
         run.held_nanos -= charge.held_nanos or 0
         run.spent_nanos += nanos
         run.save(update_fields=["held_nanos", "spent_nanos"])
-
-
-def record_trial(choice: Choice, cost_nanos: int | None) -> None:
-    """The tiny call of Test connection belongs to no run, and has no hold."""
-    assert choice.connection.owner_id
-    cost = cost_nanos and min(cost_nanos, MAX_COST_NANOS)
-    charge = Charge(user_id=choice.connection.owner_id, cost_nanos=cost, settled_at=timezone.now())
-    charge.use_model(choice)
-    charge.connection = None  # It may have been removed meanwhile, and the model is not one that was picked.
-    charge.save()
 
 
 def settle_orphans() -> None:

@@ -95,3 +95,19 @@ def test_a_chat_under_a_cap_takes_an_unknown_price_and_keeps_the_prompt(page, sc
     page.keyboard.press("Enter")
 
     expect(page.locator(".prose", has_text="Priced at last.")).to_be_visible()
+
+
+def test_the_full_test_shows_its_cost_runs_and_gives_a_report_to_copy(page, script, provider):
+    page.goto("/providers/")
+    page.get_by_role("link", name="local", exact=True).click()
+    page.get_by_role("link", name="Full test").click()
+    page.get_by_label("Model").select_option("paid")
+    expect(page.get_by_text("It will probably cost")).to_be_visible()
+    page.get_by_label("Model").select_option("alpha")
+    expect(page.get_by_text("costs nothing")).to_be_visible()
+
+    page.get_by_role("button", name="Run the test").click()
+    page.get_by_role("button", name="Copy the report").click()
+
+    expect(page.get_by_text("The report is")).to_be_visible()
+    expect(page.locator("#report")).to_contain_text("Text: passed")

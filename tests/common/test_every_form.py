@@ -18,6 +18,7 @@ from arena.models import Chat, ColumnVersion, Comparison, Entrant, Proposal
 from common import jobs
 from config import urls
 from fights.models import Ledger
+from providers.models import Connection
 from streams.models import Grant, Pool
 from tests.arena.support import ChatPage, picture
 from tests.config.test_access import GENERATED_BY_ADMIN, routes
@@ -84,6 +85,7 @@ def use_providers(twice, provider):
     twice.each(
         twice("/providers/new/", vendor="custom", name="local", base_url=provider.url), "edit test refresh"
     )
+    twice(twice(f"/providers/{Connection.objects.get(name='local').pk}/test/full/", model="alpha") + "stop/")
     twice("/providers/model/?model=local/alpha", input_price=0, output_price=0, vision="true")
     twice("/providers/model/price/?model=local/alpha", input_price=0, output_price=0)
     twice("/settings/spend/", monthly_cap_usd=5)

@@ -39,7 +39,8 @@ ALWAYS = [
     (SIGNED_IN, "vault/", "badge/ create/ lock/ password/ reset/ unlock/"),
     (SIGNED_IN, "providers/", ". new/ picker/ picker/chosen/"),
     (OWNER, "providers/model/", ". price/"),
-    (OWNER, "providers/<connection_id>/", ". edit/ refresh/ remove/ test/"),
+    (OWNER, "providers/<connection_id>/", ". edit/ refresh/ remove/ test/ test/full/"),
+    (OWNER, "providers/tests/<test_id>/", ". report.txt stop/"),
     (SIGNED_IN, "notes/", ". export.zip import/ new/"),
     (OWNER, "notes/<note_id>/", ". delete/ edit/ export.md"),
     (OWNER, "notes/import/<import_id>/", ". stop/ undo/"),
@@ -157,6 +158,7 @@ def ids(user, owner, provider):
         "note_id": Note.objects.get().pk,
         "import_id": Import.objects.get().pk,
         "connection_id": user.connections.get().pk,
+        "test_id": do(f"/providers/{user.connections.get().pk}/test/full/", model="alpha").split("/")[-2],
         "uidb36": "a",
         "key": "b",
     }

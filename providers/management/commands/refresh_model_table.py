@@ -5,12 +5,14 @@ from typing import Any
 
 from asgiref.sync import async_to_sync
 from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError, transaction
 from django.utils import timezone
 
 from providers.calling import outbound
 from providers.catalogue import table
 from providers.endpoints import Request
 from providers.errors import ProviderError
+from providers.models import RefreshedTable
 
 SOURCE = "https://raw.githubusercontent.com/BerriAI/litellm/main/model_prices_and_context_window.json"
 MAX_BYTES = 64 * 1024 * 1024
@@ -22,7 +24,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("source", nargs="?", default=SOURCE, help="A URL or a file. By default, GitHub.")
         parser.add_argument(
-            "--bundle", action="store_true", help="Replace the table that ships, not the data folder's."
+            "--bundle", action="store_true", help="Replace the table that ships, not the database's."
         )
 
     def handle(self, *, source: str, bundle: bool, **options: Any) -> None:
@@ -33,18 +35,21 @@ class Command(BaseCommand):
             raise CommandError(f"Could not read {source}, so the table is unchanged: {error}") from None
         if not vendors:
             raise CommandError(f"{source} holds no chat model of any vendor, so the table is unchanged.")
-        target = table.BUNDLED if bundle else table.refreshed_path()
-        unfinished = target.with_suffix(".part")
         try:
-            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            unfinished.write_text(_a_model_a_line(vendors))
-            unfinished.replace(target)
+            if bundle:
+                table.BUNDLED.write_text(_a_model_a_line(vendors))
+            else:
+                with transaction.atomic():
+                    RefreshedTable.objects.all().delete()
+                    RefreshedTable.objects.create(vendors=vendors)
         except OSError as error:
+            raise CommandError(f"Cannot write {table.BUNDLED} ({error.strerror}).") from None
+        except DatabaseError as error:
             raise CommandError(
-                f"Cannot write to {target.parent} ({error.strerror}). Set SPARRING_DATA_DIR to another."
+                f"The table is unchanged ({error}). Use the environment that `serve` runs with."
             ) from None
-        total = sum(map(len, vendors.values()))
-        self.stdout.write(f"Wrote {total:,} models to {target}. Restart Sparring to use them.")
+        where = f"to {table.BUNDLED}" if bundle else "to the database. Every process uses them from now on"
+        self.stdout.write(f"Wrote {sum(map(len, vendors.values())):,} models {where}.")
 
 
 async def _download(url: str) -> bytes:

@@ -34,7 +34,7 @@ def test_an_empty_answer_loses_and_gets_no_second_chance(owner, finished, provid
     provider.script("alpha", *[empty] * 9)
     provider.script("beta", *[RIGHT] * 9)
 
-    address = finished(checked(12))
+    address = finished(checked(12), max_tokens=500)
 
     assert report(owner, address).reading.startswith("local/beta beat local/alpha on 9 prompts, lost on 3")
     for text in owner.get(address).text, note(owner, address):

@@ -4,6 +4,7 @@ import pytest
 
 from fights.models import Fight
 from tests.fights.support import stage
+from tests.support.runs import drive_all
 
 pytestmark = pytest.mark.usefixtures("local")
 
@@ -26,7 +27,7 @@ def test_the_same_form_id_does_not_reach_anothers_draft(owner, stranger, provide
 
 
 @pytest.mark.parametrize(("chosen", "after"), [(200, 200), ("", 4096)])
-def test_another_model_keeps_max_tokens_that_were_chosen(owner, chosen, after):
+def test_another_model_keeps_max_tokens_that_were_chosen(owner, provider, chosen, after):
     owner.post("/providers/model/?model=local/gamma", {"reasoning": "true"})
     fight = stage(owner, {"model": "local/alpha", "max_tokens": chosen}, "local/beta")
     fight.post("start")
@@ -36,4 +37,5 @@ def test_another_model_keeps_max_tokens_that_were_chosen(owner, chosen, after):
     fight.post("fighters/0/model", model="local/gamma")
 
     assert form["max_tokens"].value() == (chosen or None)
-    assert fight.row.fighters.first().max_tokens == after
+    drive_all()
+    assert provider.requests_to("gamma")[0].body["max_tokens"] == after

@@ -16,6 +16,7 @@ from genai_prices import calc_price
 from providers.catalogue import choices, published_prices, table
 from providers.events import Usage
 from providers.facts import FREE, Price, PriceSource, rate_in_words, to_nanos
+from providers.models import RefreshedTable
 from providers.templatetags.providers import thousands
 from providers.vendors import VENDORS
 from streams.models import Reply
@@ -199,7 +200,7 @@ def test_the_pickers_queries_do_not_grow_with_its_models(
         connect()
     offered(owner)
 
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(10):
         offered(owner)
 
 
@@ -240,32 +241,60 @@ def test_figures_as_people_say_them():
 
 
 @pytest.fixture
-def data_folder(settings, tmp_path):
-    settings.DATA_DIR = tmp_path
-    yield tmp_path
-    table.load.cache_clear()
+def refreshable(transactional_db, monkeypatch):
+    monkeypatch.setattr(table, "_refreshed", {})
 
 
-def test_one_command_refreshes_the_table(data_folder, internet):
+def test_one_command_refreshes_the_table_of_a_process_that_is_running(refreshable, connect, user, internet):
     costs = {"input_cost_per_token": 1e-6, "output_cost_per_token": 2e-6}
     long = {f"{name}_above_200k_tokens": cost * 2 for name, cost in costs.items()}
     entry = {"litellm_provider": "groq", "mode": "chat", "supports_vision": True, **costs, **long}
+    connect("groq")
+    assert choices.resolve(user, "groq/new").facts.price is None
     internet.answer = lambda request: (200, {"groq/new": entry, "groq/ears": entry | {"mode": "audio"}})
 
     call_command("refresh_model_table")
-    table.load.cache_clear()
 
-    facts = table.facts(VENDORS["groq"], "new")
+    facts = choices.resolve(user, "groq/new").facts
     assert table.model_ids(VENDORS["groq"]) == ["new"]
     assert facts.vision
     assert [facts.price.cost(Usage(tokens, 0)) for tokens in [200_000, 300_000]] == [200_000_000, 600_000_000]
 
 
 @pytest.mark.parametrize("content", ["<html>", "[]", json.dumps({"a": {"litellm_provider": "other"}})])
-def test_a_bad_source_leaves_the_table_alone(data_folder, content):
-    (source := data_folder / "source.json").write_text(content)
+def test_a_bad_source_leaves_the_table_alone(refreshable, tmp_path, content):
+    (source := tmp_path / "source.json").write_text(content)
 
     with pytest.raises(CommandError, match="unchanged"):
         call_command("refresh_model_table", str(source))
 
-    assert not table.refreshed_path().exists()
+    assert not RefreshedTable.objects.exists()
+
+
+def test_a_table_refreshed_before_an_upgrade_gives_way_to_the_bundled_one(refreshable):
+    RefreshedTable.objects.create(vendors={})
+    RefreshedTable.objects.update(cut_at="2020-01-01T00:00Z")
+
+    table.catch_up()
+
+    assert table.model_ids(VENDORS["groq"])
+
+
+@pytest.mark.parametrize(
+    "model", ["claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-2", "claude-haiku-5-5"]
+)
+def test_the_newest_claude_models_have_a_price(connect, user, model):
+    connect("anthropic")
+
+    assert choices.resolve(user, f"anthropic/{model}").facts.price.output > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "reasons"), [(["off", "on"], True), (["low", "high"], True), (["off"], False)]
+)
+def test_lm_studio_says_with_an_object_that_a_model_reasons(connect, user, internet, options, reasons):
+    entry = {"key": "qwen", "type": "llm", "capabilities": {"reasoning": {"allowed_options": options}}}
+    internet.answer = lambda request: (200, {"models": [entry]})
+    connect("lmstudio")
+
+    assert choices.resolve(user, "lmstudio/qwen").facts.reasoning is reasons

@@ -327,18 +327,20 @@ def test_the_trial_call_is_tiny_and_goes_to_the_cheapest_model_that_exists(owner
     ("answer", "costs"),
     [
         ((200, sse(delta("stop") | {"usage": {"prompt_tokens": 9, "completion_tokens": 1}})), [10_000]),
-        ((200, sse(delta(content="Cut"))), [35_000]),
-        ((402, {}), []),
+        ((200, sse(delta(content="Cut"))), [20_000]),
+        ((402, {}), [0]),
     ],
 )
-def test_a_trial_call_is_spend_unless_it_was_rejected(user, owner, connect, internet, answer, costs):
+def test_a_trial_call_is_spend_and_costs_nothing_if_it_was_rejected(
+    user, owner, connect, internet, answer, costs
+):
     models = [{"id": "alpha", "pricing": {"prompt": "0.000001", "completion": "0.000001"}}]
     internet.answer = lambda request: (200, {"data": models}) if request.method == "GET" else answer
 
     result_of_test(owner, connect(), call="1")
 
     assert [charge.cost_nanos for charge in user.charges.all()] == costs
-    assert ("custom/alpha" in owner.get("/settings/spend/").text) == bool(costs)
+    assert "custom/alpha" in owner.get("/settings/spend/").text
     assert choices.recent_choices(user) == []
 
 
