@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 
+from streams.markdown.allowance import Allowance
+
 MAX_LENGTH = 4000
 ENVIRONMENT = r"(?:equation|align(?:ed)?|gather(?:ed)?|multline|eqnarray|cases|array|[pbBvV]?matrix)\*?"
 OPENER = re.compile(rf"(?<!\$)\$\$?(?!\$)|\\[(\[]|\\begin\{{{ENVIRONMENT}\}}")
@@ -41,9 +43,13 @@ def plugin(parser: MarkdownIt) -> None:
     parser.inline.ruler.before("escape", "formula", _inline)
 
 
-def verbatim_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int, Formula | None]]:
+def verbatim_spans(
+    text: str, start: int, end: int, allowance: Allowance | None = None
+) -> Iterator[tuple[int, int, Formula | None]]:
     """The code spans and formulas that begin in this part of the text."""
     while sign := CODE_OR_SIGN.search(text, start, end):
+        if allowance:
+            allowance.check()
         formula = _formula_at(text, sign.start(), len(text))
         start = formula.end if formula else sign.end()
         if formula or sign["code"]:
@@ -143,7 +149,7 @@ def _paragraph(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     line, taken, at, has_one = first, first, 0, False
     while line < limit and (line == taken or not _ends_paragraph(state, line, limit, has_one)):
         at = max(at, state.bMarks[line] + state.tShift[line])
-        spans = list(verbatim_spans(state.src, at, state.eMarks[line]))
+        spans = list(verbatim_spans(state.src, at, state.eMarks[line], state.env["allowance"]))
         if spans and (last := _last_line(state, line, limit, *spans[-1][:2])) > line:
             line, taken, at, has_one = last, last, spans[-1][1], True
         else:

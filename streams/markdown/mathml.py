@@ -28,6 +28,7 @@ CLASSES = {
     "border-top": "rule-above",
     "border-bottom": "rule-below",
 }
+LINES = {"mover": "rule-above", "munder": "rule-below"}
 ENTITIES = {"&ApplyFunction;": "\u2061", "&InvisibleTimes;": "\u2062", "&nbsp;": "\xa0"}
 BREAK_AFTER = set("=≈≡<>≤≥≠→⇒⟹⇔⟺+−,")
 MAX_DEPTH = 40
@@ -114,10 +115,13 @@ def _with_its_lines(latex: str) -> str | None:
 
 
 def _for_the_page(math: Element) -> Element:
-    for element in math.iter():
+    for element in list(math.iter()):
         style = element.attrib.pop("style", "")
         if names := [name for declaration, name in CLASSES.items() if declaration in style]:
             element.set("class", " ".join(names))
+        if element.tag in LINES and element[-1].text == "\u0332":  # Few fonts can stretch that sign.
+            element.attrib, element.tag = {"class": LINES[element.tag]}, "mrow"
+            del element[-1]
     # Browsers do not break a formula, so it is cut into terms that can wrap.
     terms = [Element("mrow")]
     for element in math:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streams.markdown import mathml, rendering
+from streams.markdown import formulas, mathml, rendering
 from streams.markdown.streaming import HUGE_BLOCK, Blocks, LiveMarkdown
 
 DOCUMENT = """# Title
@@ -164,6 +164,16 @@ def test_text_that_takes_too_long_to_parse_is_shown_as_it_was_written(slow_proce
     text = "<b>" + unit * 1000
 
     assert Page(rendering.render(text)).blocks == [f"<p>{text}"]
+
+
+@pytest.mark.parametrize("opening", ["", "|a|\n|-|\n|"])
+def test_the_search_for_formulas_in_one_long_line_gives_up_in_time(slow_processor, monkeypatch, opening):
+    tried = []
+    monkeypatch.setattr(formulas, "_formula_at", lambda text, start, limit: tried.append(start))
+
+    rendering.render(opening + "\\(|" * 5000)
+
+    assert 0 < len(tried) < 1000
 
 
 def test_colours_and_formulas_give_way_when_they_take_too_long(slow_processor):

@@ -104,6 +104,7 @@ def test_what_only_looks_like_markup_stays_as_written(text):
         ("- [ ] to do", '<input type="checkbox" disabled="" aria-label="Not done">to do'),
         ("3. c\n2. b", '<li value="2">b'),
         ("1. a\n1. b", "<li>b"),
+        ("$\\overline{AB}$", '<mrow class="rule-above"><mrow><mi>A</mi><mi>B</mi></mrow></mrow>'),
         ("100. a", 'class="digits-3"'),
         ("$$a &= b$$", '<mtd class="right joins-right">'),
     ],
