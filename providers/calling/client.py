@@ -86,7 +86,9 @@ async def _remote(
 
 def _with_extras(request: Request, endpoint: Endpoint) -> Request:
     extras = {name: value.reveal() for name, value in endpoint.extra_headers.items()}
-    return replace(request, headers=request.headers | extras)
+    key = endpoint.key and endpoint.key.reveal()  # None replaces a key that was entered later.
+    keyed = {name: value for name, value in request.headers.items() if key and value.endswith(key)}
+    return replace(request, headers=request.headers | extras | keyed)
 
 
 def _is_work(event: Event) -> bool:

@@ -110,6 +110,9 @@ def test_without_a_key_they_may_carry_the_login_and_still_need_the_vault(owner, 
     assert provider.list_requests[-1].headers["authorization"] == "Basic YTpi"
     assert (saved.needs_vault, saved.is_own_server) == (True, False)
 
+    owner.post(f"{saved.get_absolute_url()}edit/", {"api_key": API_KEY})
+    assert provider.list_requests[-1].headers["authorization"] == f"Bearer {API_KEY}"
+
 
 def test_they_stay_until_replaced_or_removed_and_leave_nothing_behind(gate, owner):
     edit = f"{gate.get_absolute_url()}edit/"
