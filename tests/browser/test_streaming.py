@@ -31,11 +31,13 @@ def test_the_page_follows_only_a_reader_who_is_at_the_bottom(page, script, provi
     page.goto(script.start_fight(max_rounds=1))
     expect(page.locator(".prose p")).to_have_count(60)
     page.evaluate("scrollTo(0, 500)")
+    being_read = page.locator(".prose p").nth(10)
+    place = being_read.bounding_box()["y"]
 
     gate.set()
 
     expect(page.locator("#bar")).to_contain_text("Finished")
-    assert page.evaluate("scrollY") == 500
+    assert being_read.bounding_box()["y"] == pytest.approx(place, abs=1)
 
 
 def test_a_selection_survives_the_stream_and_its_end(page, script, provider):

@@ -71,11 +71,12 @@ def test_a_browser_that_stops_reading_is_dropped(site, provider):
     chat = user.post("/chats/new/", {"model": "local/alpha"})
     user.post(f"{chat}arena/", {"model": ["local/alpha"] * 4})
 
-    with user.socket(chat, max_queue=1, close_timeout=0) as socket:
+    with user.socket(chat, max_queue=1, close_timeout=0, ping_interval=None) as socket:
+        address = socket.local_address
 
         def is_connected():
             peers = [each.raddr for each in psutil.Process(site.web.pid).net_connections()]
-            return socket.local_address in peers
+            return address in peers
 
         assert is_connected()
         for _ in range(3):

@@ -37,14 +37,6 @@ def as_far_as(saved, now):
     return now
 
 
-def without_the_silent(saved):
-    """Release 0.1 listed 0 votes for a fighter who never spoke."""
-    if "votes" not in saved:
-        return saved
-    offered = {"draw", *(turn["fighter"] for turn in saved["turns"])}
-    return saved | {"votes": {name: n for name, n in saved["votes"].items() if n or name in offered}}
-
-
 @pytest.mark.slow
 @pytest.mark.once
 @pytest.mark.parametrize("release", sorted(path.parent.name for path in HERE.glob("*/exports.json")))
@@ -59,7 +51,7 @@ def test_a_released_data_folder_opens_whole(tmp_path, release):
 
         pages = ""
         for address, saved in exports.items():
-            assert as_far_as(saved, user.export(address)) == without_the_silent(saved)
+            assert as_far_as(saved, user.export(address)) == saved
             pages += user.get(address).raise_for_status().text
         image = user.get(re.search(r"/chats/[\w-]+/images/[\w-]+/", pages)[0])
         assert Image.open(io.BytesIO(image.content)).size == (8, 8)

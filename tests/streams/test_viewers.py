@@ -3,6 +3,7 @@ from uuid import UUID
 import pytest
 
 from streams.exports import reply_export
+from streams.markdown import rendering
 from streams.models import Reply
 from streams.viewers import OWNER, SPECTATOR
 
@@ -10,7 +11,14 @@ from streams.viewers import OWNER, SPECTATOR
 def reply(**fields):
     names = {"connection_name": "my-lab", "vendor": "custom", "model_id": "alpha"}
     said = {"reasoning": "pondered", "error": "key refused", "notices": ["noticed"], "prompt": {}}
-    return Reply(status="failed", text="Said.", output_tokens=4321, **names | said | fields)
+    return Reply(
+        status="failed",
+        text="Said.",
+        html="Said.",
+        html_version=rendering.VERSION,
+        output_tokens=4321,
+        **names | said | fields,
+    )
 
 
 def all_that_is_seen(viewer, row):

@@ -213,7 +213,8 @@ def test_an_owner_reads_one_name_for_a_model(owner, provider):
     fight.post("publish")
 
     assert "the same model won both, local/alpha" in words(fight.page())
-    assert "custom/" not in fight.page() + markdown(fight)
+    but_for_the_readers_view = re.sub(r"Readers see you as .*", "", fight.page())
+    assert "custom/" not in but_for_the_readers_view + markdown(fight)
 
 
 def test_the_bracket_holds_whole_names(owner):
