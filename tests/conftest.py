@@ -36,6 +36,7 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection would walk all that has been imported.
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")

@@ -8,12 +8,16 @@ from tests.support.needs import skip_without
 
 expect.set_options(timeout=30_000)
 
+# The headless shell opens a window in a seventh of the whole browser's processor time.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+
 
 @pytest.fixture(scope="module")
 def browser():
     # For a module only: while Playwright runs, this thread has an event loop, and Django refuses queries.
-    names = [os.environ.get("SPARRING_TEST_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names)), None)
+    program = next(
+        filter(None, map(shutil.which, [os.environ.get("SPARRING_TEST_CHROMIUM", ""), *BROWSERS])), None
+    )
     skip_without(program, "Chromium on the PATH, or named by SPARRING_TEST_CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)

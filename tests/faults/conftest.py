@@ -77,7 +77,8 @@ class Scene:
 
 @pytest.fixture
 def context(browser):  # noqa: F811
-    with browser.new_context() as opened:
+    # These pages mostly wait, and drawing their animations would keep a core busy.
+    with browser.new_context(reduced_motion="reduce") as opened:
         yield opened
 
 
