@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 from typing import Any
 from uuid import UUID
 
@@ -63,13 +64,19 @@ def _after_a_race(request: HttpRequest, error: Exception) -> HttpResponse | None
     match: Any = request.resolver_match
     if request.method in ("GET", "HEAD"):
         # The second look finds what is there now. A fault of ours fails again.
-        logger.warning("%r is read again after %s", request.path, type(error).__name__)
+        logger.warning("%r is read again after %s", request.path, _named(error))
         response = match.func(request, *match.args, **match.kwargs)
         return response.render() if hasattr(response, "render") else response
     if lost_a_race(error) or any(map(_is_gone, match.kwargs.values())):
-        logger.warning("%s %r lost a race: %s", request.method, request.path, type(error).__name__)
+        logger.warning("%s %r lost a race: %s", request.method, request.path, _named(error))
         raise Conflict("deleted", "What this was meant for has just been deleted or changed. Look again.")
     return None
+
+
+def _named(error: Exception) -> str:
+    """With its place, so that a fault which is taken for a race can still be found."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {place.filename}:{place.lineno}"
 
 
 def _is_gone(part_of_address: object) -> bool:

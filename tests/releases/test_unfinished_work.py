@@ -30,6 +30,7 @@ DONE = f"""
 
 
 @pytest.mark.slow
+@pytest.mark.once
 @pytest.mark.parametrize("leaderboards", ["", UP_TO_DATE], ids=["stale", "up to date"])
 def test_an_unfinished_import_carries_on_and_leaderboards_are_fitted_unasked(tmp_path, leaderboards):
     data = shutil.copytree(HERE / "0.1" / "data", tmp_path / "data")

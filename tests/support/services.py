@@ -3,6 +3,7 @@
 `python -m tests.support.services COMMAND...` runs a command with both in its environment.
 """
 
+import itertools
 import os
 import secrets
 import shutil
@@ -11,7 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -23,9 +24,16 @@ from tests.support.waiting import wait_until
 TEMPLATE = "migrated"
 
 
+_port_numbers = itertools.count(secrets.randbelow(1000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """This worker's own, and below those that the system hands out, so nobody takes it meanwhile."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw-1").removeprefix("gw")) + 1
+    while True:
+        port = 20_000 + 1000 * (worker % 12) + next(_port_numbers) % 1000
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def postgres_folder():

@@ -78,7 +78,7 @@ class Site:
 
     def start_web(self):
         self.web = self.spawn("serve", "--port", str(self.port))
-        wait_until(lambda: self.health() or self.web.poll() is not None)
+        wait_until(lambda: self.health() or self.web.poll() is not None, seconds=150)
         assert self.web.poll() is None, self.log.read_text()
 
     def health(self):
