@@ -52,7 +52,7 @@ async def _remote(
     dialect = DIALECTS[endpoint.dialect]
     request, reader = dialect.chat_request(endpoint, model, prompt, without), dialect.reader(endpoint)
     reader.max_tokens = prompt.max_tokens
-    worked, accepted_at = False, None
+    worked, sent_at, accepted_at = False, time.monotonic(), None
     try:
         # Keep-alives reset the silence deadline, so there is a total one too.
         async with (
@@ -75,7 +75,9 @@ async def _remote(
                 yield event
     except ProviderError as error:
         long_silent = accepted_at is not None and time.monotonic() - accepted_at > HIDDEN_WORK_SECONDS
-        if worked or (model.reasoning and long_silent):
+        # Without a stream the status comes last, so a server's fault may follow a whole answer's work.
+        late_fault = error.kind == Failure.OVERLOADED and time.monotonic() - sent_at > HIDDEN_WORK_SECONDS
+        if worked or (model.reasoning and long_silent) or ("stream" in without and late_fault):
             error.rejected = False
         if error.rejected and "api" not in without and routing.wants_other_api(endpoint, error):
             error.parameter = "api"

@@ -259,3 +259,17 @@ def test_an_unverified_organisation_loses_summaries_and_streaming_but_keeps_its_
         ({"effort": "high"}, False),
     ]
     assert (reply.status, reply.cost_nanos, len(reply.notices)) == ("done", PAID_CALL, 2)
+
+
+@pytest.mark.parametrize(("is_late", "status", "sent"), [(True, 502, 2), (False, 502, 3), (True, 429, 3)])
+def test_a_late_fault_of_an_unstreamed_call_is_billed_and_not_repeated(
+    local, ask, provider, monkeypatch, is_late, status, sent
+):
+    monkeypatch.setattr(client, "HIDDEN_WORK_SECONDS", -1 if is_late else 1000)
+    local.dialect = "responses"
+    local.save()
+
+    reply = ask(refuses(400, "You must be verified to stream this model."), refuses(status), ANSWER)
+
+    assert len(provider.requests) == sent
+    assert reply.cost_nanos > 0
