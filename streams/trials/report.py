@@ -1,6 +1,7 @@
 """A full test as plain text, fit for a public bug report."""
 
 import re
+from urllib.parse import urlsplit
 
 from streams.figures import dollars
 from streams.models import FullTest, Reply
@@ -11,6 +12,7 @@ PRIVATE = re.compile(
     r"\b[a-z][a-z+]*://[^\s)]+|[\w.+-]+@[\w-]+\.[\w.-]*\w|\b\d{1,3}(\.\d{1,3}){3}\b(:\d+)?"
     r"|\b(org|user|proj|project|projects|wrkspc|acct|team|req)[-_/](?=[\w-]*[\dA-Z])[\w-]{6,}"
     r"|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+    r"|\b[\w-]+(\.[\w-]+)+:\d{2,5}\b|\[[\da-f]*:[\da-f:.]+\](:\d+)?"
 )
 
 
@@ -30,6 +32,8 @@ def report(test: FullTest) -> str:
         f"Cost: {cost_in_words(test)}",
     ]
     body = PRIVATE.sub("[hidden]", "\n".join(found).replace(test.model_id, test.public_id))
+    if host := test.connection and urlsplit(test.connection.base_url).hostname:
+        body = re.sub(rf"(?i)(?<![\w-]){re.escape(host)}(:\d+)?(?![\w-])", "[hidden]", body)
     return "\n".join([*heading, "", body, ""])
 
 

@@ -191,6 +191,17 @@ def test_a_refused_call_ends_it_and_its_report_holds_nothing_private(keyed, run_
     assert "does not allow this" in owner.get("/providers/").text
 
 
+def test_a_report_hides_hosts_that_are_named_without_a_scheme(keyed, run_test, owner):
+    said = "reasoning.effort: Acme.example has no route to gpu.acme.lan:8000 or [fd00::7]:8000"
+    test, _ = run_test(keyed, "alpha", text=refuses(403, said))
+    keyed.base_url = "https://acme.example/v1"
+    keyed.save()
+
+    report = owner.get(f"{test.get_absolute_url()}report.txt").text
+
+    assert "reasoning.effort: [hidden] has no route to [hidden] or [hidden]" in report
+
+
 @pytest.mark.parametrize("mended_by", ["a tiny call", "a chat", "a new key"])
 def test_a_refused_test_call_marks_the_connection_until_it_is_mended(
     keyed, owner, provider, start, mended_by
