@@ -100,7 +100,6 @@ def _history(exchange: Exchange) -> list[Turn]:
             "question__passages",
             "answer__text",
             "answer__status",
-            "answer__error",
             "answer__finish",
         )
         .prefetch_related(Prefetch("question__images", Attachment.objects.defer("data")))

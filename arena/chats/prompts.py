@@ -93,13 +93,8 @@ def _latest_that_fit(history: Sequence[Turn], tokens: int) -> Sequence[Turn]:
 def _messages(turns: Sequence[Turn]) -> list[Message]:
     messages: list[Message] = []
     for turn in turns:
-        asked = Message("user", _wording(turn), turn.images)
-        # Providers refuse an empty turn, so a question that was stopped unanswered joins the next one.
-        if messages and messages[-1].role == "user":
-            before = messages.pop()
-            asked = Message("user", _paragraphs(before.text, asked.text), before.images + asked.images)
-        messages.append(asked)
-        if turn.answer.strip():
+        messages.append(Message("user", _wording(turn), turn.images))
+        if turn.answer:
             messages.append(Message("assistant", turn.answer))
     return messages
 

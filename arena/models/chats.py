@@ -147,9 +147,6 @@ class Exchange(models.Model):
         return f"Exchange {self.number}"
 
     @property
-    def was_refused(self) -> bool:
-        """Sent again with later prompts, it might get them refused too."""
-        answer = self.answer
-        is_unanswered = not (answer.is_live or answer.text.strip())
-        was_stopped_by_user = answer.status == Reply.Status.STOPPED and not answer.error
-        return answer.finish == "refusal" or (is_unanswered and not was_stopped_by_user)
+    def is_left_out(self) -> bool:
+        """Of later requests. Unanswered, it would be answered then; declined, it might get them declined."""
+        return self.answer.finish == "refusal" or not self.answer.text.strip()

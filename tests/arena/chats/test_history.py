@@ -43,11 +43,11 @@ def test_a_prompt_that_was_answered_can_be_asked_twice(chat, provider):
     assert provider.requests[-1].text.count("Another") == 2
 
 
-def test_a_stopped_prompt_that_gets_the_next_refused_goes_no_further(chat, provider):
-    provider.script("alpha", TOO_LONG)
-    chat.post("send", prompt="A whole book")
+def test_a_prompt_that_was_stopped_before_its_first_word_goes_with_no_later_one(chat, provider):
+    chat.post("send", prompt="Who is Ana?")
+    assert "Later prompts go without this one." not in chat.html
     chat.post("stop")
-    chat.say("Sum it up")
-    chat.say("Hi")
+    chat.say("Who is Anna?")
 
-    assert turns(provider.requests[-1]) == [("user", "Hi")]
+    assert turns(provider.requests[-1]) == [("user", "Who is Anna?")]
+    assert chat.html.count("Later prompts go without this one.") == 1
