@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from arena.chats.page import every_version, open_board
+from arena.chats.page import every_version, open_board, with_columns
 from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.versions import replies_of
@@ -33,13 +33,24 @@ def _other_replies(column: Column) -> list[tuple[int, Reply]]:
     return [(number, each) for number, each in enumerate(replies_of(column), 1) if each != column.reply]
 
 
+def _rivals(version: Version) -> list[Column]:
+    """The columns that this answer was promoted over."""
+    own = version.promoted_from
+    if own is None:
+        return []
+    comparison = with_columns(Comparison.objects.filter(pk=own.comparison_id)).get()
+    return [column for column in comparison.columns.all() if column != own]
+
+
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
     board = open_board(chat, viewer)
     columns = board.columns if board else []
     beside_columns = board.viewer if board else viewer
 
     def answer(version: Version) -> dict[str, Any]:
-        return {"model": beside_columns.see(version.reply).model} | _answer_export(version, viewer)
+        exported = {"model": beside_columns.see(version.reply).model} | _answer_export(version, viewer)
+        rivals = [column_export(column, beside_columns) for column in _rivals(version)]
+        return exported | ({"rivals": rivals} if rivals else {})
 
     messages: list[dict[str, Any]] = []
     for current, others in _exchanges(chat):
@@ -129,6 +140,10 @@ def _version(label: str, version: Version, viewer: Viewer) -> Iterator[str]:
     for proposal in version.proposals:
         yield f"**{proposal} ({proposal.status}):** {' '.join(proposal.title.split())}".rstrip()
         yield _quoted(proposal.text)
+    for column in _rivals(version):
+        name = _column_name(column, viewer)
+        yield from _answered(f"### Not promoted: {name}", viewer.see(column.reply))
+        yield from _set_aside(column, viewer)
 
 
 def _quoted(text: str) -> str:
@@ -143,18 +158,21 @@ def comparison_markdown(board: ShownComparison) -> str:
         pick = f"{won.letter}, {won.reply.model}" if won else Comparison.Verdict(comparison.verdict).label
         parts.append(f"**Pick:** {pick}{' (blind)' if board.pick and board.pick.blind else ''}")
     for column in board.columns:
-        parts += _answered(
-            f"## {_column_name(column, board)}", board.viewer.see(column.reply), *_marks(column, board)
-        )
-        others = _other_replies(column)
-        for number, each in others:
-            heading = f"### Version {number} of {len(others) + 1}, set aside: {_column_name(column, board)}"
-            parts += _answered(heading, board.viewer.see(each))
+        name = _column_name(column, board.viewer)
+        parts += _answered(f"## {name}", board.viewer.see(column.reply), *_marks(column, board))
+        parts += _set_aside(column, board.viewer)
     return "\n\n".join(parts) + "\n"
 
 
-def _column_name(column: Column, board: ShownComparison) -> str:
-    return ": ".join(filter(None, [column.letter, board.viewer.model_name(column.reply)]))
+def _set_aside(column: Column, viewer: Viewer) -> Iterator[str]:
+    others = _other_replies(column)
+    for number, each in others:
+        heading = f"### Version {number} of {len(others) + 1}, set aside: {_column_name(column, viewer)}"
+        yield from _answered(heading, viewer.see(each))
+
+
+def _column_name(column: Column, viewer: Viewer) -> str:
+    return ": ".join(filter(None, [column.letter, viewer.model_name(column.reply)]))
 
 
 def _marks(column: Column, board: ShownComparison) -> list[str]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from arena.comparisons.versions import replies_of
-from arena.models import Chat, Exchange, Proposal, Question, Step
+from arena.models import Chat, Column, Exchange, Proposal, Question, Step
 from streams.models import Reply, Run
 
 
@@ -17,6 +17,7 @@ class Version:
     is_current: bool
     steps: tuple[Step, ...] = ()
     proposals: tuple[Proposal, ...] = ()
+    promoted_from: Column | None = None
 
 
 def versions_of(exchanges: list[Exchange]) -> list[Version]:
@@ -27,7 +28,7 @@ def versions_of(exchanges: list[Exchange]) -> list[Version]:
         for reply in replies_of(column) if column else [each.answer]:
             if reply == each.answer:
                 steps, proposals = tuple(each.steps.all()), tuple(each.proposals.all())
-                found.append(Version(each.question, reply, each.is_current, steps, proposals))
+                found.append(Version(each.question, reply, each.is_current, steps, proposals, column))
             else:
                 found.append(Version(each.question, reply, is_current=False))
     return found

@@ -118,3 +118,13 @@ def test_the_upgrade_finds_the_column_of_each_replaced_reply(chat):
     migration.link(apps, None)
 
     assert list(rows.all()) == linked
+
+
+def test_a_promoted_answer_brings_its_rivals_into_both_exports(owner, retried):
+    loser = retried.columns[0]
+    retried.on_column("promote", 1)
+
+    assert retried.export["messages"][1]["rivals"] == [loser]
+    markdown = owner.get(f"{retried.address}export.md").text
+    assert markdown.index("### Not promoted: A: local/alpha") < markdown.index("Almonds.")
+    assert "Walnuts." in markdown
