@@ -83,9 +83,8 @@ class Answer(models.Model):
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="answers")
     reply = models.OneToOneField(Reply, models.CASCADE, related_name="set_answer")
     # The fullest of the unfinished replies that Resume asked for again. It can be read, but is not marked.
-    earlier = models.ForeignKey(
-        Reply, models.SET_NULL, null=True, related_name="+"
-    )  # A resume may replace it.
+    earlier = models.ForeignKey(Reply, models.SET_NULL, null=True, related_name="+")
+    replaced_nanos = models.PositiveBigIntegerField(default=0)  # What all those replies cost.
     preferred = models.BooleanField(null=True)  # Null until it is judged. All are in a tie, none if all bad.
 
     class Meta:
@@ -107,6 +106,13 @@ class Answer(models.Model):
     def is_answered(self) -> bool:
         """Whole, cut or empty. It is not asked for again, since its rivals had no second chance."""
         return self.reply.status == Reply.Status.DONE or self.reply.is_empty
+
+    @property
+    def cost_nanos(self) -> int | None:
+        """Of every try. None if none has a known cost."""
+        if self.reply.cost_nanos is None:
+            return self.replaced_nanos or None
+        return self.reply.cost_nanos + self.replaced_nanos
 
     @property
     def fuller_try(self) -> Reply | None:

@@ -55,8 +55,9 @@ def _give(gap: Gap, reply: Reply) -> None:
     Request.objects.filter(reply=answer.reply_id).update(reply=reply)  # Its failures still count.
     if answer.reply.text.strip() and not answer.fuller_try:
         answer.earlier = answer.reply
+    answer.replaced_nanos += answer.reply.cost_nanos or 0
     answer.reply = reply
-    answer.save(update_fields=["reply", "earlier"])
+    answer.save(update_fields=["reply", "earlier", "replaced_nanos"])
 
 
 def request_for(prompt_set: PromptSet, prompt: SetPrompt, model: ModelFacts) -> Prompt:

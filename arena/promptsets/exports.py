@@ -58,7 +58,7 @@ def _rows(line: Line) -> Iterator[dict[str, object]]:
             "error": reply.error,
             "input_tokens": measures.input_tokens,
             "output_tokens": measures.output_tokens,
-            "cost_usd": exact_dollars(measures.cost_nanos),
+            "cost_usd": exact_dollars(answer.cost_nanos),
             "first_token_ms": measures.first_token_ms,
             "duration_ms": measures.duration_ms,
             "tokens_per_second": measures.tokens_per_second,

@@ -55,7 +55,7 @@ class Standing:
 
     @property
     def cost_nanos(self) -> int:
-        return sum(answer.reply.cost_nanos or 0 for answer in self.answers)
+        return sum(answer.cost_nanos or 0 for answer in self.answers)
 
     @property
     def nanos_an_answer(self) -> int | None:

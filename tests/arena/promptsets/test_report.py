@@ -1,5 +1,7 @@
 """No result rests on an answer that was lost."""
 
+from decimal import Decimal
+
 import pytest
 
 from arena.models import Answer
@@ -147,6 +149,19 @@ def test_a_resume_erases_no_failure(owner, finished, provider):
     exported = results(owner, address, "local/beta", "requests", "failed_requests")
     assert exported == [("1", "0"), ("2", "1"), ("2", "1")]
     assert "2 of 5 requests failed" in my_leaderboard(owner)
+
+
+def test_a_resume_erases_no_cost(owner, finished, provider):
+    provider.script("paid", Says("It breaks", finish=None))
+    address = finished(checked(1), ["alpha", "paid"], max_tokens=10)
+
+    owner.post(f"{address}resume/")
+    drive_all()
+
+    first, second = Reply.objects.filter(model_id="paid").values_list("cost_nanos", flat=True)
+    assert min(first, second) > 0
+    assert sum(each.cost_nanos for each in report(owner, address).standings) == first + second
+    assert sum(Decimal(row["cost_usd"]) for row in rows(owner, address)) * 10**9 == first + second
 
 
 def test_a_checked_prompt_is_one_check_and_no_pick(owner, finished):
