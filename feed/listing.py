@@ -14,6 +14,7 @@ from django.utils.text import Truncator
 from fights.display.lineup import Member, lineups
 from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
 from fights.public import keywords, votes
+from fights.record.queries import speeches
 from fights.record.self_judging import self_judged_fights
 from streams.markdown.rendering import plain
 from streams.models import Run
@@ -100,7 +101,7 @@ def _beginning(text: str) -> Q:
 def _cards(ids: list[Any], reader: Any) -> list[Card]:
     found = Fight.objects.select_related("run", "owner").prefetch_related("fighters").in_bulk(ids)
     fights = [found[pk] for pk in ids if pk in found]
-    spoken = Attempt.objects.filter(turn__fighter=OuterRef("pk"), reply__status__in=SPOKEN)
+    spoken = speeches().filter(turn__fighter=OuterRef("pk"))
     opening = spoken.order_by("turn__round").values(start=Left("reply__text", 3 * TASTE_CHARACTERS))[:1]
     openers = Fighter.objects.filter(fight__in=ids, seat__lt=2).annotate(opening=Subquery(opening))
     openings = dict(openers.values_list("pk", "opening"))

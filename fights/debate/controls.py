@@ -8,10 +8,11 @@ from common.specs import Checks
 from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
-from fights.models import SPOKEN, Fight, Fighter, Referee
+from fights.models import Fight, Fighter, Referee
 from fights.modes.base import SILENT_FIGHTER
 from fights.public import keywords, publishing, ratings
 from fights.record.progress import progress_of
+from fights.record.queries import speeches
 from fights.verdicts import scoring
 from providers.catalogue.choices import (
     Choice,
@@ -131,7 +132,7 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
         if member not in fight.cast():
             raise Conflict("has_left", f"{member} has left the fight, so its model cannot be changed.")
         if isinstance(member, Fighter):
-            has_spoken = member.turns.filter(attempts__reply__status__in=SPOKEN).exists()
+            has_spoken = speeches().filter(turn__fighter=member).exists()
             member.substituted |= has_spoken and member.model != str(model)
             member.max_tokens = max_tokens or member.max_tokens
         elif member.model != str(model):

@@ -4,13 +4,14 @@ from functools import cached_property
 
 from django.db.models import F
 
-from fights.debate.failures import no_verdict
+from fights.debate.failures import has_failed, no_verdict
 from fights.debate.prompts import fighter_prompt
 from fights.limits import MAX_ROUNDS
-from fights.models import SPOKEN, Attempt, Card, Fight, Fighter, Question, Reading, Turn
+from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Turn
 from fights.modes.base import Progress
 from fights.public import ratings
 from fights.record.progress import final_card, note_verdicts, progress_of
+from fights.record.queries import speeches
 from fights.record.speeches import Record
 from fights.verdicts import scoring
 from fights.verdicts.referee import referee_prompt
@@ -92,8 +93,9 @@ class FightDriver(Driver):
             Fight.objects.filter(pk=self.fight.pk).update(winner=card.winner_id)
 
     def _failure(self) -> Reply | None:
-        failed = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked], status=Reply.Status.FAILED)
-        failed = failed.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS)
+        asked = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked])
+        unfinished = asked.exclude(status=Reply.Status.DONE)
+        failed = filter(has_failed, unfinished.exclude(purpose=Reply.Purpose.CARD, error_kind__in=OWN_FAULTS))
         return next((reply for reply in failed if not self._has_more_room_now(reply)), None)
 
     def _has_more_room_now(self, reply: Reply) -> bool:
@@ -115,8 +117,8 @@ class FightDriver(Driver):
         return Outcome(Reason.FAILED, no_verdict(card), resumable=True)
 
     def _ask_speakers(self, number: int) -> list[Reply]:
-        spoken = self.fight.turns.filter(round=number, attempts__reply__status__in=SPOKEN)
-        done = set(spoken.values_list("fighter__seat", flat=True))
+        spoken = speeches().filter(turn__fight=self.fight, turn__round=number)
+        done = set(spoken.values_list("turn__fighter__seat", flat=True))
         replies = []
         for seat in self.fight.rules.speakers(self.progress, number):
             if seat not in done:
@@ -145,15 +147,15 @@ class FightDriver(Driver):
     def speech_prompt(self, number: int, fighter: Fighter, model: ModelFacts) -> tuple[Prompt, bool]:
         mode = self.fight.rules
         scene = mode.scene(self.progress, number, fighter.seat)
-        speeches = self.record.through(number - 1, scene) + self.record.questions(number, number)
+        said = self.record.through(number - 1, scene) + self.record.questions(number, number)
         company = [self.fighters[seat] for seat in scene.seats]
-        return fighter_prompt(self.fight.topic, mode, company, fighter, speeches, model)
+        return fighter_prompt(self.fight.topic, mode, company, fighter, said, model)
 
     def _referee_prompt(self, reading: Reading, model: ModelFacts) -> tuple[Prompt, bool]:
         card = reading.card
-        speeches = self.record.through(
+        said = self.record.through(
             card.round, self.fight.rules.scene(self.progress, card.round, card.first.seat)
         )
         pair = [card.second, card.first] if reading.swapped else [card.first, card.second]
         reminders = scoring.tries_at(card, reading.swapped).reminders
-        return referee_prompt(self.fight.topic, pair, speeches, model, reminders)
+        return referee_prompt(self.fight.topic, pair, said, model, reminders)

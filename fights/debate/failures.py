@@ -44,7 +44,7 @@ def failures_of(fight: Fight) -> list[Failure]:
     progress = progress_of(fight, list(fight.fighters.all()))
     failures: dict[Fighter | Referee, Failure] = {}
     for member, reply in _last_replies(fight, number):
-        if reply.status == Reply.Status.FAILED and member in cast:
+        if has_failed(reply) and member in cast:
             left = progress.left | ({member.seat: number} if isinstance(member, Fighter) else {})
             is_needed = isinstance(member, Referee) and fight.rules.needs_verdicts
             can_go_on = fight.rules.can_go_on(replace(progress, left=left), number) and not is_needed
@@ -61,6 +61,12 @@ def failures_of(fight: Fight) -> list[Failure]:
             fight.referee, no_verdict(card), ends_fight=True, is_too_long=is_too_long
         )
     return list(failures.values())
+
+
+def has_failed(reply: Reply) -> bool:
+    """A speech that was cut before its first word has too, or its fighter would be judged unheard."""
+    is_cut_speech = reply.purpose == Reply.Purpose.SPEECH and reply.status == Reply.Status.STOPPED
+    return reply.status == Reply.Status.FAILED or (is_cut_speech and not reply.text.strip())
 
 
 def no_verdict(card: Card) -> str:

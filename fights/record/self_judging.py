@@ -6,14 +6,15 @@ from uuid import UUID
 
 from django.db.models import F
 
-from fights.models import SPOKEN, Attempt, Card, Fight, Reading
+from fights.models import Card, Fight, Reading
+from fights.record.queries import speeches
 from providers.catalogue.identity import is_same_model
 
 
 def self_judged_cards(fights: Iterable[Fight]) -> set[Card]:
     """It goes by the models that were called, since a fighter's or the referee's can be changed."""
     refereed = [fight for fight in fights if fight.rules.has_referee]
-    attempts = Attempt.objects.filter(turn__fight__in=refereed, reply__status__in=SPOKEN)
+    attempts = speeches().filter(turn__fight__in=refereed)
     first_spoke: dict[int, dict[str, int]] = defaultdict(dict)
     for fighter_id, model_id, number in attempts.order_by("-turn__round").values_list(
         "turn__fighter", "reply__model_id", "turn__round"

@@ -107,6 +107,23 @@ def test_a_new_referee_reads_a_card_both_ways_itself(owner, provider):
     assert (export["cards"][0]["scores"], export["self_judged"]) == ({"Red": 8, "Blue": 4}, False)
 
 
+def test_a_fighter_who_was_cut_before_its_first_word_is_not_judged(owner, provider, monkeypatch):
+    monkeypatch.setattr("streams.money.meter.Meter.past_hold", property(lambda meter: meter.reasoning.length))
+    judging(provider, {"Tea": 8, "Coffee": 4})
+    provider.script("alpha", Says("Too late.", reasoning="Let me think."))
+    fight = refereed(owner, max_rounds=2)
+
+    export = fight.run()
+
+    assert (export["status"], export["pause_reason"], export["cards"]) == ("paused", "failed", [])
+    assert "fighters/0/model/" in fight.page()
+
+    export = fight.run("resume")
+
+    assert [turn["status"] for turn in export["turns"]] == ["stopped", "done", "done"]
+    assert export["winner"] == "Red"
+
+
 @pytest.mark.parametrize(("mode", "count"), [("refereed", 2), ("tournament", 3)])
 def test_a_fighter_is_not_judged_without_a_turn(owner, provider, mode, count):
     models = ["local/alpha"] * count
