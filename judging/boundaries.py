@@ -17,7 +17,7 @@ from judging.folding import (
 
 REACH = 16  # Characters either side of a cut that can bear on it.
 
-_BEFORE = rf"(?:(?<![-=])[<>~≈≠±≮≯]=?[ ]*|[{MINUS}+][ ]?|(?:\b[a-z]{{1,3}})?{CURRENCY}[ ]?)"
+_BEFORE = rf"(?:(?<![-=])[<>~≈≠±≮≯≪≫≲≳∼≃≒]=?[ ]*|[{MINUS}+][ ]?|(?:\b[a-z]{{1,3}})?{CURRENCY}[ ]?)"
 _DIGITS = r"(?:(?<![\w.])\.)?(?:(?<!\d)\d{1,3}(?:[ ]\d{3})+(?!\d)|\d+)(?:[.,:٫٬]\d+)*"
 _SCALE = r"(?:hundred|thousand|[mb]illion|trillion|bn|per[ ]?cent)\b"
 _AFTER = rf"(?:[ ]?(?:[%‰٪¼-¾⅐-⅞]|°[cf]?|{CURRENCY}(?!\d))|[ \n]{_SCALE}|[⁰-₎²³¹]|\+(?!\d)|e[-+]?\d+)"

@@ -57,7 +57,9 @@ def _fold(character: str) -> str:
 
 _SPELLINGS = str.maketrans(
     dict.fromkeys('"`´“”‘’„‚‟«»‹›「」『』ʼ', "'")
-    | {"—": "—", "―": "—", "〜": "~", "≤": "<=", "≥": ">=", "⩽": "<=", "⩾": ">=", SOFT_HYPHEN: SOFT_HYPHEN}
+    | dict.fromkeys("≤⩽≦", "<=")
+    | dict.fromkeys("≥⩾≧", ">=")
+    | {"—": "—", "―": "—", "〜": "~", "İ": "i", SOFT_HYPHEN: SOFT_HYPHEN}
 )
 _FOLDS = _Folds(_SPELLINGS)
 

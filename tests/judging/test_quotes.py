@@ -22,6 +22,9 @@ from judging.quotes import MAX_LEFT_OUT, Source
         ("p99 is >40 ms", "p99 is 40 ms"),
         ("p99 is > 40 ms", "40 ms"),
         ("p99 is ≤40 ms", "40 ms"),
+        ("p99 is ≧40 ms", "40 ms"),
+        ("p99 is ≲40 ms", "40 ms"),
+        ("p99 is ∼40 ms", "40 ms"),
         ("p99 is >=40 ms", "=40 ms"),
         ("p99 is <40 ms", "p99 is >40 ms"),
         ("p99 is ~40 ms", "40 ms"),
@@ -179,3 +182,7 @@ def test_whatever_is_found_is_the_sources_own_text(before, quoted, after):
 
     if quote := Source(text).find(quoted):
         assert text[quote.start : quote.end] == quote.text == "".join(words for words, _ in quote.parts)
+
+
+def test_a_dotted_capital_is_forgiven_like_any_other():
+    assert Source("İstanbul is big.").find("istanbul is big").text == "İstanbul is big"
