@@ -43,6 +43,14 @@ VAGUE = """
     elaborate expand redo rephrase retry rewrite shorten simplify translate
     comment con den die hat hay pour son war
 """
+_VAGUE_CHINESE = """
+    一下 可以 需要 应该 應該 之前 之后 之後 以前 以后 以後 上次 下次 最近 现在 現在 今天 明天 关于 關於
+    根据 根據 笔记 筆記 总结 總結 解释 解釋 决定 決定 记得 記得 知道 意思 名字 时间 時間 提到 写过 寫過
+    要 还 還 对 對 叫 做 些 都 也 就 给 給 把 能 帮 幫 几 幾 得
+"""
+VAGUE_UNSPACED = re.compile("|".join(_VAGUE_CHINESE.split()))
+
+_CHINESE_ASKING = "什么|什麼|怎么|怎麼|如何|多少|多久|哪|[几幾][点點号號月天个個]|[谁誰吗嗎]"
 
 # Someone who writes so asks about their own affairs. "How do I" and "give me" say no such thing.
 PERSONAL = re.compile(
@@ -50,13 +58,16 @@ PERSONAL = re.compile(
     r"|(?:when|where|who|what|which|much)(?: \w+){0,2} do i"
     r"|remind me|mon|ma|mes|notre|nos|j.ai|(?:mein|unser)(?:e[mnrs]?)?|habe ich|mis?|nuestr[oa]s?|tengo"
     r"|내|우리)\b|我的|我们|我們|我家|私の|うちの"
+    rf"|(?<![帮幫给給诉訴替为為教让讓])我(?![想要该該应應能可需怎如])\w{{0,12}}(?:{_CHINESE_ASKING})"
 )
-QUESTION = re.compile(r"[?¿]|^(?:what|when|where|who|which|how|why|did|is|are|does|remind)\b|[吗嗎呢か]。?$")
+QUESTION = re.compile(
+    rf"[?¿]|^(?:what|when|where|who|which|how|why|did|is|are|does|remind)\b|[呢か]。?$|{_CHINESE_ASKING}"
+)
 GENERAL = re.compile(r"\ban?\b|^(?:what|who) (?:is|are) (?!the )|\bshould i\b")  # Not about one known thing.
 GERMAN = re.compile(r"\b(?:das|dem|der|eine?[mnr]?|ich|ist|meine?[mnr]?|und|wie|wann)\b")
 
 _CHINESE = """
-    为什么 為什麼 什么时候 什麼時候 什么 什麼 怎么样 怎么 怎麼 如何 多少 哪里 哪裡 哪个
+    为什么 為什麼 什么时候 什麼時候 什么 什麼 怎么样 怎么 怎麼 如何 多少 多久 哪里 哪裡 哪个 哪些
     请问 請問 告诉我 告訴我 我们 我們
 """
 _JAPANESE = """

@@ -12,6 +12,7 @@ import snowballstemmer
 from notes import stopwords
 
 LONGEST_WORD = 60
+VAGUE_WEIGHT = 0.35
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003ffff"
 # Han, kana, Thai, Lao, Burmese and Khmer put no spaces between words, and Korean joins particles to them.
 UNSPACED = HAN + "\u3041-\u30fa\u30fc\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\uac00-\ud7a3"
@@ -80,7 +81,7 @@ def words_of(prompt: str) -> list[Word]:
         elif word not in stopwords.WORDS:
             stem = _stem(word[:LONGEST_WORD])
             is_vague = stem in _vague_stems() or (word.isdigit() and len(word) < 3)
-            words.append(Word(stem, frozenset([stem]), 0.35 if is_vague else 1, is_vague))
+            words.append(Word(stem, frozenset([stem]), VAGUE_WEIGHT if is_vague else 1, is_vague))
     return list(dict.fromkeys(words))
 
 
@@ -88,10 +89,14 @@ def _characters(run: str) -> Iterator[Word]:
     """Each is found by a pair that it is in. Hiragana mostly spell grammar."""
     telling = "".join(" " if each in stopwords.CHARACTERS or _HIRAGANA.match(each) else each for each in run)
     for piece in telling.split():
+        plain = stopwords.VAGUE_UNSPACED.sub(lambda vague: " " * len(vague[0]), piece)
         for place, character in enumerate(piece):
-            pairs = _pairs(piece[max(0, place - 1) : place + 2])
-            weight = 0.5 if _HAN.match(character) else 0.3
-            yield Word(character, frozenset(pairs), weight)
+            around = slice(max(0, place - 1), place + 2)
+            terms, weight = set(_pairs(piece[around])), 0.5 if _HAN.match(character) else 0.3
+            if plain[around].strip() == character:  # Between vague words, it is a word of its own.
+                terms.add(character)
+            is_vague = plain[place] == " "
+            yield Word(character, frozenset(terms), weight * VAGUE_WEIGHT if is_vague else weight, is_vague)
 
 
 @cache

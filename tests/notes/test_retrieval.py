@@ -165,3 +165,21 @@ def test_any_title_and_text_can_be_saved(user):
 
     note.refresh_from_db()
     assert (len(note.title), note.text) == (200, "one\ntwo\ufffd")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "found"),
+    [
+        ("红烧肉要炖多久？", ["做法"]),
+        ("我对什么药过敏", ["体检"]),
+        ("帮我总结一下日本旅行计划", ["日本旅行计划"]),
+        ("帮我写一首关于日本的诗", []),
+        ("我应该怎么做西红柿炒鸡蛋", []),
+    ],
+)
+def test_the_small_words_of_a_chinese_prompt_hide_no_note(user, prompt, found):
+    create_note(user, "做法", "红烧肉：五花肉切块，小火炖一个半小时。")
+    create_note(user, "体检", "血压正常。对青霉素过敏。")
+    create_note(user, "日本旅行计划", "四月三日飞东京，六日去京都。")
+
+    assert titles(user, prompt) == found
