@@ -87,7 +87,7 @@ def measure() -> float:
     commonest = [(" ".join(chance.sample(latin.vocabulary[:50], 8)), "") for _ in range(QUESTIONS)]
     return max(
         report("Six words from a note", titles, questions(latin, "What did I write about {}?")),
-        report("The same in Chinese", titles, questions(chinese, "{}是什么？")),
+        report("The same in Chinese", titles, questions(chinese, "我写过什么关于{}的？")),
         report("Eight of the commonest words", titles, commonest),
         report("A pasted 100 KB", titles, [(" ".join(latin.words(15_000)), "") for _ in range(QUESTIONS)]),
         report(
