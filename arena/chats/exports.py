@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from arena.chats.page import every_version, open_board, with_columns
+from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.versions import replies_of
@@ -36,10 +36,7 @@ def _other_replies(column: Column) -> list[tuple[int, Reply]]:
 def _rivals(version: Version) -> list[Column]:
     """The columns that this answer was promoted over."""
     own = version.promoted_from
-    if own is None:
-        return []
-    comparison = with_columns(Comparison.objects.filter(pk=own.comparison_id)).get()
-    return [column for column in comparison.columns.all() if column != own]
+    return [column for column in own.comparison.columns.all() if column != own] if own else []
 
 
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:

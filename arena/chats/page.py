@@ -55,8 +55,10 @@ def current_exchanges(chat: Chat) -> QuerySet[Exchange]:
 
 
 def every_version(chat: Chat) -> QuerySet[Exchange]:
-    """With all that `versions_of` reads."""
-    return chat.exchanges.select_related("question", "answer__column").prefetch_related(
+    """With all that `versions_of` and the exports read."""
+    return chat.exchanges.select_related("question", "answer__column__comparison").prefetch_related(
+        Prefetch("answer__column__comparison__columns", Column.objects.select_related("reply")),
+        _versions("answer__column__comparison__columns__versions"),
         _images("question__images"),
         _versions("answer__column__versions"),
         Prefetch("steps", Step.objects.select_related("reply")),

@@ -194,7 +194,7 @@ def test_stopping_a_model_that_has_only_reasoned_leaves_no_empty_turn(chat, prov
     chat.say("Two")
 
     assert chat.export["messages"][1]["status"] == "stopped"
-    assert turns(provider.requests[1]) == [("user", "One\n\nTwo")]
+    assert turns(provider.requests[1]) == [("user", "Two")]
 
 
 def test_a_failure_is_told_in_plain_words_and_can_be_regenerated(chat, provider):
