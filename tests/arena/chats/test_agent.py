@@ -103,7 +103,7 @@ def test_a_stop_between_a_call_and_its_result_leaves_no_unpaired_call(chat, prov
     chat.say("Two")
 
     assert [message["status"] for message in chat.export["messages"][1::2]] == ["stopped", "done"]
-    assert provider.requests[1].body["messages"] == [{"role": "user", "content": "One\n\nTwo"}]
+    assert provider.requests[1].body["messages"] == [{"role": "user", "content": "Two"}]
 
 
 @pytest.fixture
