@@ -8,10 +8,10 @@ PUBLISHERS = (
     "01-ai|accounts/fireworks/models|accounts/fireworks/routers|ai21|ai21labs|aisingapore|allenai|amazon|"
     "anthropic|arcee-ai|arize-ai|baidu|bytedance|bytedance-seed|cohere|coherelabs|databricks|deepcogito|"
     "deepseek|deepseek-ai|elorian-labs|essentialai|google|gryphe|huggingfacetb|ibm|ibm-granite|inclusionai|"
-    "internlm|liquidai|meta|meta-llama|meta-models|microsoft|minimax|minimaxai|mistralai|models|moonshotai|"
-    "nousresearch|nv-mistralai|nvidia|openai|openbmb|perplexity|poolside|preset|prism-ml|qwen|reflection|"
-    "ricursive-ai|sao10k|stabilityai|stepfun|stepfun-ai|tencent|thinkingmachines|thudm|tiiuae|tinyllama|"
-    "together|togethercomputer|upstage|writer|x-ai|xai|xiaomi|xiaomimimo|z-ai|zai-org|zyphra"
+    "internlm|lgai-exaone|liquidai|meta|meta-llama|meta-models|microsoft|minimax|minimaxai|mistralai|models|"
+    "moonshotai|nousresearch|nv-mistralai|nvidia|openai|openbmb|perplexity|poolside|preset|prism-ml|qwen|"
+    "reflection|ricursive-ai|sao10k|stabilityai|stepfun|stepfun-ai|tencent|thinkingmachines|thudm|tiiuae|"
+    "tinyllama|together|togethercomputer|upstage|writer|x-ai|xai|xiaomi|xiaomimimo|z-ai|zai-org|zyphra"
 )
 NAMELESS = "private-model"
 REWRITES = [

@@ -18,10 +18,10 @@ class Maker:
 
 
 MAKERS = [
-    Maker("OpenAI", r"(chat)?gpt|o[1-9]|codex", ("openai",), "openai", ("ChatGPT", "GPT")),
+    Maker("OpenAI", r"(chat)?gpt|o[1-9]|codex", ("openai",), "openai", ("ChatGPT", "GPT", "Open AI")),
     Maker("Anthropic", "claude", ("anthropic",), "anthropic", ("Claude",)),
     Maker("Google", r"gemini|\w*gemma", ("google",), "google", ("DeepMind", "Gemini", "谷歌", "구글")),
-    Maker("Meta", r"(code)?llama|muse", ("meta", "meta-llama", "meta-models"), "", ("Llama",)),
+    Maker("Meta", r"(code)?llama|muse", ("meta", "meta-llama", "meta-models"), "", ("Llama", "Facebook AI")),
     Maker("Mistral", r"[a-z]+[sx]tral", ("mistralai",), "mistral", ("MistralAI", "Le Chat")),
     Maker("DeepSeek", "deepseek", ("deepseek", "deepseek-ai"), "deepseek", ("深度求索",)),
     Maker("xAI", "grok", ("x-ai", "xai"), "xai", ("Grok",)),
@@ -46,6 +46,9 @@ MAKERS = [
     Maker("Tencent", "hunyuan|hy", ("tencent",), "", ("Hunyuan", "腾讯", "混元")),
     Maker("Xiaomi", "mimo", ("xiaomi", "xiaomimimo"), "", ("小米",)),
     Maker("StepFun", "step", ("stepfun", "stepfun-ai"), "", ("阶跃星辰",)),
+    Maker("TII", "falcon", ("tiiuae",), "", ("Technology Innovation Institute",)),
+    Maker("LG AI", "exaone", ("lgai-exaone",)),
+    Maker("Upstage", "solar", ("upstage",)),
 ]
 
 # Only these prefixes go: anyone can upload a model under a famous name in an account of their own.

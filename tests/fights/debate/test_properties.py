@@ -26,7 +26,7 @@ from tests.support.runs import drive_all
 USAGE = (100, 20)
 ANSWERS = {
     "speech": Says("A point.", usage=USAGE),
-    "card": Says(card(7, 4).text, usage=USAGE),
+    "card": Says(card(7, 4).text),  # USAGE would look as if the server had cut the prompt.
     "refusal": refuses(400),
     "empty": Says("", usage=USAGE),
     "unmetered": Says("No usage.", usage=False),
