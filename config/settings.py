@@ -144,6 +144,7 @@ INSTALLED_APPS = [
     "fights",
     "arena",
     "notes",
+    "files",
     "streams",
     "providers",
     "vault",

@@ -41,6 +41,22 @@ def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
         unlock_lease.use(unlock_lease.vault_of(room.owner_id))
 
 
+def order(run: Run, kind: str, share_nanos: int, share_seconds: int, *, alongside: bool = False) -> Run:
+    """Set a share of the run's budget and hour aside. Orders go in turn once the run has finished.
+
+    One that goes `alongside` can be started sooner. Whoever locks both locks `run` first.
+    """
+    return Run.objects.create(
+        room_id=run.room_id,
+        owner_id=run.owner_id,
+        kind=kind,
+        ordered_with=run,
+        alongside=alongside,
+        budget_nanos=min(share_nanos, run.budget_nanos),
+        max_seconds=share_seconds,
+    )
+
+
 def start(run: Run) -> None:
     with locked(run):
         if run.status == Run.Status.DRAFT:

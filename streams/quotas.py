@@ -17,6 +17,8 @@ HOUR = 3600
 
 def admit(run: Run) -> None:
     """Count a run that is about to be queued, or refuse it. The caller holds the run's row lock."""
+    if run.ordered_with_id:  # It was admitted with the run that it is part of.
+        return
     check_quota(run.owner_id, run)
     if not (settings.RUNS_AT_ONCE or settings.RUNS_PER_HOUR):
         return
@@ -29,7 +31,7 @@ def admit(run: Run) -> None:
 
 
 def _check_at_once(run: Run, limit: int) -> None:
-    others = Run.objects.live().filter(owner=run.owner_id).exclude(pk=run.pk)
+    others = Run.objects.live().filter(owner=run.owner_id, ordered_with=None).exclude(pk=run.pk)
     if others.exclude(wanted=Run.Wanted.STOP).count() >= limit:
         raise Conflict(
             "too_many_runs",

@@ -24,7 +24,7 @@ from providers.catalogue.choices import (
 from providers.prompts import MAX_REPLY_TOKENS
 from streams import commands
 from streams.models import Run
-from streams.money.budgets import money_left
+from streams.money.budgets import money_left, uncommitted
 from streams.reasons import Reason
 
 MAX_QUESTION = 1000
@@ -111,7 +111,7 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
         fight.save(update_fields=["max_rounds", "winner"])
         ratings.refit_if_any(fight.votes.all())
         # The hard cap is the fight's, whichever of its runs did the spending.
-        run.budget_nanos = min(run.budget_nanos, run.spent_nanos + money_left(fight.room_id))
+        run.budget_nanos -= max(0, uncommitted(run) - money_left(fight.room_id))
         run.status, run.finished_at = Run.Status.PAUSED, None
         run.save()
         if question:

@@ -15,7 +15,7 @@ from providers.calling.tokens import likely_tokens, most_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
 from providers.events import Usage
 from streams.json_answers import TRIES
-from streams.money.budgets import money_left
+from streams.money.budgets import money_left, seconds_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 from streams.money.meter import Cost
 
@@ -54,7 +54,7 @@ def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0) -> Estimate
             fight.room,
             _waves(fight, max_rounds, after_round, result.choices),
             money_left(fight.room_id, run=fight.run),
-            fight.run.seconds_left,
+            seconds_left(fight.run),
             budget_advice=MORE_ROUNDS_ADVICE if after_round else NEW_FIGHT_ADVICE,
         )
     return result

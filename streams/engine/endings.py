@@ -12,7 +12,7 @@ from streams.drivers import Outcome, driver_for
 from streams.live import messaging
 from streams.models import Reply, Run
 from streams.money import charges
-from streams.reasons import ErrorKind
+from streams.reasons import ErrorKind, Reason
 
 
 def recover(run: Run, in_flight: Collection[UUID] = ()) -> None:
@@ -45,9 +45,19 @@ def halt(run: Run, outcome: Outcome) -> None:
     driver.on_halt()
     if run.status == Run.Status.FINISHED:
         drop_queued(run.replies.all(), Reply.Status.STOPPED, outcome.detail, outcome.reason)
+        _pass_to_orders(run)
         successor = run.room.runs.live().order_by("created_at").first()
         if successor:
             transaction.on_commit(lambda: messaging.wake_worker(successor.pk))
+
+
+def _pass_to_orders(run: Run) -> None:
+    """Stop stops all the spending. After any other ending, what was ordered with the run goes next."""
+    waiting, now = run.orders.filter(status=Run.Status.DRAFT), timezone.now()
+    if run.reason == Reason.STOPPED:
+        waiting.update(status=Run.Status.FINISHED, reason=Reason.STOPPED, finished_at=now)
+    else:
+        waiting.update(status=Run.Status.QUEUED, due_at=now)
 
 
 def stop_replies(replies: QuerySet[Reply]) -> None:

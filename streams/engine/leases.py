@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce, Now
 
 from streams.models import Run
 from streams.models.runs import LEASE
+from streams.money import budgets
 
 
 class LeaseLost(Exception):
@@ -22,7 +23,7 @@ class RunLease:
         self.run = run
         self.fence = run.fence
         self._clock_zero = time.monotonic() - run.elapsed_ms / 1000
-        self._deadline = time.monotonic() + run.seconds_left
+        self._deadline = time.monotonic() + budgets.seconds_left(run)
 
     @property
     def seconds_left(self) -> float:

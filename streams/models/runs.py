@@ -42,7 +42,7 @@ class RunQuerySet(models.QuerySet["Run"]):
     def next_in_room(self) -> "RunQuerySet":
         """The live runs that wait for no earlier one."""
         earlier = Run.objects.live().filter(room=OuterRef("room"), created_at__lt=OuterRef("created_at"))
-        return self.live().filter(~Exists(earlier))
+        return self.live().filter(Q(alongside=True) | ~Exists(earlier))
 
 
 class Run(models.Model):
@@ -68,6 +68,9 @@ class Run(models.Model):
     kind = models.CharField(max_length=20)
     # A user may have only one such run going at a time.
     exclusive = models.BooleanField(default=False)
+    # An order's money and time are a share of those of the run that it was ordered with. See `budgets`.
+    ordered_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="orders")
+    alongside = models.BooleanField(default=False)  # An order that does not wait for that run to finish.
 
     wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.RUN)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
@@ -114,12 +117,8 @@ class Run(models.Model):
         return min(self.elapsed_ms // 1000, self.max_seconds)
 
     @property
-    def seconds_left(self) -> float:
-        return min(self.max_seconds, MAX_SECONDS) - self.elapsed_ms / 1000
-
-    @property
-    def uncommitted_nanos(self) -> int:
-        return min(self.budget_nanos, MAX_BUDGET_NANOS) - self.spent_nanos - self.held_nanos
+    def committed_nanos(self) -> int:
+        return self.spent_nanos + self.held_nanos
 
 
 class Pulse(models.Model):

@@ -14,7 +14,7 @@ from providers.models import NamesModel
 from providers.prompts import Prompt
 from streams.drivers import OVER_BUDGET, Outcome
 from streams.models import Charge, Pool, Reply, Run
-from streams.money import caps, credits
+from streams.money import budgets, caps, credits
 from streams.money.meter import Cost
 from streams.reasons import ErrorKind, Fault
 
@@ -51,7 +51,7 @@ def hold(run: Run, reply: Reply, worst: Cost) -> Charge:
         if reply.is_pooled:
             charge.site_held_nanos = worst.site_nanos + overrun.site_nanos or _billed_to_site_today(reply)
     # After an overrun the remainder is negative, and then not even a free call starts.
-    if (charge.held_nanos or 0) > run.uncommitted_nanos:
+    if (charge.held_nanos or 0) > budgets.uncommitted(run):
         raise NoFunds(OVER_BUDGET)
     if reply.is_pooled:
         if not User.objects.filter(pk=run.owner_id, is_active=True).exists():
