@@ -5,6 +5,8 @@ from django.urls import reverse
 
 from common.refusals import Conflict
 from common.specs import Checks
+from fights import orders
+from fights.debate.driver import FightDriver
 from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.limits import MAX_ROUNDS
@@ -21,6 +23,7 @@ from providers.catalogue.choices import (
     require_price,
     require_prices,
 )
+from providers.models import UsesModel
 from providers.prompts import MAX_REPLY_TOKENS
 from streams import commands
 from streams.models import Run
@@ -37,7 +40,8 @@ def start(fight: Fight) -> None:
         if fight.run.status == Run.Status.DRAFT:
             publishing.review_draft(fight)
             _require_start(fight)
-            commands.require_vault(fight.room, fight.cast())
+            _place(fight, orders.ordered_with(fight))
+            commands.require_vault(fight.room, _to_be_called(fight))
         commands.start(fight.run)
 
 
@@ -45,7 +49,7 @@ def resume(fight: Fight) -> None:
     with commands.locked(fight.run):
         if fight.run.status == Run.Status.PAUSED:
             require_prices(fight.cast(), fight.owner_id)
-            commands.require_vault(fight.room, fight.cast())
+            commands.require_vault(fight.room, _to_be_called(fight))
             scoring.begin_afresh(fight.cards.exclude(unscored_because=""))
         commands.resume(fight.run)
 
@@ -116,8 +120,10 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
         run.save()
         if question:
             ask(fight, question)
-        if forecast := estimate(fight, fight.max_rounds, after_round=fight.max_rounds - rounds).forecast:
-            forecast.require_start()
+        expected = estimate(fight, fight.max_rounds, after_round=fight.max_rounds - rounds)
+        if expected.forecast:
+            expected.forecast.require_start()
+        _place(fight, [extra.order for extra in expected.extras])
         resume(fight)
 
 
@@ -164,17 +170,27 @@ def require_paused(fight: Fight) -> None:
         raise Conflict("not_paused", "The line-up can change only while the fight is paused.")
 
 
+def _place(fight: Fight, ordered: list[orders.Order]) -> None:
+    orders.place(ordered)
+    FightDriver(fight.run).set_shares_aside(fight.latest_round() + 1)
+
+
+def _to_be_called(fight: Fight) -> list[UsesModel]:
+    return [*fight.cast(), *orders.models_of(order for order, _ in orders.unfinished(fight))]
+
+
 def _require_start(fight: Fight) -> None:
     """The fight stays a draft, which can be edited, unless a call can be made."""
     edit = {"link": reverse("fights:edit", args=[fight.pk]), "link_text": "Edit the fight"}
     # A rematch, or a draft from release 0.1, has not been through the set-up's checks.
     if fight.rules.judges_the_silent(fight.fighters.count(), fight.max_rounds):
         raise Conflict("silent_fighter", SILENT_FIGHTER, **edit)
-    for member in fight.cast():
+    cast = [*fight.cast(), *orders.models_of(orders.ordered_with(fight))]
+    for member in cast:
         try:
             choice_for(member, fight.owner_id)
         except ModelUnavailable as error:
             raise Conflict("model_unavailable", f"{member}: {error}", **edit) from None
-    require_prices(fight.cast(), fight.owner_id)
+    require_prices(cast, fight.owner_id)
     if forecast := estimate(fight, fight.max_rounds).forecast:
         forecast.require_start(**edit)

@@ -4,11 +4,13 @@ from functools import cached_property
 
 from django.db.models import F
 
+from fights import orders
 from fights.debate.failures import has_failed, no_verdict
 from fights.debate.prompts import fighter_prompt
 from fights.limits import MAX_ROUNDS
 from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Turn
-from fights.modes.base import Progress
+from fights.modes.base import Progress, Scene
+from fights.orders import PlannedTurn
 from fights.public import ratings
 from fights.record.progress import final_card, note_verdicts, progress_of
 from fights.record.queries import speeches
@@ -25,6 +27,8 @@ from streams.models import Reply, Run
 from streams.reasons import Reason
 
 DESERTED = Outcome(Reason.FAILED, "Too few fighters were left to go on.")
+CAUTIOUS_TOKENS_A_TOKEN = 1.5
+UNKNOWN_SPEECH_LIMIT = 4096
 
 
 class FightDriver(Driver):
@@ -59,6 +63,7 @@ class FightDriver(Driver):
         ):
             if not mode.can_go_on(self.progress, number):
                 return DESERTED
+            self.set_shares_aside(number)
             self.asked = self._ask_speakers(number) or self._ask_referee(number)
             if self.asked:
                 return None
@@ -88,9 +93,40 @@ class FightDriver(Driver):
         Card.objects.filter(fight=self.fight, settled=False, readings=None).delete()
         next_round = self.fight.latest_round() + 1
         Question.objects.filter(fight=self.fight, round=next_round + 1).update(round=F("round") - 1)
+        if self.run.status == Run.Status.FINISHED:
+            for order, run in orders.unfinished(self.fight):
+                orders.set_aside(order, run, self.turns_through(next_round - 1))
         # Further rounds that ended before anyone spoke leave the earlier verdict standing.
         if self.run.status == Run.Status.FINISHED and (card := final_card(self.fight)) and card.winner_id:
             Fight.objects.filter(pk=self.fight.pk).update(winner=card.winner_id)
+
+    def set_shares_aside(self, number: int) -> None:
+        """Keep enough for what was ordered, in case this round is the last."""
+        for order, run in orders.unfinished(self.fight):
+            coming = [
+                self.longest_turn(number, seat) for seat in self.fight.rules.speakers(self.progress, number)
+            ]
+            asked = [
+                PlannedTurn(number, each.seat, each.tokens) for each in self.record.questions(number, number)
+            ]
+            orders.set_aside(order, run, self.turns_through(number - 1) + asked + coming)
+
+    def turns_through(self, number: int) -> list[PlannedTurn]:
+        said = self.record.through(number, Scene(tuple(range(len(self.fighters)))))
+        return [PlannedTurn(each.round, each.seat, each.tokens) for each in said]
+
+    def longest_turn(self, number: int, seat: int) -> PlannedTurn:
+        return PlannedTurn(number, seat, int(self._speech_limits[seat] * CAUTIOUS_TOKENS_A_TOKEN))
+
+    @cached_property
+    def _speech_limits(self) -> list[int]:
+        def limit(fighter: Fighter) -> int:
+            try:
+                return fighter.max_tokens or choice_for(fighter, self.run.owner_id).facts.default_max_tokens
+            except ModelUnavailable:
+                return UNKNOWN_SPEECH_LIMIT
+
+        return [limit(each) for each in self.fighters]
 
     def _failure(self) -> Reply | None:
         asked = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked])

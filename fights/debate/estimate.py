@@ -5,22 +5,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from fights import orders
 from fights.debate.driver import FightDriver
+from fights.debate.extras import Extra, Extras
 from fights.debate.prompts import WORD_LIMIT
-from fights.models import Fight, Fighter, Referee
+from fights.models import Fight, Fighter
 from fights.modes.base import Scene
+from fights.orders import LIKELY_REASONING_TOKENS, Order
 from fights.record.progress import progress_of
 from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens, most_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
 from providers.events import Usage
+from providers.models import UsesModel
 from streams.json_answers import TRIES
 from streams.money.budgets import money_left, seconds_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 from streams.money.meter import Cost
 
 LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
-LIKELY_REASONING_TOKENS = 800
 BRIEFING_TOKENS = 450
 CUE_TOKENS = 150
 NEW_FIGHT_ADVICE = "Edit it: add {more} to the budget, lower max tokens, or use a cheaper model."
@@ -29,8 +32,10 @@ MORE_ROUNDS_ADVICE = "A fight keeps its budget once it starts. Copy it into a ne
 
 @dataclass
 class Estimate:
-    choices: dict[Fighter | Referee, Choice] = field(default_factory=dict)
+    choices: dict[UsesModel, Choice] = field(default_factory=dict)
     forecast: Forecast | None = None  # None while a model has no connection or no price.
+    extras: list[Extra] = field(default_factory=list)  # What is ordered with it. The forecast counts these.
+    dropped: list[Order] = field(default_factory=list)  # More rounds will go without these.
 
     @property
     def unpriced(self) -> list[Choice]:
@@ -45,23 +50,39 @@ class Estimate:
 
 def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0) -> Estimate:
     """The worst case has every reply at its token limit and every card asked again, with no caching."""
-    result, cast = Estimate(), fight.cast()
+    ordered = orders.ordered_with(fight)
+    if not after_round:
+        return _estimate(fight, max_rounds, 0, ordered)
+    # A fight that has started cannot be edited, so what can no longer be had must not stand in its way.
+    kept = [each for each in ordered if each.can_be_priced()]
+    result = _estimate(fight, max_rounds, after_round, kept)
+    if kept and result.forecast and not result.forecast.can_start:
+        kept, result = [], _estimate(fight, max_rounds, after_round, [])
+    result.dropped = [each for each in ordered if each not in kept]
+    return result
+
+
+def _estimate(fight: Fight, max_rounds: int, after_round: int, ordered: list[Order]) -> Estimate:
+    result, cast = Estimate(), [*fight.cast(), *orders.models_of(ordered)]
     for member in cast:
         with suppress(ModelUnavailable):
             result.choices[member] = choice_for(member, fight.owner_id)
     if len(result.choices) == len(cast) and not result.unpriced:
+        extras = Extras(fight, ordered, max_rounds, after_round, LIKELY_SPEECH_TOKENS)
+        money = money_left(fight.room_id, run=fight.run)
         result.forecast = forecast(
             fight.room,
-            _waves(fight, max_rounds, after_round, result.choices),
-            money_left(fight.room_id, run=fight.run),
-            seconds_left(fight.run),
+            extras.sharing(_waves(fight, max_rounds, after_round, result.choices)),
+            money,
+            min(seconds_left(fight.run), extras.seconds_left),
             budget_advice=MORE_ROUNDS_ADVICE if after_round else NEW_FIGHT_ADVICE,
         )
+        result.extras = extras.add_to(result.forecast, money)
     return result
 
 
 def _waves(
-    fight: Fight, max_rounds: int, after_round: int, models: dict[Fighter | Referee, Choice]
+    fight: Fight, max_rounds: int, after_round: int, models: dict[UsesModel, Choice]
 ) -> Iterator[Wave]:
     """Each round's speeches, and then its cards."""
     mode, fighters, driver = fight.rules, list(fight.fighters.all()), FightDriver(fight.run)

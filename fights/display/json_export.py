@@ -25,7 +25,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         "stop_reason": run.reason if history.is_over else None,
         "pause_reason": run.reason if run.status == Run.Status.PAUSED and viewer.is_owner else None,
         "budget_usd": exact_dollars(run.budget_nanos),
-        "cost_usd": exact_dollars(run.spent_nanos),
+        "cost_usd": exact_dollars(fight.spent_nanos),
         "winner": fight.winner.name if fight.winner else None,
         "self_judged": bool(history.self_judged),
         "fighters": [

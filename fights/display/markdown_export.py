@@ -30,7 +30,7 @@ def _blocks(history: History) -> Iterator[str]:
     is_short = len(fight.topic) <= TITLE_LENGTH
     yield from [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
     state = history.ending or fight.run.get_status_display()
-    yield f"{fight.rules.name}. {state}. Cost: {dollars(fight.run.spent_nanos)}."
+    yield f"{fight.rules.name}. {state}. Cost: {dollars(fight.spent_nanos)}."
     yield "\n".join(_lineup(history))
     for each in history.rounds:
         yield from _round_blocks(each)

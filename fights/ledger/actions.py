@@ -9,12 +9,12 @@ from operator import itemgetter
 from django.db.models import Q
 
 from common.refusals import Conflict
-from fights.debate.estimate import LIKELY_REASONING_TOKENS
 from fights.ledger import reading, store
 from fights.ledger.book import readable
 from fights.ledger.driver import LedgerDriver, reach_of
 from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
+from fights.orders import LIKELY_REASONING_TOKENS
 from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price, require_prices

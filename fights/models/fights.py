@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Max, Q
+from django.db.models import Max, Q, Sum
 from django.urls import reverse
 
 from fights.limits import MAX_ROUNDS
@@ -69,6 +69,11 @@ class Fight(models.Model):
     @property
     def rules(self) -> Mode:
         return MODES[self.mode]
+
+    @property
+    def spent_nanos(self) -> int:
+        """Out of its budget, which what was ordered with it shares."""
+        return self.run.spent_nanos + self.run.orders.aggregate(spent=Sum("spent_nanos", default=0))["spent"]
 
     def latest_round(self) -> int:
         return self.turns.aggregate(latest=Max("round"))["latest"] or 0

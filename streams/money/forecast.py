@@ -73,6 +73,7 @@ class Wave:
 
     number: int  # Of their round, or of their prompt.
     calls: Sequence[PlannedCall]
+    set_aside: int = 0  # Of the budget, for what was ordered with the run.
 
 
 @dataclass
@@ -147,6 +148,7 @@ class _Rehearsal:
         refused = []
         for call in wave.calls:
             holds = {limit: self._hold(call, limit) for limit in self.funds}
+            holds[Reason.BUDGET] += wave.set_aside
             short = {limit: hold for limit, hold in holds.items() if hold and hold > self._left(limit)}
             if short:
                 refused.append((call, holds, short))
