@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 from markdown_it.token import Token
 
+from files.terms import fold
 from notes.limits import MAX_TITLE
 from notes.models import Note
-from notes.terms import fold
 from streams.markdown import rendering
 
 MAX_NAMES = 50

@@ -10,10 +10,10 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left
 
 from accounts.models import User
+from files.terms import UNSPACED, fold, terms_of, weighted_terms
 from notes import fulltext
 from notes.models import Note, Section
 from notes.search import closest_passages
-from notes.terms import UNSPACED, fold, terms_of, weighted_terms
 
 MAX_TERMS = 30
 EXCERPT = 220

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from notes import stopwords
-from notes.terms import Word, fold, terms_of, words_of
+from files import stopwords
+from files.terms import Word, fold, terms_of, words_of
 
 # The share of a sentence's words that a passage must hold.
 PERSONAL_FLOOR = 0.45

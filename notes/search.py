@@ -1,7 +1,6 @@
 """Finds a user's notes: by a question, or by part of a title."""
 
 import math
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
@@ -10,17 +9,15 @@ from django.db.models import Case, QuerySet, When
 
 from accounts.models import User
 from common.text import typed_text
+from files.ranking import bm25, counts_of, ends_of, rarity, terms_asked
+from files.terms import fold
 from notes import fulltext, relevance
 from notes.limits import MAX_TITLE
 from notes.models import Note, Section
-from notes.terms import fold, weighted_terms
 
-MAX_QUESTION = 4000
-MAX_TERMS = 30
 COMMON = 500  # A term in this many sections says little, so the rest of them are not read.
 EVERYDAY_SHARE, EVERYDAY_LEAST = 0.02, 20  # Of the user's sections, and in number.
 SHORTLIST = 50
-USUAL_TERMS = 150
 SHARE_OF_BEST = 0.4
 
 
@@ -46,8 +43,8 @@ def find_passages(user: User, prompt: str, limit: int = 5, *, is_search: bool = 
     """
     results = user.notes.filter(is_result=True).order_by().values("pk")
     barred = set(Section.objects.filter(note__in=results).values_list("pk", flat=True))
-    prompt = _ends_of(prompt)
-    lookup = _look_up(user, _terms_asked(prompt), barred)
+    prompt = ends_of(prompt)
+    lookup = _look_up(user, terms_asked(prompt), barred)
     ranked = _ranked(lookup)
     candidates = [relevance.Candidate(passage.title, terms) for _, passage, terms in ranked]
     bearing = relevance.bearing_on(prompt, candidates, lookup.everyday, is_search=is_search)
@@ -56,7 +53,7 @@ def find_passages(user: User, prompt: str, limit: int = 5, *, is_search: bool = 
 
 def closest_passages(user: User, question: str, limit: int) -> list[Passage]:
     """For the user's own eyes, so one shared word is enough. Best first."""
-    ranked = _ranked(_look_up(user, _terms_asked(_ends_of(question))))
+    ranked = _ranked(_look_up(user, terms_asked(ends_of(question))))
     return [passage for score, passage, _ in ranked[:limit] if score >= SHARE_OF_BEST * ranked[0][0]]
 
 
@@ -73,13 +70,6 @@ def titles_matching(user: User, typed: str) -> QuerySet[Note]:
     return notes.order_by(closeness, "-updated_at")
 
 
-def _ends_of(question: str) -> str:
-    """Around a long paste, the question itself is at one end or the other."""
-    if len(question) <= MAX_QUESTION:
-        return question
-    return f"{question[: MAX_QUESTION // 2]}\n{question[-MAX_QUESTION // 2 :]}"
-
-
 def _ranked(lookup: Lookup) -> list[tuple[float, Passage, list[str]]]:
     """Passages that share words with the question, best first, each with its score and its terms."""
     # The shortlist is this user's already. Saying so again makes SQLite walk all their notes.
@@ -91,15 +81,12 @@ def _ranked(lookup: Lookup) -> list[tuple[float, Passage, list[str]]]:
         )
     ]
     return sorted(
-        ((_bm25(terms, lookup.weights), each, terms) for each, terms in found), key=lambda row: -row[0]
+        (
+            (bm25(counts_of(terms, lookup.weights), len(terms), lookup.weights), each, terms)
+            for each, terms in found
+        ),
+        key=lambda row: -row[0],
     )
-
-
-def _terms_asked(question: str) -> dict[str, float]:
-    terms = list(weighted_terms(question).items())
-    if len(terms) > MAX_TERMS:
-        terms = [(term, weight) for term, weight in terms if weight == 1]  # Single characters go first.
-    return dict(terms[: MAX_TERMS // 2] + terms[-MAX_TERMS // 2 :])
 
 
 def _look_up(user: User, terms: dict[str, float], barred: Collection[int] = ()) -> Lookup:
@@ -112,7 +99,7 @@ def _look_up(user: User, terms: dict[str, float], barred: Collection[int] = ()) 
     held: dict[int, float] = {}
     for term, ids in found.items():
         count = math.sqrt(COMMON * total) if term in common else len(ids)
-        weights[term] = terms[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+        weights[term] = terms[term] * rarity(count, total)
         for section_id in ids:
             held[section_id] = held.get(section_id, 0) + weights[term]
     allowed = (section_id for section_id in held if section_id not in barred)
@@ -122,10 +109,3 @@ def _look_up(user: User, terms: dict[str, float], barred: Collection[int] = ()) 
         shortlist += [section_id for section_id in with_all if section_id not in barred]
     often = min(COMMON, max(EVERYDAY_LEAST, EVERYDAY_SHARE * total))
     return Lookup(weights, shortlist, frozenset(term for term, ids in found.items() if len(ids) >= often))
-
-
-def _bm25(terms: list[str], weights: dict[str, float]) -> float:
-    """PostgreSQL's ranking ignores how rare a term is, and SQLite's counts everybody's notes."""
-    counts = Counter(filter(weights.__contains__, terms))
-    damping = 1.2 * (0.6 + 0.4 * len(terms) / USUAL_TERMS)
-    return sum(weights[term] * count / (count + damping) for term, count in counts.items())

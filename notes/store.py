@@ -10,10 +10,11 @@ from common import jobs
 from common.refusals import Conflict
 from common.text import typed_text
 from common.versions import require_version
-from notes import frontmatter, fulltext, links, sections
+from files import sections
+from files.terms import fold, terms_of
+from notes import frontmatter, fulltext, links
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section
-from notes.terms import fold, terms_of
 
 
 class NoteDeleted(Conflict):

@@ -15,7 +15,8 @@ from common.downloads import MARKDOWN, download_response, zip_response
 from common.http import posted, render_form
 from common.refusals import Conflict
 from common.text import typed_text
-from notes import downloads, frontmatter, links, sections
+from files import sections
+from notes import downloads, frontmatter, links
 from notes.forms import NoteForm
 from notes.limits import MAX_TITLE
 from notes.listing import Listing

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from arena.models import SetPrompt
-from notes.terms import UNSPACED
+from files.terms import UNSPACED
 
 _TYPOGRAPHY = str.maketrans("‘’“”−–", "''\"\"--")
 _EMPHASIS = re.compile(r"```\w*\n|`|\*\*")

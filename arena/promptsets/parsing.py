@@ -12,7 +12,7 @@ from typing import Any
 from arena.models import SetPrompt
 from common.refusals import Invalid
 from common.text import typed_text
-from notes.terms import fold
+from files.terms import fold
 
 MAX_PROMPTS = 200
 MOST_ROWS_READ = 5000  # To say how many there are too many.

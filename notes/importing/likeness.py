@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from notes.terms import UNSPACED, fold
+from files.terms import UNSPACED, fold
 
 SHORT = 200  # Characters. In so few, one changed word would spoil most runs of three.
 SAMPLE = 50_000

@@ -1,4 +1,4 @@
-"""Cuts a note into pieces small enough to go along with a prompt, or to show on one page."""
+"""Cuts a text into pieces small enough to go along with a prompt, or to show on one page."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +11,15 @@ _BREAKS = [
 
 
 def split(text: str, longest: int = LONGEST) -> Iterator[str]:
+    return filter(None, map(str.strip, pieces(text, longest)))
+
+
+def pieces(text: str, longest: int = LONGEST) -> Iterator[str]:
+    """Joined, they are the text again."""
     start = 0
     while start < len(text):
         end = _cut(text, start, longest)
-        if piece := text[start:end].strip():
-            yield piece
+        yield text[start:end]
         start = end
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import snowballstemmer
 
-from notes import stopwords
+from files import stopwords
 
 LONGEST_WORD = 60
 VAGUE_WEIGHT = 0.35
