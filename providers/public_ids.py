@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from providers.vendors import HUMAN
+
 # Prefixes that are known to be public. Any other may be the user's own.
 PUBLISHERS = (
     "01-ai|accounts/fireworks/models|accounts/fireworks/routers|ai21|ai21labs|aisingapore|allenai|amazon|"
@@ -34,6 +36,8 @@ ACCOUNT = re.compile(r"(?:^|/)(?:accounts|projects|home|users|hf\.co|huggingface
 @lru_cache(maxsize=4096)
 def public_id(vendor: str, model_id: str) -> str:
     """A known publisher's id is kept whole. Of any other, only the last part is, less the account's name."""
+    if vendor == HUMAN:
+        return HUMAN
     for pattern, replacement in REWRITES:
         model_id = pattern.sub(replacement, model_id)
     prefix, _, name = model_id.rpartition("/")
@@ -51,4 +55,4 @@ def public_id(vendor: str, model_id: str) -> str:
 
 
 def public_model(vendor: str, model_id: str) -> str:
-    return f"{vendor}/{public_id(vendor, model_id)}"
+    return HUMAN if vendor == HUMAN else f"{vendor}/{public_id(vendor, model_id)}"

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 BUILTIN = "built-in"
 POOLED = "pooled"
 CUSTOM = "custom"
+HUMAN = "human"  # A person in a model's place.
+ME = "me"  # How that person writes it.
 
 # Families of models, as any vendor may spell their ids.
 REASONING_GPTS = r"(?<![a-z\d])(o[1-9](?![a-z\d])|gpt-?[5-9](?!.*-search-)|gpt-(daybreak|rosalind)|codex)"

@@ -16,6 +16,7 @@ class Reason(models.TextChoices):
     STEPS = "steps"
     STOPPED = "stopped"
     OWNER = "owner"
+    YOUR_TURN = "your_turn"
     TIME = "time"
     BUDGET = "budget"
     CREDITS = "credits"

@@ -47,11 +47,17 @@ def start(fight: Fight) -> None:
 
 def resume(fight: Fight) -> None:
     with commands.locked(fight.run):
+        if waits_for_owner(fight):
+            raise Conflict("your_turn", "It is your turn. The fight goes on when you have spoken.")
         if fight.run.status == Run.Status.PAUSED:
             require_prices(fight.cast(), fight.owner_id)
             commands.require_vault(fight.room, _to_be_called(fight))
             scoring.begin_afresh(fight.cards.exclude(unscored_because=""))
         commands.resume(fight.run)
+
+
+def waits_for_owner(fight: Fight) -> bool:
+    return fight.run.status == Run.Status.PAUSED and fight.run.reason == Reason.YOUR_TURN
 
 
 def ask(fight: Fight, text: str) -> None:
@@ -127,7 +133,9 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
         resume(fight)
 
 
-def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_tokens: int | None) -> None:
+def substitute(
+    fight: Fight, member: Fighter | Referee, model: Choice, max_tokens: int | None, stay_paused: bool = False
+) -> None:
     with Checks() as checks:
         with checks.on("model"):
             require_price(model)
@@ -135,6 +143,8 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
     with commands.locked(fight.run):
         require_paused(fight)
         member.refresh_from_db()
+        if member.is_human:
+            raise Conflict("your_seat", "This seat is yours, so it has no model to change.")
         if member not in fight.cast():
             raise Conflict("has_left", f"{member} has left the fight, so its model cannot be changed.")
         if isinstance(member, Fighter):
@@ -146,7 +156,8 @@ def substitute(fight: Fight, member: Fighter | Referee, model: Choice, max_token
         member.use_model(model)
         member.save()
         keywords.index(fight)
-        resume(fight)
+        if not (stay_paused or waits_for_owner(fight)):
+            resume(fight)
 
 
 def go_on_without(fight: Fight, member: Fighter | Referee) -> None:

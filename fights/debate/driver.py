@@ -27,6 +27,7 @@ from streams.models import Reply, Run
 from streams.reasons import Reason
 
 DESERTED = Outcome(Reason.FAILED, "Too few fighters were left to go on.")
+YOUR_TURN = Outcome(Reason.YOUR_TURN, resumable=True)
 CAUTIOUS_TOKENS_A_TOKEN = 1.5
 UNKNOWN_SPEECH_LIMIT = 4096
 
@@ -64,7 +65,10 @@ class FightDriver(Driver):
             if not mode.can_go_on(self.progress, number):
                 return DESERTED
             self.set_shares_aside(number)
-            self.asked = self._ask_speakers(number) or self._ask_referee(number)
+            yet_to_speak = self._yet_to_speak(number)
+            if yet_to_speak and all(fighter.is_human for fighter in yet_to_speak):
+                return YOUR_TURN
+            self.asked = self._ask_speakers(number, yet_to_speak) or self._ask_referee(number)
             if self.asked:
                 return None
             if mode.needs_verdicts and (outcome := self._without_a_verdict(number)):
@@ -152,16 +156,19 @@ class FightDriver(Driver):
             return Outcome(Reason.STOPPED)
         return Outcome(Reason.FAILED, no_verdict(card), resumable=True)
 
-    def _ask_speakers(self, number: int) -> list[Reply]:
+    def _yet_to_speak(self, number: int) -> list[Fighter]:
         spoken = speeches().filter(turn__fight=self.fight, turn__round=number)
         done = set(spoken.values_list("turn__fighter__seat", flat=True))
+        seats = self.fight.rules.speakers(self.progress, number)
+        return [self.fighters[seat] for seat in seats if seat not in done]
+
+    def _ask_speakers(self, number: int, fighters: list[Fighter]) -> list[Reply]:
+        """A human who shares the round speaks when these have."""
         replies = []
-        for seat in self.fight.rules.speakers(self.progress, number):
-            if seat not in done:
-                turn, _ = Turn.objects.get_or_create(
-                    fight=self.fight, round=number, fighter=self.fighters[seat]
-                )
-                replies.append(queue_reply(self.run, self.fighters[seat], Reply.Purpose.SPEECH))
+        for fighter in fighters:
+            if not fighter.is_human:
+                turn, _ = Turn.objects.get_or_create(fight=self.fight, round=number, fighter=fighter)
+                replies.append(queue_reply(self.run, fighter, Reply.Purpose.SPEECH))
                 Attempt.objects.create(turn=turn, reply=replies[-1])
         return replies
 

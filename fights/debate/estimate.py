@@ -9,6 +9,7 @@ from fights import orders
 from fights.debate.driver import FightDriver
 from fights.debate.extras import Extra, Extras
 from fights.debate.prompts import WORD_LIMIT
+from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Fight, Fighter
 from fights.modes.base import Scene
 from fights.orders import LIKELY_REASONING_TOKENS, Order
@@ -26,6 +27,7 @@ from streams.money.meter import Cost
 LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
 BRIEFING_TOKENS = 450
 CUE_TOKENS = 150
+TYPED_SPEECH_TOKENS = MAX_TYPED_SPEECH // 3
 NEW_FIGHT_ADVICE = "Edit it: add {more} to the budget, lower max tokens, or use a cheaper model."
 MORE_ROUNDS_ADVICE = "A fight keeps its budget once it starts. Copy it into a new one with a larger budget."
 
@@ -92,7 +94,8 @@ def _waves(
     limits = {
         each: each.max_tokens or models[each].facts.default_max_tokens for each in fighters if each in models
     }
-    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max(limits.values(), default=0))
+    typed = [TYPED_SPEECH_TOKENS for each in fighters if each.is_human]
+    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max([*limits.values(), *typed], default=0))
     heard: Counter[Scene] = Counter()
 
     def speech(number: int, fighter: Fighter, scene: Scene) -> PlannedCall:
@@ -109,7 +112,7 @@ def _waves(
         scenes = {seat: mode.scene(progress, number, seat) for seat in seats if fighters[seat] in models}
         if number > after_round:
             yield Wave(number, [speech(number, fighters[seat], scene) for seat, scene in scenes.items()])
-        heard.update(scenes.values())
+        heard.update(mode.scene(progress, number, seat) for seat in seats)
         if judge and number > after_round:
             cards, max_tokens = [], judge.facts.default_max_tokens
             for scoring in scorings:

@@ -2,6 +2,7 @@
 
 from django import forms
 
+from common.fields import LongTextField
 from common.forms import SpecForm
 from fights.debate.controls import MAX_QUESTION
 from fights.fields import count_field, long_text
@@ -31,3 +32,13 @@ class SubstituteForm(PicksModels, SpecForm):
     max_tokens = count_field(
         MAX_REPLY_TOKENS, help_text="If blank, the number that you chose before, or else the model's default."
     )
+    stay_paused = forms.BooleanField(required=False)
+
+
+class SpeechForm(SpecForm):
+    text = LongTextField(label="Your speech")
+    round = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class BranchForm(SpecForm):
+    round = forms.IntegerField(label="Copy the rounds up to and including")

@@ -1,3 +1,4 @@
+import re
 import uuid
 from typing import Any
 
@@ -9,9 +10,11 @@ from django.urls import reverse
 from fights.limits import MAX_ROUNDS
 from fights.modes import MODES, Mode
 from providers.models import UsesModel
+from providers.vendors import HUMAN
 from streams.models import Room, Run
 
 PUBLIC = Q(published_at__isnull=False, hidden_at=None)
+TELLS_OF_A_PERSON = re.compile(r"(?i)\b(me|my|myself|i|you|your|yourself|self|human|person|owner|user)\b")
 
 
 class FightQuerySet(models.QuerySet["Fight"]):
@@ -38,6 +41,8 @@ class Fight(models.Model):
     # The referee's. Null after a draw or an unscored verdict, and where there is no referee.
     winner = models.ForeignKey("Fighter", models.SET_NULL, null=True, related_name="+")
     rematch_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="rematches")
+    branched_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="branches")
+    branched_at_round = models.PositiveSmallIntegerField(null=True)  # It stays when that fight is deleted.
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(null=True)
     was_published_at = models.DateTimeField(null=True)  # Its place in the feed, kept while it is private.
@@ -81,7 +86,7 @@ class Fight(models.Model):
     def cast(self) -> list["Fighter | Referee"]:
         """Everyone who may still be called."""
         return [
-            *self.fighters.filter(left_in_round=None),
+            *self.fighters.filter(left_in_round=None).exclude(vendor=HUMAN),
             *Referee.objects.filter(fight=self, dismissed=False),
         ]
 
@@ -97,6 +102,7 @@ class Fighter(UsesModel):
     max_tokens = models.PositiveIntegerField(null=True)  # Null follows what is known of its model.
     left_in_round = models.PositiveSmallIntegerField(null=True)  # When the fight went on without it.
     substituted = models.BooleanField(default=False)  # Another model spoke some of its turns.
+    unsent_speech = models.TextField(blank=True)  # What a human has typed for this turn so far.
 
     class Meta:
         ordering = ["seat"]
@@ -107,6 +113,12 @@ class Fighter(UsesModel):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def stage_name(self) -> str:
+        """What prompts call it, so that no model is told who is human."""
+        is_telling = self.is_human and TELLS_OF_A_PERSON.search(self.name)
+        return f"Debater {self.seat + 1}" if is_telling else self.name
 
 
 class Referee(UsesModel):

@@ -56,6 +56,7 @@ class Mode:
     fighter_counts: ClassVar[range] = range(2, MAX_FIGHTERS + 1)
     usual_count: ClassVar[int] = 3
     has_referee: ClassVar[bool] = False
+    seats_a_human: ClassVar[bool] = False
     needs_verdicts: ClassVar[bool] = False  # It cannot go on from an unscored card.
     rounds_label: ClassVar[str] = "Rounds"
     open_position: ClassVar[str] = "Its own choice"  # What the form says that a blank position means.

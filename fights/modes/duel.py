@@ -8,6 +8,7 @@ class Duel(Mode):
     briefing = "You and your opponent speak in turn."
     fighter_counts = range(2, 3)
     usual_count = 2
+    seats_a_human = True
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
         return [(number - 1) % 2]

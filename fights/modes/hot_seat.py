@@ -8,6 +8,7 @@ class HotSeat(Mode):
     name = "Hot seat"
     summary = "One makes a case; the rest attack."
     briefing = "The first speaker is in the hot seat. The others challenge its case, and it answers them all."
+    seats_a_human = True
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
         return [HOT_SEAT] if number % 2 else [seat for seat in progress.present(number) if seat != HOT_SEAT]

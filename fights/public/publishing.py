@@ -13,6 +13,7 @@ from common.refusals import Conflict
 from fights.models import Fight, Fighter, HiddenQuestion, Referee
 from fights.public import keywords, ratings
 from providers.public_ids import public_model
+from providers.vendors import HUMAN
 from streams import commands
 from streams.live import messaging
 from streams.models import Reply
@@ -66,7 +67,7 @@ def public_models(fight: Fight) -> list[str]:
     called = Reply.objects.filter(run__room=fight.room_id).order_by().values_list("vendor", "model_id")
     members = [each.filter(fight=fight).order_by() for each in (Fighter.objects, Referee.objects)]
     named = called.union(*(each.values_list("vendor", "model_id") for each in members))
-    return sorted({public_model(vendor, model_id) for vendor, model_id in named})
+    return sorted({public_model(vendor, model_id) for vendor, model_id in named if vendor != HUMAN})
 
 
 def hide(fight: Fight, reason: str) -> bool:

@@ -13,6 +13,7 @@ from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.setup.specs import FightSpec
 from fights.setup.suggestions import neutral_referee
+from providers.catalogue.choices import Choice
 from providers.models import NamesModel
 from streams import commands
 from streams.models import Room, Run
@@ -92,7 +93,7 @@ def _fill(fight: Fight, spec: FightSpec) -> Fight:
         fields = {name: value for name, value in vars(fighter).items() if name != "model"}
         _cast(Fighter(fight=fight, seat=seat, **fields), fighter.model)
     if spec.rules.has_referee:
-        fighting = [fighter.model for fighter in spec.fighters]
+        fighting = [fighter.model for fighter in spec.fighters if isinstance(fighter.model, Choice)]
         referee = spec.referee_model or neutral_referee(fight.owner, fighting) or fighting[0]
         _cast(Referee(fight=fight), referee)
     return fight

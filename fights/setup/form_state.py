@@ -14,10 +14,12 @@ from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.models import Fight
 from fights.modes import MODES, Mode
 from fights.setup import forms, specs
+from fights.setup.human import is_me, seating_problem
 from fights.setup.specs import count_problem, default_mode, rounds_problem
 from fights.setup.suggestions import last_models, neutral_model
 from providers.catalogue import choices
 from providers.facts import to_usd
+from providers.vendors import ME
 
 
 @dataclass
@@ -69,13 +71,15 @@ class FormState:
         return typed or self.mode.fair_rounds(len(self.fighters))
 
     def reshape(self, action: str) -> None:
-        """`action` is what the form's own buttons send: `add`, `remove-<seat>` or `mode`."""
+        """`action` is what the form's own buttons send: `add`, `remove-<seat>`, `sit-<seat>` or `mode`."""
         counts, wanted = self.mode.fighter_counts, len(self.fighters)
         if action == "add":
             wanted = min(wanted + 1, MAX_FIGHTERS)
         elif action.startswith("remove-"):
             self.fighters = [each for seat, each in enumerate(self.fighters) if action != f"remove-{seat}"]
             wanted = len(self.fighters)
+        elif action.startswith("sit-"):
+            self._sit(action.removeprefix("sit-"))
         elif action == "mode":
             wanted = max(wanted, self.mode.usual_count)
             while len(self.fighters) > counts[-1] and not _has_words(self.fighters[-1]):
@@ -105,6 +109,7 @@ class FormState:
             position = specs.POSITIONS[seat % 2] if count == 2 else mode.open_position
             each.fields["position"].widget.attrs["placeholder"] = position
         problem = count_problem(mode, count) or rounds_problem(mode, count, self.rounds)
+        problem = problem or seating_problem(mode, [each.get("model") for each in self.fighters])
         names = [each.get("name") or name for each, name in zip(self.fighters, specs.NAMES, strict=False)]
         return {
             "form": form,
@@ -122,8 +127,19 @@ class FormState:
 
     def _seat(self, count: int) -> None:
         if len(self.fighters) < count:
-            models = last_models(self.user) or choices.suggested_pair(self.user) or [""]
-            self.fighters += [{"model": model} for model in islice(cycle(models), len(self.fighters), count)]
+            self.fighters += [{"model": model} for model in self._usual_models(count)[len(self.fighters) :]]
+
+    def _sit(self, wanted: str) -> None:
+        """The owner takes this seat, and leaves the one that they had."""
+        for seat, model in enumerate(self._usual_models(len(self.fighters))):
+            if is_me(self.fighters[seat].get("model")):
+                self.fighters[seat]["model"] = model
+            elif str(seat) == wanted:
+                self.fighters[seat]["model"] = ME
+
+    def _usual_models(self, count: int) -> list[str]:
+        models = last_models(self.user) or choices.suggested_pair(self.user) or [""]
+        return list(islice(cycle(models), count))
 
 
 def _has_words(fighter: dict[str, Any]) -> bool:

@@ -8,6 +8,7 @@ from fights.fields import count_field, long_text, max_tokens_field
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES
 from fights.setup import specs
+from fights.setup.human import FighterModelField, is_me
 from fights.setup.specs import FighterSpec, FightSpec
 from providers.catalogue.fields import PicksModels, PricedModelField
 from providers.prompts import EFFORTS, MAX_TEMPERATURE
@@ -15,7 +16,7 @@ from streams.limits import MAX_BUDGET_USD
 
 
 class FighterForm(PicksModels, forms.Form):
-    model = PricedModelField()
+    model = FighterModelField()
     name = forms.CharField(required=False, widget=forms.TextInput({"maxlength": specs.MAX_NAME}))
     position = long_text(1, specs.MAX_TEXT, required=False)
     persona = long_text(
@@ -27,6 +28,10 @@ class FighterForm(PicksModels, forms.Form):
     temperature = LenientDecimalField(required=False, help_text=f"0 to {MAX_TEMPERATURE}.")
     effort = forms.ChoiceField(label="Reasoning effort", choices=[("", "Default"), *EFFORTS], required=False)
     max_tokens = max_tokens_field()
+
+    @property
+    def is_human(self) -> bool:
+        return is_me(self["model"].value())
 
 
 class BaseFighterFormSet(forms.BaseFormSet):

@@ -9,6 +9,7 @@ from common.specs import Checks
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
 from fights.modes.base import SILENT_FIGHTER, Progress
+from fights.setup.human import Human, seating_problem
 from providers.catalogue.choices import Choice, require_price
 from providers.facts import to_nanos
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
@@ -29,7 +30,7 @@ TOO_MANY_FIGHTERS = f"The hard limit is {MAX_FIGHTERS} fighters."
 class FighterSpec:
     """It is checked as part of its fight."""
 
-    model: Choice
+    model: Choice | Human
     name: str = ""
     position: str = ""
     persona: str = ""
@@ -42,8 +43,9 @@ class FighterSpec:
         return " ".join(self.name.replace("\N{ZERO WIDTH SPACE}", " ").split())
 
     def check(self, checks: Checks, path: str) -> None:
-        with checks.on(f"{path}.model"):
-            require_price(self.model)
+        if isinstance(self.model, Choice):
+            with checks.on(f"{path}.model"):
+                require_price(self.model)
         checks.text(f"{path}.name", self.name, MAX_NAME)
         checks.text(f"{path}.position", self.position, MAX_TEXT)
         checks.text(f"{path}.persona", self.persona, MAX_PERSONA)
@@ -119,6 +121,8 @@ class FightSpec:
             checks.fail("mode", "fighter_count", problem)
         elif 0 < self.rounds <= MAX_ROUNDS and (problem := rounds_problem(self.rules, count, self.rounds)):
             checks.fail("max_rounds", "silent_fighter" if problem == SILENT_FIGHTER else "max_value", problem)
+        if problem := seating_problem(self.rules, [each.model for each in self.fighters]):
+            checks.fail("mode", "no_seat", problem)
         if self.referee_model and self.rules.has_referee:
             with checks.on("referee_model"):
                 require_price(self.referee_model)

@@ -9,6 +9,7 @@ from fights.models import Fight
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
 from providers.catalogue.identity import is_same_model, maker_of, model_name
+from providers.vendors import HUMAN
 
 SMALLEST_REFEREE_CONTEXT = 8000
 # Models made for another job, and routers, which might pass the card to a fighter.
@@ -16,7 +17,7 @@ NO_REFEREE = re.compile(r"guard|safety|embed|ocr|audio|translate|search|-base\b|
 
 
 def last_models(user: User) -> list[str]:
-    last = Fight.objects.owned_by(user).order_by("-created_at").first()
+    last = Fight.objects.owned_by(user).exclude(fighters__vendor=HUMAN).order_by("-created_at").first()
     return [each.model for each in last.fighters.exclude(connection=None)] if last else []
 
 

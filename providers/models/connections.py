@@ -8,7 +8,7 @@ from django.urls import reverse
 from common.versions import version_of
 from providers import public_ids
 from providers.endpoints import SILENCE_SECONDS, TOTAL_SECONDS
-from providers.vendors import BUILTIN, POOLED, VENDORS, Vendor
+from providers.vendors import BUILTIN, HUMAN, ME, POOLED, VENDORS, Vendor
 
 MAX_MODEL_ID_LENGTH = 200
 
@@ -139,7 +139,7 @@ class UsesModel(models.Model):
     @property
     def model(self) -> str:
         """For the owner's eyes only."""
-        return f"{self.connection_name}/{self.model_id}"
+        return ME if self.is_human else f"{self.connection_name}/{self.model_id}"
 
     @property
     def public_model(self) -> str:
@@ -152,6 +152,10 @@ class UsesModel(models.Model):
     @property
     def is_pooled(self) -> bool:
         return self.connection_name == POOLED
+
+    @property
+    def is_human(self) -> bool:
+        return self.vendor == HUMAN
 
     def use_model(self, source: NamesModel) -> None:
         self.connection_id = source.connection_id
