@@ -88,6 +88,8 @@ EXPORTED = [
         while_blind=("comparison", "position", "reply"),
     ),
     Table("arena.ColumnVersion", "column__comparison__chat__owner"),
+    Table("arena.PastTurn", "comparison__chat__owner"),
+    Table("arena.MergeSource", "merge__comparison__chat__owner"),
     Table("arena.PromptSet", "owner"),
     Table("arena.Entrant", "prompt_set__owner"),
     Table("arena.SetPrompt", "prompt_set__owner"),

@@ -1,6 +1,15 @@
 from arena.models.agent import Proposal, Step
 from arena.models.chats import MAX_MEMORY_CHARACTERS, Attachment, Chat, Exchange, Overrides, Profile, Question
-from arena.models.comparisons import MAX_COLUMNS, MIN_COLUMNS, Column, ColumnVersion, Comparison, Contender
+from arena.models.comparisons import (
+    MAX_COLUMNS,
+    MIN_COLUMNS,
+    Column,
+    ColumnVersion,
+    Comparison,
+    Contender,
+    MergeSource,
+    PastTurn,
+)
 from arena.models.promptsets import ANSWERED, Answer, Entrant, PromptSet, SetPrompt
 
 __all__ = [
@@ -17,7 +26,9 @@ __all__ = [
     "Contender",
     "Entrant",
     "Exchange",
+    "MergeSource",
     "Overrides",
+    "PastTurn",
     "Profile",
     "PromptSet",
     "Proposal",

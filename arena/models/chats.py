@@ -58,6 +58,7 @@ class Chat(UsesModel, Overrides):
     use_agent = models.BooleanField(default=False)
     draft = models.TextField(blank=True)  # What was typed when a send was refused.
     blind = models.BooleanField(default=False)  # Whether the next comparison will be.
+    threads = models.BooleanField(default=False)  # Whether the next prompt in the arena is a follow-up.
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -75,6 +76,11 @@ class Chat(UsesModel, Overrides):
 
     @property
     def arena_version(self) -> str:
+        return version_of(self.line_up, self.threads)
+
+    @property
+    def line_up(self) -> str:
+        """Equal for equal models and settings in the arena. It names none of them."""
         return version_of(self.blind, *((each.model, each.overrides) for each in self.contenders.all()))
 
     def next_number(self) -> int:

@@ -24,7 +24,7 @@ class Contender(UsesModel, Overrides):
 
 
 class Comparison(models.Model):
-    """One arena send."""
+    """One arena send, with its follow-ups if the columns keep threads."""
 
     class Verdict(models.TextChoices):
         WINNER = "winner"
@@ -33,13 +33,16 @@ class Comparison(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="comparisons")
-    question = models.OneToOneField(Question, models.CASCADE, related_name="comparison")
+    question = models.OneToOneField(Question, models.CASCADE, related_name="comparison")  # The latest.
+    line_up = models.CharField(max_length=32, default="")  # The chat's, when it began.
+    threads = models.BooleanField(default=False)  # Whether its columns get the chat so far.
     is_open = models.BooleanField(default=True)
     blind = models.BooleanField(default=False)
     # The first pick stands: after a tie a column can still be promoted, but it has not won.
     verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
     winner = models.OneToOneField("Column", models.SET_NULL, null=True, related_name="+")
     picked_at = models.DateTimeField(null=True)
+    picked_turns = models.PositiveIntegerField(default=1)  # Threads may go on after a tie.
     is_ranked = models.BooleanField(default=True)  # False once the user takes the pick out.
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -55,25 +58,48 @@ class Comparison(models.Model):
         return reverse("arena:comparison", args=[self.pk])
 
 
+class PastTurn(models.Model):
+    """A prompt of a comparison that has had a follow-up. Its answers can no longer change."""
+
+    comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="past_turns")
+    question = models.OneToOneField(Question, models.CASCADE, related_name="past_turn")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Turn {self.pk}"
+
+
 class Column(Overrides):
-    """One model's place in a comparison. It has an id of its own, since a model may appear twice."""
+    """One model's place in a comparison. It has an id of its own, since a model may appear twice.
+
+    A merge is a column too, so it is stopped, retried and promoted alike. It answers at one turn only.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     comparison = models.ForeignKey(Comparison, models.CASCADE, related_name="columns")
     position = models.PositiveSmallIntegerField()
-    reply = models.OneToOneField(Reply, models.CASCADE, related_name="column")  # The version on show.
+    # The version on show, at its latest turn.
+    reply = models.OneToOneField(Reply, models.CASCADE, related_name="column")
     # Until a retry has ended: the version that comes back if the retry does worse.
     fallback = models.ForeignKey(Reply, models.SET_NULL, null=True, related_name="+")
+    # For a merge: the comparison's prompts so far, as one question.
+    merged_question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="+")
 
     class Meta:
         ordering = ["position"]
 
     def __str__(self) -> str:
-        return self.letter
+        return self.letter or "Merge"
+
+    @property
+    def is_merge(self) -> bool:
+        return self.merged_question_id is not None
 
     @property
     def letter(self) -> str:
-        return "ABCD"[self.position]
+        return "" if self.is_merge else "ABCD"[self.position]
 
 
 class ColumnVersion(models.Model):
@@ -81,9 +107,25 @@ class ColumnVersion(models.Model):
 
     column = models.ForeignKey(Column, models.CASCADE, related_name="versions")
     reply = models.OneToOneField(Reply, models.CASCADE, related_name="column_version")
+    past_turn = models.ForeignKey(PastTurn, models.CASCADE, null=True, related_name="+")  # None: the latest.
+    is_kept = models.BooleanField(default=False)  # It was on show when the follow-up came.
+    analysis = models.TextField(blank=True)  # What a merge wrote below its answer.
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
         return f"Version {self.pk}"
+
+
+class MergeSource(models.Model):
+    """An answer that a merge read. They are stored in the order in which it was shown them."""
+
+    merge = models.ForeignKey(Column, models.CASCADE, related_name="sources")
+    version = models.ForeignKey(ColumnVersion, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Source {self.pk}"

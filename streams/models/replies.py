@@ -29,6 +29,7 @@ class Reply(UsesModel):
     class Purpose(models.TextChoices):
         ANSWER = "answer"  # In a chat. An agent's steps are answers too.
         COLUMN = "column"  # It stays one when it is promoted, or replaced by a retry.
+        MERGE = "merge"  # Of a comparison's columns. It counts in spend, and in no rating.
         SET_ANSWER = "set_answer"
         SPEECH = "speech"
         CARD = "card"
