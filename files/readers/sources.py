@@ -1,0 +1,30 @@
+"""What a reader is given."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+Progress = Callable[[int, int], None]  # How many pages, rows or files are done, and of how many.
+Item = TypeVar("Item")
+
+
+def unwatched(done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+    on_progress: Progress = unwatched
+    depth: int = 0  # How many zips and emails it is inside.
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    def counted(self, items: Sequence[Item]) -> Iterator[Item]:
+        for done, item in enumerate(items, start=1):
+            yield item
+            self.on_progress(done, len(items))
