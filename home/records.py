@@ -108,6 +108,8 @@ EXPORTED = [
     Table("fights.Move", "claim__ledger__fight__owner"),
     Table("fights.HiddenQuestion", "owner"),
     Table("fights.Vote", "voter"),
+    Table("fights.HeldVote", "voter"),
+    Table("fights.Reveal", "reader"),
     Table("feed.Report", "reporter"),
     Table("feed.Decision", "account", without=("moderator",)),
 ]

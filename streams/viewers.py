@@ -41,7 +41,7 @@ class Viewer:
     """It holds rights and no identity, so equal viewers can share one rendering of a page."""
 
     is_owner: bool = False
-    is_blind: bool = False  # Nothing may tell them which model is which.
+    is_blind: bool = False  # Nothing may tell them which model is which, or how a fight was judged.
 
     @classmethod
     def of(cls, user: Any, owner_id: UUID) -> "Viewer":
@@ -59,6 +59,11 @@ class Viewer:
         if self.is_blind:
             return None
         return row.model if self.is_owner else row.public_model
+
+    @property
+    def sees_only_speeches(self) -> bool:
+        """A blind fight's reader. Whatever else a model wrote there may be a judgement."""
+        return self.is_blind and not self.is_owner
 
     def may_know_of(self, waiting: Waiting) -> bool:
         """Any provider can be busy. A download or a key to fetch would tell which connection it is."""
@@ -87,7 +92,8 @@ class SeenReply:
 
     def __init__(self, reply: Reply, viewer: Viewer) -> None:
         self._reply, self._viewer = reply, viewer
-        self.pk, self.dom_id, self.text = reply.pk, reply.dom_id, reply.text
+        self.is_withheld = viewer.sees_only_speeches and reply.purpose != Reply.Purpose.SPEECH
+        self.pk, self.dom_id, self.text = reply.pk, reply.dom_id, "" if self.is_withheld else reply.text
         self.status, self.status_label, self.finish = reply.status, reply.get_status_display(), reply.finish
         self.is_live, self.has_error, self.is_blind = reply.is_live, bool(reply.error), viewer.is_blind
         self.model = viewer.model_name(reply)
@@ -95,7 +101,7 @@ class SeenReply:
 
     @property
     def body(self) -> SafeString:
-        return self._reply.body
+        return SafeString() if self.is_withheld else self._reply.body
 
     @property
     def reasoning(self) -> str:

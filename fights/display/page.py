@@ -20,6 +20,7 @@ from vault import unlock_lease
 
 INDEXED_FROM_ROUNDS = 7
 TURNS_A_PAGE = 240
+SHOWN_OF_A_QUESTION, SHOWN_OF_A_SIDE, SIDES_SHOWN_WHOLE = 240, 110, 2  # In fights/poster.html.
 
 
 def page_context(
@@ -45,6 +46,7 @@ def page_context(
         "can_ask": viewer.is_owner
         and run.status not in controls.UNQUESTIONABLE
         and latest_round < total_rounds,
+        "has_more_to_tell": _has_more_to_tell(fight, fighters),
         "has_index": total_rounds >= INDEXED_FROM_ROUNDS,
         "rounds": history.some_rounds(numbers, shown),
         "rounds_a_page": page_size,
@@ -58,6 +60,15 @@ def page_context(
         judge = fight.referee.model_id
         context["also_fighting"] = [each for each in fighters if is_same_model(each.model_id, judge)]
     return context | (_owner_context(fight, fighters) if viewer.is_owner else {})
+
+
+def _has_more_to_tell(fight: Fight, fighters: list[Fighter]) -> bool:
+    """Than the head of the page has room for."""
+    return (
+        len(fight.topic) > SHOWN_OF_A_QUESTION
+        or len(fighters) > SIDES_SHOWN_WHOLE
+        or any(each.persona or len(each.position) > SHOWN_OF_A_SIDE for each in fighters)
+    )
 
 
 def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:

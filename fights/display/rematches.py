@@ -79,7 +79,7 @@ class Pair:
 
 def pair_of(fight: Fight, viewer: Viewer) -> Pair | None:
     """With its newest rematch, or else with the fight that it is a rematch of."""
-    fights = (Fight.objects.all() if viewer.is_owner else Fight.objects.public()).select_related("run")
+    fights = Fight.objects.known_to(viewer).select_related("run")
     if rematch := fights.filter(rematch_of=fight).order_by("-created_at").first():
         return Pair((_leg(fight, viewer), _leg(rematch, viewer)))
     original = fights.filter(pk=fight.rematch_of_id).first() if fight.rematch_of_id else None

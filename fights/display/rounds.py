@@ -43,10 +43,6 @@ class ShownTurn:
         return self.reply.status in SPOKEN and bool(self.reply.text.strip())
 
     @property
-    def is_far_corner(self) -> bool:
-        return self.match[1:] == (self.fighter.seat,)
-
-    @property
     def needs_model(self) -> bool:
         """The line-up alone does not tell which model this was."""
         return [each.model for each in self.member.stints] != [self.reply.model]

@@ -3,7 +3,7 @@ from fights.models.hidden import HiddenQuestion
 from fights.models.keywords import Keyword
 from fights.models.ledger import Claim, Ledger, Move, TurnReading
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
-from fights.models.votes import Vote
+from fights.models.votes import HeldVote, Reveal, Vote
 
 __all__ = [
     "SPOKEN",
@@ -12,6 +12,7 @@ __all__ = [
     "Claim",
     "Fight",
     "Fighter",
+    "HeldVote",
     "HiddenQuestion",
     "Keyword",
     "Ledger",
@@ -19,6 +20,7 @@ __all__ = [
     "Question",
     "Reading",
     "Referee",
+    "Reveal",
     "Turn",
     "TurnReading",
     "Vote",

@@ -12,6 +12,7 @@ from fights.modes import MODES, Mode
 from providers.models import UsesModel
 from providers.vendors import HUMAN
 from streams.models import Room, Run
+from streams.viewers import Viewer
 
 PUBLIC = Q(published_at__isnull=False, hidden_at=None)
 TELLS_OF_A_PERSON = re.compile(r"(?i)\b(me|my|myself|i|you|your|yourself|self|human|person|owner|user)\b")
@@ -26,6 +27,12 @@ class FightQuerySet(models.QuerySet["Fight"]):
 
     def visible_to(self, user: Any) -> "FightQuerySet":
         return self.public() | self.owned_by(user) if user.is_authenticated else self.public()
+
+    def known_to(self, viewer: Viewer) -> "FightQuerySet":
+        """Which of a fight's rematches and branches its page may tell of. They give each other away."""
+        if viewer.is_blind:
+            return self.none()
+        return self.all() if viewer.is_owner else self.public().filter(blind=False)
 
 
 class Fight(models.Model):
@@ -46,6 +53,7 @@ class Fight(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(null=True)
     was_published_at = models.DateTimeField(null=True)  # Its place in the feed, kept while it is private.
+    blind = models.BooleanField(default=False)  # Readers vote before they see the models and the result.
     hidden_at = models.DateTimeField(null=True)  # By a moderator.
     hidden_reason = models.TextField(blank=True)
     vote_count = models.PositiveIntegerField(default=0)  # Kept by fights.public.votes for the feed's order.

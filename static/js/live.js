@@ -121,14 +121,11 @@
   document.addEventListener("visibilitychange", () => document.hidden || resync());
   document.addEventListener("vault-opened", resync);
 
-  // Text follows the stream only while the reader is at the bottom.
+  // Text follows the stream only while the reader is at the bottom. A fight's page has follow.js.
 
   let following = [];
 
-  const scrollers = () =>
-    [...document.querySelectorAll("[data-follow]")].map((element) =>
-      element.dataset.follow === "page" ? document.scrollingElement : element,
-    );
+  const scrollers = () => [...document.querySelectorAll("[data-follow]")];
   const atBottom = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_BOTTOM_PX;
   const toBottom = (box) => (box.scrollTop = box.scrollHeight);
 
@@ -146,7 +143,7 @@
     following.forEach(toBottom);
     if (/hx-swap-oob="(morph|upsert)/.test(detail.message)) stateChanged();
   });
-  document.querySelectorAll('[data-follow]:not([data-follow="page"])').forEach(toBottom);
+  scrollers().forEach(toBottom);
 
   // Finished replies are announced to screen readers; tokens are not.
 

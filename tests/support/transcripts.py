@@ -20,7 +20,8 @@ def finished_fight(owner, turns=("Tea is calming.", "Coffee is quicker."), *, co
     ]
     for index, said in enumerate(turns):
         for seat, text in (said if isinstance(said, dict) else {index % len(fighters): said}).items():
-            reply = Reply.objects.create(run=run, status="done", text=text, **_model(fighters[seat].model_id))
+            model = _model(fighters[seat].model_id)
+            reply = Reply.objects.create(run=run, purpose="speech", status="done", text=text, **model)
             turn = Turn.objects.create(fight=fight, round=index + 1, fighter=fighters[seat])
             Attempt.objects.create(turn=turn, reply=reply)
     return fight
