@@ -17,4 +17,4 @@ def count_field(most: int, **options: Any) -> forms.IntegerField:
 
 
 def max_tokens_field() -> forms.IntegerField:
-    return count_field(MAX_REPLY_TOKENS, help_text="1,024 if blank, or 4,096 for a reasoning model.")
+    return count_field(MAX_REPLY_TOKENS, help_text="If blank, it follows the length of speeches.")

@@ -12,9 +12,10 @@ from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Turn
 from fights.modes.base import Progress, Scene
 from fights.orders import PlannedTurn
 from fights.public import ratings
-from fights.record.progress import final_card, note_verdicts, progress_of
+from fights.record.progress import final_card, note_verdicts, progress_of, turn_for
 from fights.record.queries import speeches
 from fights.record.speeches import Record
+from fights.record.stances import note_positions
 from fights.verdicts import scoring
 from fights.verdicts.referee import referee_prompt
 from providers.catalogue.choices import ModelUnavailable, choice_for
@@ -56,6 +57,7 @@ class FightDriver(Driver):
         return Record(self.fight)
 
     def advance(self) -> Outcome | None:
+        note_positions(self.fight)
         if failure := self._failure():
             return Outcome(Reason.FAILED, failure.error, resumable=True)
         mode = self.fight.rules
@@ -81,7 +83,9 @@ class FightDriver(Driver):
         row: Attempt | Reading
         if reply.purpose == Reply.Purpose.SPEECH:
             row = Attempt.objects.select_related("turn__fighter").get(reply=reply)
-            prompt, row.shortened = self.speech_prompt(row.turn.round, row.turn.fighter, model)
+            prompt, row.shortened = self.speech_prompt(
+                row.turn.round, self.fighters[row.turn.fighter.seat], model
+            )
         else:
             row = Reading.objects.select_related("card__first", "card__second").get(reply=reply)
             prompt, row.shortened = self._referee_prompt(row, model)
@@ -91,6 +95,7 @@ class FightDriver(Driver):
 
     def on_halt(self) -> None:
         ratings.refit_if_any(self.fight.votes.all())  # A turn may have failed since they were cast.
+        note_positions(self.fight)
         # Calls that never began leave no trace; a resume asks for them afresh.
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
         Turn.objects.filter(fight=self.fight, attempts=None).delete()
@@ -126,7 +131,7 @@ class FightDriver(Driver):
     def _speech_limits(self) -> list[int]:
         def limit(fighter: Fighter) -> int:
             try:
-                return fighter.max_tokens or choice_for(fighter, self.run.owner_id).facts.default_max_tokens
+                return fighter.token_limit(choice_for(fighter, self.run.owner_id).facts)
             except ModelUnavailable:
                 return UNKNOWN_SPEECH_LIMIT
 
@@ -167,7 +172,7 @@ class FightDriver(Driver):
         replies = []
         for fighter in fighters:
             if not fighter.is_human:
-                turn, _ = Turn.objects.get_or_create(fight=self.fight, round=number, fighter=fighter)
+                turn = turn_for(self.fight, self.progress, number, fighter)
                 replies.append(queue_reply(self.run, fighter, Reply.Purpose.SPEECH))
                 Attempt.objects.create(turn=turn, reply=replies[-1])
         return replies
@@ -192,7 +197,8 @@ class FightDriver(Driver):
         scene = mode.scene(self.progress, number, fighter.seat)
         said = self.record.through(number - 1, scene) + self.record.questions(number, number)
         company = [self.fighters[seat] for seat in scene.seats]
-        return fighter_prompt(self.fight.topic, mode, company, fighter, said, model)
+        is_last = mode.is_last_turn(self.progress, number, fighter.seat)
+        return fighter_prompt(self.fight, company, fighter, said, model, is_last=is_last)
 
     def _referee_prompt(self, reading: Reading, model: ModelFacts) -> tuple[Prompt, bool]:
         card = reading.card

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fights import orders
 from fights.debate.driver import FightDriver
 from fights.debate.extras import Extra, Extras
-from fights.debate.prompts import WORD_LIMIT
+from fights.lengths import LENGTHS
 from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Fight, Fighter
 from fights.modes.base import Scene
@@ -24,9 +24,9 @@ from streams.money.budgets import money_left, seconds_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 from streams.money.meter import Cost
 
-LIKELY_SPEECH_TOKENS = WORD_LIMIT * 4 // 3
-BRIEFING_TOKENS = 450
-CUE_TOKENS = 150
+LIKELY_CARD_TOKENS = 200
+BRIEFING_TOKENS = 750
+CUE_TOKENS = 250
 TYPED_SPEECH_TOKENS = MAX_TYPED_SPEECH // 3
 NEW_FIGHT_ADVICE = "Edit it: add {more} to the budget, lower max tokens, or use a cheaper model."
 MORE_ROUNDS_ADVICE = "A fight keeps its budget once it starts. Copy it into a new one with a larger budget."
@@ -70,7 +70,7 @@ def _estimate(fight: Fight, max_rounds: int, after_round: int, ordered: list[Ord
         with suppress(ModelUnavailable):
             result.choices[member] = choice_for(member, fight.owner_id)
     if len(result.choices) == len(cast) and not result.unpriced:
-        extras = Extras(fight, ordered, max_rounds, after_round, LIKELY_SPEECH_TOKENS)
+        extras = Extras(fight, ordered, max_rounds, after_round, LENGTHS[fight.length].likely_tokens)
         money = money_left(fight.room_id, run=fight.run)
         result.forecast = forecast(
             fight.room,
@@ -91,22 +91,23 @@ def _waves(
     judge = models.get(fight.referee) if mode.has_referee else None
     progress = replace(progress_of(fight, fighters), max_rounds=max_rounds, verdicts={})
     brief = fight.topic + "".join(each.position + each.persona for each in fighters)
-    limits = {
-        each: each.max_tokens or models[each].facts.default_max_tokens for each in fighters if each in models
-    }
+    limits = {each: each.token_limit(models[each].facts) for each in fighters if each in models}
     typed = [TYPED_SPEECH_TOKENS for each in fighters if each.is_human]
-    sizes = _Sizes(likely_tokens(brief), most_tokens(brief), max([*limits.values(), *typed], default=0))
+    usual = max(each.length.likely_tokens for each in fighters)
+    sizes = _Sizes(
+        likely_tokens(brief), most_tokens(brief), usual, max([*limits.values(), *typed], default=0)
+    )
     heard: Counter[Scene] = Counter()
 
     def speech(number: int, fighter: Fighter, scene: Scene) -> PlannedCall:
         model = models[fighter]
         if number == after_round + 1:
             prompt, _ = driver.speech_prompt(number, fighter, model.facts)
-            return PlannedCall.of_prompt(model, prompt, _usual_output(model))
+            return PlannedCall.of_prompt(model, prompt, _usual_output(model, fighter.length.likely_tokens))
         # After a bracket's first stage, the speaker could turn out to be anyone.
         possible = [one for one in (fighters if scene.first_round > 1 else [fighter]) if one in models]
         worst = max(sizes.worst(models[one], limits[one], heard[scene]) for one in possible)
-        return sizes.call(model, limits[fighter], heard[scene], worst)
+        return sizes.call(model, limits[fighter], heard[scene], worst, fighter.length.likely_tokens)
 
     for number, seats, scorings in mode.rehearse(progress):
         scenes = {seat: mode.scene(progress, number, seat) for seat in seats if fighters[seat] in models}
@@ -118,12 +119,14 @@ def _waves(
             for scoring in scorings:
                 speeches = heard[mode.scene(progress, number, scoring.first)]
                 worst = sizes.worst(judge, max_tokens, speeches) * TRIES
-                cards += [sizes.call(judge, max_tokens, speeches, worst)] * (2 if scoring.deciding else 1)
+                cards += [sizes.call(judge, max_tokens, speeches, worst, LIKELY_CARD_TOKENS)] * (
+                    2 if scoring.deciding else 1
+                )
             yield Wave(number, cards)
 
 
-def _usual_output(model: Choice) -> int:
-    return LIKELY_SPEECH_TOKENS + (LIKELY_REASONING_TOKENS if model.facts.reasoning else 0)
+def _usual_output(model: Choice, written: int) -> int:
+    return written + (LIKELY_REASONING_TOKENS if model.facts.reasoning else 0)
 
 
 @dataclass(frozen=True)
@@ -132,13 +135,16 @@ class _Sizes:
 
     likely_brief: int
     most_brief: int
+    likely_speech: int
     longest_speech: int
 
-    def call(self, model: Choice, max_tokens: int, speeches: int, worst_nanos: int) -> PlannedCall:
+    def call(
+        self, model: Choice, max_tokens: int, speeches: int, worst_nanos: int, written: int
+    ) -> PlannedCall:
         max_tokens, room = share_context(model.facts, max_tokens)
-        speech = min(LIKELY_SPEECH_TOKENS, self.longest_speech) + CUE_TOKENS // 2
+        speech = min(self.likely_speech, self.longest_speech) + CUE_TOKENS // 2
         read = int(min(BRIEFING_TOKENS + self.likely_brief + speeches * speech, room))
-        likely = Usage(read, min(max_tokens, _usual_output(model)))
+        likely = Usage(read, min(max_tokens, _usual_output(model, written)))
         return PlannedCall.of_size(model, likely, max_tokens, worst_nanos)
 
     def worst(self, model: Choice, max_tokens: int, speeches: int) -> int:

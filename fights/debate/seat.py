@@ -8,9 +8,10 @@ from common.refusals import Conflict, Refusal
 from common.specs import Checks
 from fights.debate import controls
 from fights.limits import MAX_TYPED_SPEECH
-from fights.models import Attempt, Fight, Fighter, Turn
-from fights.record.progress import progress_of
+from fights.models import Attempt, Fight, Fighter
+from fights.record.progress import progress_of, turn_for
 from fights.record.queries import speeches
+from fights.record.stances import note_positions
 from streams import commands
 from streams.models import Reply
 from streams.reasons import Reason
@@ -88,8 +89,9 @@ def _record(fight: Fight, turn: OpenTurn, text: str) -> None:
     )
     reply.use_model(turn.fighter)
     reply.save()
-    slot = Turn.objects.create(fight=fight, round=turn.round, fighter=turn.fighter)
+    slot = turn_for(fight, progress_of(fight, list(fight.fighters.all())), turn.round, turn.fighter)
     Attempt.objects.create(turn=slot, reply=reply)
+    note_positions(fight)
     Fighter.objects.filter(pk=turn.fighter.pk).update(unsent_speech="")
     check_quota(fight.owner_id, reply)
 

@@ -19,6 +19,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         "topic": fight.topic,
         "mode": fight.mode,
         "max_rounds": fight.max_rounds,
+        "length": fight.length,
         "referee_model": referee and referee.model,
         "referee": referee and {"models": _models(referee), "dismissed": fight.referee.dismissed},
         "status": run.status,
@@ -33,6 +34,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
                 "name": fighter.name,
                 "model": member.model,
                 "position": fighter.position,
+                "side": member.side,
                 "persona": fighter.persona,
                 "models": _models(member),
                 "spoke": member.has_spoken,
@@ -65,6 +67,7 @@ def _turn(turn: ShownTurn, viewer: Viewer) -> dict[str, Any]:
     return {
         "round": turn.attempt.turn.round,
         "fighter": turn.fighter.name,
+        "phase": turn.attempt.turn.phase,
         "model": turn.reply.model,
         **reply_export(turn.attempt.reply, viewer),
         "notes": turn.reply.remarks + turn.notes,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +11,7 @@ from django.db.models import F, Max, Min, QuerySet
 
 from fights.models import SPOKEN, Fight, Fighter, Reading, Referee
 from fights.record.queries import speeches
+from fights.record.stances import latest_sides
 from streams.models import Reply, Run
 from streams.viewers import SPECTATOR, Viewer
 
@@ -36,6 +38,7 @@ class Member:
     model: str | None  # The latest that it was given.
     stints: list[Stint]
     is_done: bool  # It will not be called again.
+    side: str = ""  # A fighter's, as given or as it took it. Blank until it has one.
 
     @property
     def models(self) -> str:
@@ -65,15 +68,17 @@ class Member:
 
 
 def lineups(fights: Sequence[Fight], viewer: Viewer) -> dict[UUID, list[Member]]:
-    """One query, provided that the runs and the fighters have been fetched."""
+    """Two queries at most, provided that the runs and the fighters have been fetched."""
     said = speeches().filter(turn__fight__in=[fight.pk for fight in fights])
     calls = defaultdict(list)
     for call in _by_model(said, "turn__round", member=F("turn__fighter")):
         calls[call["member"]].append(call)
+    fighters = {fight: list(fight.fighters.all()) for fight in fights}
+    sides = latest_sides(chain.from_iterable(fighters.values()))
     return {
         fight.pk: [
-            _member(each, calls[each.pk], viewer, _is_over(fight) or bool(each.left_in_round))
-            for each in fight.fighters.all()
+            _member(each, calls[each.pk], viewer, _is_over(fight) or bool(each.left_in_round), sides[each])
+            for each in fighters[fight]
         ]
         for fight in fights
     }
@@ -99,7 +104,9 @@ def _by_model(rows: QuerySet[Any], number: str, **apart: F) -> Iterable[dict[str
     return names.annotate(first=Min(number), last=Max(number)).order_by("first", "last")
 
 
-def _member(row: Fighter | Referee, calls: Iterable[dict[str, Any]], viewer: Viewer, is_done: bool) -> Member:
+def _member(
+    row: Fighter | Referee, calls: Iterable[dict[str, Any]], viewer: Viewer, is_done: bool, side: str = ""
+) -> Member:
     # By the name that this viewer sees, which two connections may share.
     rounds: dict[tuple[str | None, str], list[int]] = defaultdict(list)
 
@@ -115,7 +122,7 @@ def _member(row: Fighter | Referee, calls: Iterable[dict[str, Any]], viewer: Vie
         first, last = min(numbers, default=None), max(numbers, default=None)
         when = _when(first, last, goes_on=numbers is latest and not is_done) if len(rounds) > 1 else ""
         stints.append(Stint(*name, first, last, when))
-    return Member(row, viewer.model_name(row), stints, is_done)
+    return Member(row, viewer.model_name(row), stints, is_done, side)
 
 
 def _when(first: int | None, last: int | None, *, goes_on: bool) -> str:

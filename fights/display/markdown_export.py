@@ -52,7 +52,7 @@ def _lineup(history: History) -> Iterator[str]:
             yield f"  - {member.mark}."
 
     for fighter, member in zip(history.fighters, history.lineup, strict=True):
-        yield from lines(fighter.name, member, f": {plain(fighter.position) or 'its own position'}")
+        yield from lines(fighter.name, member, f": {plain(member.side) or 'its own position'}")
         if fighter.persona:
             yield f"  - Persona: {plain(fighter.persona)}"
     if history.referee:

@@ -95,9 +95,12 @@ def _leg(fight: Fight, viewer: Viewer) -> Leg:
 
 
 def _terms(leg: Leg) -> list[object]:
-    parts = [(each.position, each.persona) for each in leg.fighters]
+    parts = [
+        (each.position if leg.fight.rules.needs_verdicts else member.side, each.persona)
+        for each, member in zip(leg.fighters, leg.lineup, strict=True)
+    ]
     referee = _model(leg.fight.referee) if leg.fight.rules.has_referee else None
-    return [leg.fight.topic, leg.fight.mode, leg.fight.max_rounds, parts, referee]
+    return [leg.fight.topic, leg.fight.mode, leg.fight.max_rounds, leg.fight.length, parts, referee]
 
 
 def _model(member: UsesModel) -> tuple[str, str]:

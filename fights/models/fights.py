@@ -7,10 +7,12 @@ from django.db import models
 from django.db.models import Max, Q, Sum
 from django.urls import reverse
 
+from fights.lengths import BRIEF, LENGTHS, NORMAL, Length
 from fights.limits import MAX_ROUNDS
 from fights.modes import MODES, Mode
+from providers.facts import ModelFacts
 from providers.models import UsesModel
-from providers.vendors import HUMAN
+from providers.vendors import BUILTIN, HUMAN
 from streams.models import Room, Run
 from streams.viewers import Viewer
 
@@ -45,6 +47,7 @@ class Fight(models.Model):
     topic = models.TextField()
     mode = models.CharField(max_length=20)
     max_rounds = models.PositiveSmallIntegerField()  # In a tournament, of each match.
+    length = models.CharField(max_length=10, default=NORMAL.slug)  # Of its speeches.
     # The referee's. Null after a draw or an unscored verdict, and where there is no referee.
     winner = models.ForeignKey("Fighter", models.SET_NULL, null=True, related_name="+")
     rematch_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="rematches")
@@ -121,6 +124,14 @@ class Fighter(UsesModel):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def length(self) -> Length:
+        """A built-in model only repeats itself in a longer speech."""
+        return BRIEF if self.vendor == BUILTIN else LENGTHS[self.fight.length]
+
+    def token_limit(self, model: ModelFacts) -> int:
+        return self.max_tokens or self.length.token_limit(model)
 
     @property
     def stage_name(self) -> str:

@@ -5,6 +5,7 @@ from django.db.models import Q
 
 from fights.limits import MAX_ROUNDS
 from fights.models.fights import Fight, Fighter
+from fights.modes.base import Phase
 from streams.models import Reply
 
 # A reply that ends so fills its turn. After any other ending the turn is asked for again.
@@ -17,6 +18,10 @@ class Turn(models.Model):
     fight = models.ForeignKey(Fight, models.CASCADE, related_name="turns")
     round = models.PositiveSmallIntegerField()
     fighter = models.ForeignKey(Fighter, models.CASCADE, related_name="turns")
+    # These two are as the fighter was told. More rounds do not change them.
+    phase = models.CharField(max_length=10, default=Phase.REBUTTAL.value)
+    is_last = models.BooleanField(default=False)
+    position = models.TextField(blank=True)  # Stated in an opening by a fighter who was given none.
 
     class Meta:
         constraints = [

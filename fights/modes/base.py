@@ -3,12 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import ClassVar
 
 from fights.limits import MAX_FIGHTERS
 from streams.reasons import Reason
 
 SILENT_FIGHTER = "A fighter would be judged without having spoken. Choose at least 2 rounds."
+
+
+class Phase(StrEnum):
+    OPENING = "opening"
+    REBUTTAL = "rebuttal"
+    CLOSING = "closing"
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Mode:
     seats_a_human: ClassVar[bool] = False
     needs_verdicts: ClassVar[bool] = False  # It cannot go on from an unscored card.
     rounds_label: ClassVar[str] = "Rounds"
-    open_position: ClassVar[str] = "Its own choice"  # What the form says that a blank position means.
+    open_position: ClassVar[str] = "Takes its own in its opening"  # What a blank position means.
     end_reason: ClassVar[Reason] = Reason.MAX_ROUNDS
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
@@ -94,8 +101,45 @@ class Mode:
     def scene(self, progress: Progress, number: int, seat: int) -> Scene:
         return Scene(tuple(range(progress.fighter_count)))
 
-    def task(self, seat: int, heard: str, goal: str) -> str:
-        """What a speaker must do now. `heard` names who has just spoken, and `goal` begins with "why"."""
+    def scene_rounds(self, progress: Progress, number: int) -> range:
+        """Those of the scenes that this round is part of."""
+        return range(1, self.total_rounds(progress) + 1)
+
+    def phase(self, progress: Progress, number: int, seat: int) -> Phase:
+        """A fighter's only turn is an opening."""
+        if not self._speaks_in(progress, range(self.scene_rounds(progress, number).start, number), seat):
+            return Phase.OPENING
+        return Phase.CLOSING if self.is_last_turn(progress, number, seat) else Phase.REBUTTAL
+
+    def is_last_turn(self, progress: Progress, number: int, seat: int) -> bool:
+        return not self._speaks_in(
+            progress, range(number + 1, self.scene_rounds(progress, number).stop), seat
+        )
+
+    def _speaks_in(self, progress: Progress, rounds: range, seat: int) -> bool:
+        return any(seat in self.speakers(progress, number) for number in rounds)
+
+    def open_together(self, seat: int, other: int) -> bool:
+        """Whether two in one scene give their openings in the same round."""
+        return seat == other
+
+    # What a speaker must do about the others' speeches. `heard` names who has just spoken.
+
+    def first_reply(self, seat: int, heard: str) -> str:
+        return f"Then say briefly where the case from {heard} is weakest."
+
+    def rebuttal(self, seat: int, heard: str) -> str:
+        return (
+            f"Answer any question that {heard} put to you. Take the strongest point that {heard} has just "
+            "made, and show exactly where it fails, or grant it. If a point of yours was dodged, say so. "
+            f"End by pressing with one hard question that {heard} must answer."
+        )
+
+    def last_reply(self, seat: int, heard: str) -> str:
+        return "Answer any question that is still open to you."
+
+    def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
+        """For the smallest models. `goal` begins with "why"."""
         return (
             f"You disagree with {heard}. Write a counterargument: say what {heard} overlooks, "
             f"and explain with one new reason {goal}."

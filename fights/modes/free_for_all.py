@@ -16,7 +16,17 @@ class FreeForAll(Mode):
     def lap(self, fighter_count: int) -> int:
         return 1
 
-    def task(self, seat: int, heard: str, goal: str) -> str:
+    def open_together(self, seat: int, other: int) -> bool:
+        return True
+
+    def rebuttal(self, seat: int, heard: str) -> str:
+        return (
+            "Answer any question that was put to you. Choose the one or two points from the last round that "
+            "most threaten your position, name their speakers, and show exactly where each fails, or grant "
+            "it. End by pressing one speaker, by name, with one hard question."
+        )
+
+    def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
         return (
             f"Write a counterargument to the strongest point from {heard}: name its speaker, "
             f"say what that speaker overlooks, and explain with one new reason {goal}."

@@ -19,7 +19,29 @@ class HotSeat(Mode):
     def can_go_on(self, progress: Progress, number: int) -> bool:
         return HOT_SEAT in progress.present(number) and super().can_go_on(progress, number)
 
-    def task(self, seat: int, heard: str, goal: str) -> str:
+    def open_together(self, seat: int, other: int) -> bool:
+        return (seat == HOT_SEAT) == (other == HOT_SEAT)
+
+    def first_reply(self, seat: int, heard: str) -> str:
+        return "Aim them at the case from the hot seat, and end with one hard question for it."
+
+    def rebuttal(self, seat: int, heard: str) -> str:
+        if seat == HOT_SEAT:
+            return (
+                f"Answer every challenge from {heard}, by name and the hardest first. Give each question a "
+                "direct answer, and show exactly where the objection fails, or grant it."
+            )
+        return (
+            "Press the hot seat. Say whether it answered your question or dodged it, and show exactly where "
+            "its last speech fails. End with one hard question that nobody has asked yet."
+        )
+
+    def last_reply(self, seat: int, heard: str) -> str:
+        if seat == HOT_SEAT:
+            return f"Give a direct answer to every challenge from {heard} that is still open."
+        return "Say which of your challenges the hot seat met, and put to it the one that it has not."
+
+    def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
         if seat == HOT_SEAT:
             return (
                 f"Answer every challenge from {heard} in turn: say what each overlooks, and explain {goal}."

@@ -22,7 +22,17 @@ class Relay(Mode):
     def lap(self, fighter_count: int) -> int:
         return fighter_count
 
-    def task(self, seat: int, heard: str, goal: str) -> str:
+    def first_reply(self, seat: int, heard: str) -> str:
+        return "Build on the last speech: keep what it gets right, and show what it overlooks."
+
+    def rebuttal(self, seat: int, heard: str) -> str:
+        return (
+            "Answer any question that was put to you. Build on the last speech: keep what it gets right, "
+            "show exactly where it fails, and take the argument one step further. End by pressing the next "
+            "speaker with one hard question."
+        )
+
+    def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
         return (
             "Build on the last answer: say what it gets right and what it overlooks, "
             f"then go one step further and explain with one new reason {goal}."

@@ -36,7 +36,7 @@ class Tournament(Mode):
     has_referee = True
     needs_verdicts = True
     rounds_label = "Rounds a match"
-    open_position = "For or against, by match"
+    open_position = "Takes its own in each match"
     end_reason = Reason.DECIDED
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
@@ -69,6 +69,9 @@ class Tournament(Mode):
     def scene(self, progress: Progress, number: int, seat: int) -> Scene:
         match = next(match for match in self._stage(progress, number) if seat in match.seats)
         return Scene(tuple(match.pair), match.rounds[0])
+
+    def scene_rounds(self, progress: Progress, number: int) -> range:
+        return self._stage(progress, number)[0].rounds
 
     def _stage(self, progress: Progress, number: int) -> list[Match]:
         return bracket(progress)[(number - 1) // progress.max_rounds]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fights.models import Card, Fight, Fighter
+from fights.models import Card, Fight, Fighter, Turn
 from fights.modes.base import Progress, Scoring, Verdict
 
 
@@ -19,6 +19,13 @@ def note_verdicts(progress: Progress, fighters: list[Fighter], cards: Iterable[C
     for card in cards:
         scoring = Scoring(card.round, seats[card.first_id], seats[card.second_id], card.deciding)
         progress.verdicts[scoring] = Verdict(seats.get(card.winner_id), card.scores)
+
+
+def turn_for(fight: Fight, progress: Progress, number: int, fighter: Fighter) -> Turn:
+    """The slot that a fighter is about to speak in."""
+    mode, seat = fight.rules, fighter.seat
+    part = {"phase": mode.phase(progress, number, seat), "is_last": mode.is_last_turn(progress, number, seat)}
+    return Turn.objects.update_or_create(part, fight=fight, round=number, fighter=fighter)[0]
 
 
 def final_card(fight: Fight) -> Card | None:

@@ -16,6 +16,8 @@ class Speech:
     round: int
     seat: int
     text: str
+    position: str = ""  # Its speaker took this for itself here. See `stances`.
+    was_last: bool = False  # Its speaker was told so.
 
     @cached_property
     def quoted(self) -> str:
@@ -41,7 +43,9 @@ class Record:
             attempts = Attempt.objects.filter(
                 turn__fight=self.fight, turn__round__range=rounds, reply__status__in=SPOKEN
             )
-            rows = attempts.values_list("turn__round", "turn__fighter__seat", "reply__text")
+            rows = attempts.values_list(
+                "turn__round", "turn__fighter__seat", "reply__text", "turn__position", "turn__is_last"
+            )
             new = [Speech(*row) for row in rows if row[2].strip()] + self.questions(*rounds)
             self.speeches += sorted(new, key=lambda speech: (speech.round, speech.seat))
             self.last_round = number

@@ -1,56 +1,62 @@
-"""Each fighter's side, in words for the fighters and the referee."""
+"""A fighter's side, in the same words for fighters, judges and readers.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+It is the position that the fighter was given, or else the one that it stated in its opening. In a bracket it
+states one in each match.
+"""
 
-from fights.models import Fighter
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-SHORT = 300  # Characters. A topic or position up to this long is repeated in every turn.
+from django.utils.text import Truncator
 
+from fights.models import Fight, Fighter, Turn
+from fights.modes.base import Phase
+from fights.record.queries import speeches
+from fights.record.speeches import Speech
+from streams.markdown.rendering import plain
 
-@dataclass(frozen=True)
-class Stance:
-    summary: str  # For everyone else.
-    belief: str  # For the fighter, in the briefing.
-    reminder: str  # For the fighter, in every turn.
-    # Ends every turn's orders, because small models follow what they read last.
-    goal: str = "why your position is right"
-
-
-def stances(topic: str, company: Sequence[Fighter]) -> dict[int, Stance]:
-    positions = [fighter.position for fighter in company]
-    if positions == ["", ""]:
-        positions = ["For", "Against"]  # Two who meet in a bracket with no positions would only agree.
-    return {each.seat: _stance(topic, position) for each, position in zip(company, positions, strict=True)}
+OPENING_CHARACTERS, POSITION_CHARACTERS = 1500, 200
+TITLE_BYTES = 24
+SENTENCE_END = r"[.!?؟।](?=\s|$)|[。！？]"
 
 
-def _stance(topic: str, position: str) -> Stance:
-    side = position.casefold().rstrip(".")
-    if side in ("for", "against"):
-        belief, goal = _side_in_words(topic, agrees=side == "for")
-        return Stance(f"{side.capitalize()} the motion.", belief, belief, goal)
-    if not position:
-        belief = "Choose a definite position of your own, and state it when you first speak."
-        return Stance("Of their own choosing.", belief, "Hold a definite position of your own on the motion.")
-    belief = f"Your position: {position}" + ("." if position[-1].isalnum() else "")
-    if len(position) > SHORT:
-        return Stance(position, belief, "Hold the position that you were given.")
-    return Stance(position, belief, belief, f'why "{position.rstrip(".")}" is the right position')
+def side_of(fighter: Fighter, said: Sequence[Speech]) -> str:
+    """Its side by the end of these speeches. Blank until it has one."""
+    stated = (each.position for each in reversed(said) if each.seat == fighter.seat and each.position)
+    return fighter.position or next(stated, "")
 
 
-def _side_in_words(topic: str, *, agrees: bool) -> tuple[str, str]:
-    """A belief and a goal. A bare "Against" leaves a small model to work them out, and it seldom does."""
-    if len(topic) > SHORT or "\n" in topic:
-        side, verdict = ("for", "right") if agrees else ("against", "wrong")
-        return f"You are {side} the motion.", f"why the motion is {verdict}"
-    if topic.endswith(("?", "？", "؟")):
-        answer, option = ("yes", "first") if agrees else ("no", "second")
-        if " or " in topic:
-            return f'To "{topic}" you answer with the {option} choice.', "why that choice is right"
-        return f'Your answer to "{topic}" is {answer}.', f"why the answer is {answer}"
-    claim = topic.rstrip(".!")
-    if claim.partition(" ")[0].istitle() and not claim.startswith("I "):
-        claim = claim[0].lower() + claim[1:]
-    if agrees:
-        return f"You are convinced that {claim}.", f"why {claim}"
-    return f"You reject the idea that {claim}, and believe the opposite.", f"why it is false that {claim}"
+def latest_sides(fighters: Iterable[Fighter]) -> dict[Fighter, str]:
+    """`side_of` each as things stand, in one query. They may be of several fights."""
+    stated: dict[int, list[Speech]] = defaultdict(list)
+    fighters = list(fighters)
+    turns = Turn.objects.filter(fighter__in=[each for each in fighters if not each.position])
+    rows = turns.exclude(position="").order_by("round")
+    for fighter_id, number, seat, position in rows.values_list(
+        "fighter", "round", "fighter__seat", "position"
+    ):
+        stated[fighter_id].append(Speech(number, seat, "", position))
+    return {each: side_of(each, stated[each.pk]) for each in fighters}
+
+
+def note_positions(fight: Fight) -> None:
+    """Keep what the openings have stated since this was last called."""
+    openings = speeches().filter(
+        turn__fight=fight, turn__phase=Phase.OPENING, turn__position="", turn__fighter__position=""
+    )
+    for turn_id, text in list(openings.values_list("turn", "reply__text")):
+        Turn.objects.filter(pk=turn_id).update(position=stated_position(text))
+
+
+def stated_position(opening: str) -> str:
+    """It is asked for as the first line. A title is passed over, and a paragraph gives its first sentence."""
+    lines = plain(opening[:OPENING_CHARACTERS]).splitlines()
+    line = next((each for each in lines if not _is_title(each)), lines[0] if lines else "")
+    if len(line) > POSITION_CHARACTERS and (end := re.compile(SENTENCE_END).search(line, TITLE_BYTES)):
+        line = line[: end.end()]
+    return Truncator(line).chars(POSITION_CHARACTERS)
+
+
+def _is_title(line: str) -> bool:
+    return len(line.encode()) < TITLE_BYTES and not re.search(SENTENCE_END, line)

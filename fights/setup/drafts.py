@@ -11,6 +11,8 @@ from common.refusals import Conflict
 from common.versions import require_version, version_of
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
+from fights.record.stances import latest_sides
+from fights.setup.options import OPTIONS
 from fights.setup.specs import FightSpec
 from fights.setup.suggestions import neutral_referee
 from providers.catalogue.choices import Choice
@@ -72,12 +74,17 @@ def create_rematch(fight: Fight) -> Fight:
         rematch.rematch_of = fight
         _save(rematch, fight.run.budget_nanos, fight.run.max_seconds)
         fighters = list(fight.fighters.all())
+        # In a bracket, a position that a fighter took was for one match only.
+        sides = {} if fight.rules.needs_verdicts else latest_sides(fighters)
         for part, player in zip(fighters, fighters[1:] + fighters[:1], strict=True):
-            fields = {name: getattr(part, name) for name in ["seat", "name", "position", "persona"]}
+            fields = {name: getattr(part, name) for name in ["seat", "name", "persona"]}
+            fields["position"] = sides.get(part, part.position)
             fields |= {name: getattr(player, name) for name in ["temperature", "effort", "max_tokens"]}
             _cast(Fighter(fight=rematch, **fields), player)
         if fight.rules.has_referee:
             _cast(Referee(fight=rematch), fight.referee)
+        for option in OPTIONS:
+            option.write(rematch, option.read(fight))
         return rematch
 
 
@@ -96,6 +103,8 @@ def _fill(fight: Fight, spec: FightSpec) -> Fight:
         fighting = [fighter.model for fighter in spec.fighters if isinstance(fighter.model, Choice)]
         referee = spec.referee_model or neutral_referee(fight.owner, fighting) or fighting[0]
         _cast(Referee(fight=fight), referee)
+    for option in OPTIONS:
+        option.write(fight, getattr(spec, option.name))
     return fight
 
 

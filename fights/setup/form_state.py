@@ -3,18 +3,20 @@
 import secrets
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import cycle, islice
+from itertools import cycle, islice, zip_longest
 from typing import Any
 
 from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
 
 from accounts.models import User
 from common.http import whole_number
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.models import Fight
 from fights.modes import MODES, Mode
-from fights.setup import forms, specs
+from fights.setup import forms, specs, topics
 from fights.setup.human import is_me, seating_problem
+from fights.setup.options import OPTIONS
 from fights.setup.specs import count_problem, default_mode, rounds_problem
 from fights.setup.suggestions import last_models, neutral_model
 from providers.catalogue import choices
@@ -39,8 +41,12 @@ class FormState:
             {name: data.get(f"fighters-{seat}-{name}", "") for name in forms.FighterForm.base_fields}
             for seat in range(count)
         ]
-        names = [*forms.FightForm.base_fields, "proposed_referee"]
-        values = {name: data[name] for name in names if name in data}
+        values = {
+            name: each.widget.value_from_datadict(data, MultiValueDict(), name)
+            for name, each in forms.FightForm.base_fields.items()
+            if name in data
+        }
+        values["proposed_referee"] = data.get("proposed_referee", "")
         return cls(user, values, fighters, data.get("form_id") or secrets.token_hex())
 
     @classmethod
@@ -51,7 +57,7 @@ class FormState:
             "max_rounds": fight.max_rounds,
             "budget_usd": f"{to_usd(fight.run.budget_nanos):f}",
             "max_minutes": f"{Decimal(fight.run.max_seconds * 100 // 60) / 100:f}",
-        }
+        } | {option.name: option.as_typed(fight) for option in OPTIONS}
         if fight.rules.has_referee:
             values["referee_model"] = fight.referee.model
         names = forms.FighterForm.base_fields
@@ -104,10 +110,12 @@ class FormState:
         )
         form.fields["max_rounds"].label = mode.rounds_label
         form.fields["max_rounds"].widget.attrs["placeholder"] = mode.fair_rounds(count)
-        for seat, each in enumerate(fighters):
+        sides = topics.with_sides(
+            self.values.get("topic", ""), [each.get("position", "") for each in self.fighters]
+        )
+        for seat, (each, side) in enumerate(zip_longest(fighters, sides[: len(fighters)])):
             each.fields["name"].widget.attrs["placeholder"] = specs.NAMES[seat]
-            position = specs.POSITIONS[seat % 2] if count == 2 else mode.open_position
-            each.fields["position"].widget.attrs["placeholder"] = position
+            each.fields["position"].widget.attrs["placeholder"] = side or mode.open_position
         problem = count_problem(mode, count) or rounds_problem(mode, count, self.rounds)
         problem = problem or seating_problem(mode, [each.get("model") for each in self.fighters])
         names = [each.get("name") or name for each, name in zip(self.fighters, specs.NAMES, strict=False)]

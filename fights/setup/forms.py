@@ -5,10 +5,12 @@ from django import forms
 from common.fields import LenientDecimalField
 from common.forms import EditorForm
 from fights.fields import count_field, long_text, max_tokens_field
+from fights.lengths import LENGTHS, NORMAL
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES
 from fights.setup import specs
 from fights.setup.human import FighterModelField, is_me
+from fights.setup.options import OPTIONS
 from fights.setup.specs import FighterSpec, FightSpec
 from providers.catalogue.fields import PicksModels, PricedModelField
 from providers.prompts import EFFORTS, MAX_TEMPERATURE
@@ -84,12 +86,32 @@ class FightForm(PicksModels, EditorForm):
         help_text="Left blank, it is a model that is not fighting, if the fighters' providers offer one.",
     )
 
+    length = forms.TypedChoiceField(
+        label="Length of speeches",
+        choices=[(slug, length.label) for slug, length in LENGTHS.items()],
+        required=False,
+        initial=NORMAL.slug,
+        empty_value=NORMAL.slug,
+        help_text="Longer speeches cost more. Built-in models are always brief.",
+    )
+
     def __init__(self, *args: Any, fighters: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fighters = fighters
         if self.is_bound:
             mode = MODES.get(self.data.get("mode", ""))
             self.fields["referee_model"].disabled = not (mode and mode.has_referee)
+
+    @property
+    def options(self) -> list[forms.BoundField]:
+        return [self[option.name] for option in OPTIONS]
+
+    @property
+    def uses_options(self) -> bool:
+        """What is chosen or wrong must not be folded away."""
+        return any(
+            each.errors or (each.value() and each.value() != each.field.initial) for each in self.options
+        )
 
     def spec(self) -> FightSpec | None:
         """None if the form has to be shown, with its errors if it was posted."""

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from common.specs import Checks
+from fights.lengths import LENGTHS, NORMAL
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
 from fights.modes import MODES, Mode
 from fights.modes.base import SILENT_FIGHTER, Progress
+from fights.setup import topics
 from fights.setup.human import Human, seating_problem
 from providers.catalogue.choices import Choice, require_price
 from providers.facts import to_nanos
@@ -21,7 +23,6 @@ MAX_TEXT, MAX_NAME, MAX_PERSONA = 20_000, 40, 2000
 NAMES = [
     "Red", "Blue", "Green", "Gold", "Violet", "Teal", "Amber", "Rose", "Olive", "Indigo", "Umber", "Slate",
 ]  # fmt: skip
-POSITIONS = ["For", "Against"]
 TOO_FEW_FIGHTERS = "A fight needs at least 2 fighters."
 TOO_MANY_FIGHTERS = f"The hard limit is {MAX_FIGHTERS} fighters."
 
@@ -62,6 +63,7 @@ class FightSpec:
     budget_usd: Decimal | None = None
     max_minutes: Decimal | None = None
     referee_model: Choice | None = None
+    length: str = NORMAL.slug
 
     def __post_init__(self) -> None:
         with Checks() as checks:
@@ -72,6 +74,8 @@ class FightSpec:
             check_budget(checks, self.budget_usd)
             too_long = f"The hard limit is {MAX_MINUTES} minutes (1 hour)."
             checks.number("max_minutes", self.max_minutes, MIN_MINUTES, MAX_MINUTES, too_long)
+            if self.length not in LENGTHS:
+                checks.fail("length", "unknown_choice", f"The lengths are {', '.join(LENGTHS)}.")
             self._check_fighters(checks)
             self._check_mode(checks)
 
@@ -95,7 +99,7 @@ class FightSpec:
     def lineup(self) -> list[FighterSpec]:
         """The fighters with their blanks filled in."""
         names = _named([each.tidy_name for each in self.fighters])
-        positions = _opposed([each.position for each in self.fighters])
+        positions = topics.with_sides(self.topic, [each.position.strip() for each in self.fighters])
         return [
             replace(each, name=name, position=position)
             for each, name, position in zip(self.fighters, names, positions, strict=True)
@@ -156,12 +160,3 @@ def _named(names: list[str]) -> list[str]:
         taken = {each.casefold() for each in names}
         names[seat] = name or next(each for each in NAMES[seat:] + NAMES if each.casefold() not in taken)
     return names
-
-
-def _opposed(positions: list[str]) -> list[str]:
-    """Of two fighters, one without a position takes the side that the other has not."""
-    if len(positions) == 2:
-        for seat in range(2):
-            is_taken = positions[1 - seat].casefold().rstrip(".") == POSITIONS[seat].casefold()
-            positions[seat] = positions[seat] or POSITIONS[1 - seat if is_taken else seat]
-    return positions

@@ -9,7 +9,7 @@ from common.text import storable
 from fights.models import Fighter
 from fights.record.fitting import fit
 from fights.record.speeches import OWNER, Speech
-from fights.record.stances import stances
+from fights.record.stances import side_of
 from providers.calling.context import cautious_tokens, clip, quote, share_context
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
@@ -57,10 +57,9 @@ def referee_prompt(
 ) -> tuple[Prompt, bool]:
     """`pair[0]` is Speaker A and is shown first. Also says whether the debate had to be shortened."""
     max_tokens, room = share_context(model, model.default_max_tokens)
-    sides = stances(topic, pair)
     head = [f"The question:\n{quote(clip(topic, room / 8))}"]
     head += [
-        f"{label}'s position:\n{quote(clip(sides[fighter.seat].summary, room / 8))}"
+        f"{label}'s position:\n{quote(clip(side_of(fighter, speeches), room / 8))}"
         for label, fighter in zip(LABELS, pair, strict=True)
     ]
     tail = [REQUEST, *reminders]

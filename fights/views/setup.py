@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 from accounts.http import UserRequest
 from common.http import posted, render_form
 from fights.models import Fight
-from fights.setup import drafts, topics
+from fights.setup import drafts
 from fights.setup.form_state import FormState
 from fights.views.access import owned_fight
 
@@ -62,10 +62,10 @@ def _form_page(request: UserRequest, state: FormState, draft: Fight | None = Non
             if draft is None:
                 return redirect(drafts.save_draft(request.user, spec, state.form_id))
             return redirect(drafts.edit_draft(draft, spec, form.opened))
-    return render_form(request, "fights/new.html", context | {"draft": draft, "topics": topics.SUGGESTED})
+    return render_form(request, "fights/new.html", context | {"draft": draft})
 
 
 def _reshaped(request: UserRequest, draft: Fight | None) -> HttpResponse:
     state = FormState.posted(request.user, request.POST)
     state.reshape(request.POST.get("reshape", ""))
-    return render(request, "fights/new.html", state.context() | {"draft": draft, "topics": topics.SUGGESTED})
+    return render(request, "fights/new.html", state.context() | {"draft": draft})

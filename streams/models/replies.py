@@ -34,6 +34,7 @@ class Reply(UsesModel):
         SPEECH = "speech"
         CARD = "card"
         LEDGER = "ledger"
+        SIDES = "sides"  # Proposed for a draft.
         TEST = "test"  # Of a connection. It counts in spend, and in no rating.
 
     class Origin(models.TextChoices):

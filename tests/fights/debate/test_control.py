@@ -30,9 +30,9 @@ def test_a_duel_alternates_until_its_last_round(owner):
 
     assert fight.spoken() == [(1, "Red"), (2, "Blue"), (3, "Red")]
     assert (export["status"], export["stop_reason"], export["winner"]) == ("finished", "max_rounds", None)
-    assert [(each["name"], each["model"], each["position"]) for each in export["fighters"]] == [
-        ("Red", "local/alpha", "For"),
-        ("Blue", "local/beta", "Against"),
+    assert [(each["name"], each["model"], each["side"]) for each in export["fighters"]] == [
+        ("Red", "local/alpha", "Answer number 1."),
+        ("Blue", "local/beta", "Answer number 2."),
     ]
     assert (export["format"], export["cards"], export["cost_usd"], export["budget_usd"]) == (1, [], "0", "5")
 

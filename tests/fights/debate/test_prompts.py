@@ -3,8 +3,7 @@ from itertools import pairwise
 import pytest
 
 from fights.debate.prompts import GAP, fighter_prompt
-from fights.models import Fighter
-from fights.modes import MODES
+from fights.models import Fight, Fighter
 from fights.record.speeches import Speech
 from fights.verdicts.referee import referee_prompt
 from providers.calling.tokens import likely_prompt_tokens
@@ -25,29 +24,12 @@ def company(*positions):
 
 def asked(speeches, *, seat=0, topic="Tea beats coffee.", fighters=None, model=ROOMY):
     fighters = fighters or company()
-    return fighter_prompt(topic, MODES["duel"], fighters, fighters[seat], speeches, model)
+    fighters[seat].fight = fight = Fight(topic=topic, mode="duel")
+    return fighter_prompt(fight, fighters, fighters[seat], speeches, model)
 
 
 def duel_of(rounds):
     return [Speech(n, (n - 1) % 2, f"Point {n}. " + "More words here. " * 30) for n in range(1, rounds + 1)]
-
-
-@pytest.mark.parametrize(
-    ("topic", "seat", "cue"),
-    [
-        ("Tea beats coffee.", 0, "You are convinced that tea beats coffee. Argue why tea beats coffee."),
-        ("AI is overrated", 1, "Argue why it is false that AI is overrated."),
-        ("Is tea best?", 1, 'Your answer to "Is tea best?" is no. Argue why the answer is no.'),
-        ("Tabs or spaces?", 1, "you answer with the second choice. Argue why that choice is right."),
-        ("Long. " * 100, 0, "You are for the motion. Argue why the motion is right."),
-    ],
-    ids=range(5),
-)
-def test_an_opener_has_its_side_spelled_out_and_nobody_to_rebut(topic, seat, cue):
-    prompt, _ = asked([], seat=seat, topic=topic)
-
-    assert len(prompt.messages) == 1
-    assert prompt.messages[0].text.endswith(cue)
 
 
 @pytest.mark.parametrize("line_break", ["\n", "\r", "\u2028", "\x0b", "\x85"])
@@ -108,7 +90,8 @@ def test_in_a_free_for_all_each_hears_every_earlier_round_and_none_of_this_one(o
 
     stage(owner, *MODELS, mode="free-for-all", max_rounds=2).run()
 
-    assert [said_in(request).count("Answer number") for request in provider.requests] == [0, 0, 0, 3, 3, 3]
+    heard = [said_in(request).replace("position: Answer", "") for request in provider.requests]
+    assert [each.count("Answer number") for each in heard] == [0, 0, 0, 3, 3, 3]
 
 
 def test_the_page_says_when_a_prompt_was_shortened_and_shows_the_prompt(owner, local, provider):

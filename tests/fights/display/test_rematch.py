@@ -1,3 +1,5 @@
+from collections import defaultdict
+
 import pytest
 from django.utils import timezone
 
@@ -35,9 +37,15 @@ def test_a_rematch_moves_the_models_and_keeps_the_parts(owner):
     ],
 )
 def test_the_pair_says_what_won(owner, stranger, provider, second_scores, reading):
-    scores = {"For the motion.": 8, "Against the motion.": 2}
+    scores = {"Tea": 8, "Coffee": 2}
     judging(provider, scores)
-    fight = stage(owner, mode="refereed", referee_model="local/delta", max_rounds=2)
+    fight = stage(
+        owner,
+        *({"model": model, "position": side} for model, side in zip(MODELS, scores, strict=False)),
+        mode="refereed",
+        referee_model="local/delta",
+        max_rounds=2,
+    )
     fight.run()
     scores.update(zip(scores, second_scores, strict=True))
     rematch = rematch_of(fight)
@@ -62,7 +70,7 @@ def test_the_pair_reads_the_votes_unless_more_than_the_sides_changed(owner, user
 
 
 def test_a_tie_break_is_no_verdict(owner, provider):
-    judging(provider, {"For the motion.": 5, "Against the motion.": 5})
+    judging(provider, defaultdict(lambda: 5))
     fight = stage(owner, *MODELS, mode="tournament", referee_model="local/delta", max_rounds=2)
 
     assert fight.run()["winner"] == rematch_of(fight).run()["winner"] == "Red"

@@ -168,12 +168,3 @@ def test_my_fights_has_search_and_pages(owner, stranger, monkeypatch):
         ["Cats", "Green tea"],
     )
     assert (found(q="%"), found(q="TEA green alpha\0"), found(stranger)) == (["100% tea"], ["Green tea"], [])
-
-
-@pytest.mark.parametrize(
-    ("typed", "sides"), [(["against", ""], ["against", "For"]), (["", "For"], ["Against", "For"])]
-)
-def test_a_blank_position_takes_the_side_that_is_free(owner, typed, sides):
-    fight = stage(owner, *({"model": A, "position": position} for position in typed))
-
-    assert [each["position"] for each in fight.export()["fighters"]] == sides

@@ -24,7 +24,7 @@ def test_a_fight_is_drafted_without_a_form(user, local):
     assert (fight.mode, fight.max_rounds, fight.run.budget_nanos) == ("duel", 6, 5 * 10**9)
     assert [(each.name, each.position) for each in fight.fighters.all()] == [
         ("Red", "Against"),
-        ("Blue", "For"),
+        ("Blue", ""),
     ]
 
 

@@ -70,9 +70,9 @@ def test_a_ledger_keeps_every_claim_through_failed_transactions(every_job_fails_
 
 
 def test_a_fight_asks_and_pays_once_through_failed_transactions(every_job_fails_once, owner, provider):
-    judging(provider, {"For the motion.": 8, "Against the motion.": 3})
+    judging(provider, {"Tea": 8, "Coffee": 3})
     paid = {"model": "local/paid", "max_tokens": 100}
-    fighters = [paid | {"name": "Red"}, paid | {"name": "Blue"}]
+    fighters = [paid | {"name": "Red", "position": "Tea"}, paid | {"name": "Blue", "position": "Coffee"}]
     fight = stage(owner, *fighters, mode="refereed", referee_model="local/delta", max_rounds=2, budget_usd=20)
 
     fight.run()

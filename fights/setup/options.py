@@ -1,0 +1,48 @@
+"""The set-up's optional fields. Saving, editing, copying and a rematch all carry them through `OPTIONS`.
+
+To add one, give `FightSpec` and `FightForm` a field of its name, and list it here. The form shows it under
+"More options".
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from fights.models import Fight
+from providers.models import UsesModel
+
+
+@dataclass(frozen=True)
+class Option:
+    """`write` takes the spec's value, or what `read` gave for another fight, and replaces what was there.
+
+    So a model is a `NamesModel`: a choice from the spec, and a row from `read`.
+    """
+
+    name: str
+    read: Callable[[Fight], Any]
+    write: Callable[[Fight, Any], None]
+
+    def as_typed(self, fight: Fight) -> Any:
+        value = self.read(fight)
+        return [_typed(each) for each in value] if isinstance(value, list) else _typed(value)
+
+
+def column(name: str) -> Option:
+    """One that is a field of the fight's own row."""
+
+    def write(fight: Fight, value: Any) -> None:
+        setattr(fight, name, value)
+        fight.save(update_fields=[name])
+
+    return Option(name, attrgetter(name), write)
+
+
+def _typed(value: Any) -> Any:
+    return value.model if isinstance(value, UsesModel) else value
+
+
+OPTIONS = [
+    column("length"),
+]
