@@ -1,6 +1,6 @@
 from django.urls import path
 
-from fights.views import controls, public, reading, setup
+from fights.views import branches, controls, public, reading, seat, setup
 from fights.views import ledger as ledger_views
 
 app_name = "fights"
@@ -17,6 +17,9 @@ urlpatterns = [
     path("<uuid:fight_id>/rematch/", setup.rematch, name="rematch"),
     path("<uuid:fight_id>/delete/", controls.delete, name="delete"),
     path("<uuid:fight_id>/ask/", controls.ask, name="ask"),
+    path("<uuid:fight_id>/speak/", seat.speak, name="speak"),
+    path("<uuid:fight_id>/speak/unsent/", seat.keep_unsent, name="keep_unsent"),
+    path("<uuid:fight_id>/branch/", branches.branch, name="branch"),
     path("<uuid:fight_id>/more/", controls.more_rounds, name="more_rounds"),
     path("<uuid:fight_id>/fighters/<int:seat>/model/", controls.change_model, name="change_model"),
     path("<uuid:fight_id>/fighters/<int:seat>/drop/", controls.drop, name="drop"),

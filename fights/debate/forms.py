@@ -2,7 +2,6 @@
 
 from django import forms
 
-from common.fields import LongTextField
 from common.forms import SpecForm
 from fights.debate.controls import MAX_QUESTION
 from fights.fields import count_field, long_text
@@ -33,11 +32,6 @@ class SubstituteForm(PicksModels, SpecForm):
         MAX_REPLY_TOKENS, help_text="If blank, the number that you chose before, or else the model's default."
     )
     stay_paused = forms.BooleanField(required=False)
-
-
-class SpeechForm(SpecForm):
-    text = LongTextField(label="Your speech")
-    round = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
 class BranchForm(SpecForm):

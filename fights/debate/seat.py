@@ -9,6 +9,7 @@ from common.specs import Checks
 from fights.debate import controls
 from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Attempt, Fight, Fighter
+from fights.modes.base import Phase
 from fights.record.progress import progress_of, turn_for
 from fights.record.queries import speeches
 from fights.record.stances import note_positions
@@ -22,6 +23,8 @@ from vault.errors import VaultLocked
 class OpenTurn:
     fighter: Fighter
     round: int
+    phase: Phase
+    most_characters = MAX_TYPED_SPEECH
 
 
 def open_turn(fight: Fight) -> OpenTurn | None:
@@ -30,13 +33,11 @@ def open_turn(fight: Fight) -> OpenTurn | None:
         return None
     fighters, latest = list(fight.fighters.all()), fight.latest_round()
     human = next(each for each in fighters if each.is_human)
+    mode, progress = fight.rules, progress_of(fight, fighters)
     # The other challengers of a hot seat have begun the round that they share with the owner.
-    is_begun = (
-        latest
-        and human.seat in fight.rules.speakers(progress_of(fight, fighters), latest)
-        and not human.turns.filter(round=latest).exists()
-    )
-    return OpenTurn(human, latest if is_begun else latest + 1)
+    is_due = latest and human.seat in mode.speakers(progress, latest)
+    number = latest if is_due and not human.turns.filter(round=latest).exists() else latest + 1
+    return OpenTurn(human, number, mode.phase(progress, number, human.seat))
 
 
 def speak(fight: Fight, text: str, number: int | None = None) -> None:

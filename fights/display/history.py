@@ -106,6 +106,23 @@ class History:
         return SELF_JUDGED if any(card.deciding for card in self._self_judged_cards) else ""
 
     @cached_property
+    def branched_from(self) -> Fight | None:
+        return (
+            Fight.objects.known_to(self.viewer).filter(pk=self.fight.branched_from_id).first()
+            if self.fight.branched_from_id
+            else None
+        )
+
+    @cached_property
+    def branches(self) -> list[Fight]:
+        return list(
+            Fight.objects.known_to(self.viewer)
+            .filter(branched_from=self.fight)
+            .select_related("run")
+            .order_by("created_at")
+        )
+
+    @cached_property
     def tally(self) -> Tally:
         return tally(self.fight)
 

@@ -28,11 +28,14 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         "budget_usd": exact_dollars(run.budget_nanos),
         "cost_usd": exact_dollars(fight.spent_nanos),
         "winner": fight.winner.name if fight.winner else None,
+        "branched_from": history.branched_from and history.branched_from.pk,
+        "branched_at_round": fight.branched_at_round,
         "self_judged": bool(history.self_judged),
         "fighters": [
             {
                 "name": fighter.name,
                 "model": member.model,
+                "human": fighter.is_human,
                 "position": fighter.position,
                 "side": member.side,
                 "persona": fighter.persona,
@@ -69,6 +72,7 @@ def _turn(turn: ShownTurn, viewer: Viewer) -> dict[str, Any]:
         "fighter": turn.fighter.name,
         "phase": turn.attempt.turn.phase,
         "model": turn.reply.model,
+        "origin": turn.attempt.reply.origin,
         **reply_export(turn.attempt.reply, viewer),
         "notes": turn.reply.remarks + turn.notes,
     }

@@ -31,6 +31,8 @@ def _blocks(history: History) -> Iterator[str]:
     yield from [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
     state = history.ending or fight.run.get_status_display()
     yield f"{fight.rules.name}. {state}. Cost: {dollars(fight.spent_nanos)}."
+    if fight.branched_at_round:
+        yield f"Branched from another fight after round {fight.branched_at_round}."
     yield "\n".join(_lineup(history))
     for each in history.rounds:
         yield from _round_blocks(each)
@@ -48,6 +50,8 @@ def _blocks(history: History) -> Iterator[str]:
 def _lineup(history: History) -> Iterator[str]:
     def lines(name: str, member: Member, position: str = "") -> Iterator[str]:
         yield f"- **{plain(name)}** ({plain(member.models)}){position}"
+        if member.row.is_human:
+            yield "  - Human."
         if member.mark:
             yield f"  - {member.mark}."
 

@@ -12,6 +12,7 @@ from fights.debate.forms import QuestionForm
 from fights.display import charts
 from fights.display.history import History
 from fights.display.rematches import pair_of
+from fights.display.taking_part import taking_part
 from fights.models import Fight, Fighter
 from providers.catalogue.identity import is_same_model
 from streams.models import Run
@@ -76,6 +77,7 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
     context: dict[str, Any] = {
         "question_form": QuestionForm(),
         "can_have_more": controls.can_have_more_rounds(fight),
+        **taking_part(fight, fighters),
     }
     if status == Run.Status.PAUSED:
         context["failures"] = failures_of(fight)

@@ -169,6 +169,12 @@ class Round:
         return bool(self.turns or self.cards or self.events)
 
     @property
+    def can_be_branched(self) -> bool:
+        return any(turn.is_speech for turn in self.turns) and not any(
+            turn.reply.is_live for turn in self.turns
+        )
+
+    @property
     def is_empty(self) -> bool:
         return not (self.is_fought or self.questions)
 

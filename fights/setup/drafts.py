@@ -1,5 +1,6 @@
 """Making and changing a fight that has not started."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db import IntegrityError, transaction
@@ -13,7 +14,7 @@ from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.record.stances import latest_sides
 from fights.setup.options import OPTIONS
-from fights.setup.specs import FightSpec
+from fights.setup.specs import NAMES, FightSpec
 from fights.setup.suggestions import neutral_referee
 from providers.catalogue.choices import Choice
 from providers.models import NamesModel
@@ -69,23 +70,33 @@ def create_rematch(fight: Fight) -> Fight:
     with commands.locked(fight.run):
         if waiting := fight.rematches.filter(run__status=Run.Status.DRAFT).first():
             return waiting
-        rematch = _blank_fight(fight.owner)
-        rematch.topic, rematch.mode, rematch.max_rounds = fight.topic, fight.mode, fight.max_rounds
-        rematch.rematch_of = fight
-        _save(rematch, fight.run.budget_nanos, fight.run.max_seconds)
+        rematch = copy_terms(fight, rematch_of=fight)
         fighters = list(fight.fighters.all())
         # In a bracket, a position that a fighter took was for one match only.
         sides = {} if fight.rules.needs_verdicts else latest_sides(fighters)
+        # "Me" or a person's own name would be wrong on a model.
+        names_move = any(each.is_human and each.name not in NAMES for each in fighters)
         for part, player in zip(fighters, fighters[1:] + fighters[:1], strict=True):
-            fields = {name: getattr(part, name) for name in ["seat", "name", "persona"]}
+            fields = {name: getattr(part, name) for name in ["seat", "persona"]}
             fields["position"] = sides.get(part, part.position)
             fields |= {name: getattr(player, name) for name in ["temperature", "effort", "max_tokens"]}
+            fields["name"] = player.name if names_move else part.name
             _cast(Fighter(fight=rematch, **fields), player)
         if fight.rules.has_referee:
             _cast(Referee(fight=rematch), fight.referee)
-        for option in OPTIONS:
-            option.write(rematch, option.read(fight))
         return rematch
+
+
+def copy_terms(fight: Fight, **own: Any) -> Fight:
+    """For a rematch or a branch: a draft with every choice of the set-up but the fighters and the referee."""
+    copy = _blank_fight(fight.owner)
+    copy.topic, copy.mode, copy.max_rounds = fight.topic, fight.mode, fight.max_rounds
+    for name, value in own.items():
+        setattr(copy, name, value)
+    _save(copy, fight.run.budget_nanos, fight.run.max_seconds)
+    for option in OPTIONS:
+        option.write(copy, option.read(fight))
+    return copy
 
 
 def _blank_fight(owner: User) -> Fight:

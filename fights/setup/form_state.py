@@ -23,6 +23,9 @@ from providers.catalogue import choices
 from providers.facts import to_usd
 from providers.vendors import ME
 
+PUBLIC_TERMS = ["topic", "mode", "max_rounds", "length"]
+PUBLIC_PARTS = ["name", "position", "persona"]
+
 
 @dataclass
 class FormState:
@@ -66,6 +69,16 @@ class FormState:
             values,
             [{name: getattr(each, name) for name in names} for each in fight.fighters.all()],
         )
+
+    @classmethod
+    def for_reader(cls, fight: Fight, user: User) -> "FormState":
+        """Only what its page shows everyone, and no model, so the reader's own take the seats."""
+        whole = cls.of(fight)
+        state = cls(user, {name: whole.values[name] for name in PUBLIC_TERMS if name in whole.values})
+        state._seat(len(whole.fighters))
+        for own, theirs in zip(state.fighters, whole.fighters, strict=True):
+            own |= {name: theirs[name] for name in PUBLIC_PARTS}
+        return state
 
     @property
     def mode(self) -> Mode:

@@ -99,6 +99,7 @@ def change_model(request: UserRequest, fight_id: UUID, seat: int | None = None) 
     member = _member(fight, seat)
     controls.require_paused(fight)
     initial = {"model": member.model, "max_tokens": getattr(member, "max_tokens", None)}
+    initial["stay_paused"] = "stay_paused" in request.GET or controls.waits_for_owner(fight)
     form = SubstituteForm(posted(request), initial=initial | typed_before_unlock(request), user=request.user)
     if form.is_valid():
         with form.showing_faults():

@@ -10,7 +10,7 @@ from common.http import posted, render_form
 from fights.models import Fight
 from fights.setup import drafts
 from fights.setup.form_state import FormState
-from fights.views.access import owned_fight
+from fights.views.access import owned_fight, visible_fight
 
 
 @login_required
@@ -31,7 +31,9 @@ def edit(request: UserRequest, fight_id: UUID) -> HttpResponse:
 @require_GET
 @login_required
 def copy(request: UserRequest, fight_id: UUID) -> HttpResponse:
-    return _form_page(request, FormState.of(owned_fight(request, fight_id)))
+    fight = visible_fight(request, fight_id)
+    is_own = fight.owner_id == request.user.pk
+    return _form_page(request, FormState.of(fight) if is_own else FormState.for_reader(fight, request.user))
 
 
 @require_POST

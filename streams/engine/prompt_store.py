@@ -8,7 +8,7 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
@@ -91,6 +91,25 @@ def load_prompt(reply: Reply) -> Prompt | None:
         "tools": tuple(Tool(**tool) for tool in saved["tools"]),
     }
     return Prompt(**saved | restored)
+
+
+def copy_prompts(replies: Iterable[Reply], source_id: UUID, room_id: UUID) -> list[PromptPart]:
+    """Give a room its own copy of what these replies' outlines name, and of nothing else of the source's."""
+    outlines = [reply.prompt for reply in replies if reply.prompt]
+    contents = dict(PromptPart.objects.filter(room=source_id).values_list("digest", "content"))
+    named = {outline["system"] for outline in outlines}
+    entries, unfolded = [entry for outline in outlines for entry in outline["messages"]], set()
+    while entries:
+        entry = entries.pop()
+        if isinstance(entry, dict):
+            named.add(entry["text"])
+        elif entry not in unfolded:
+            unfolded.add(entry)
+            entries += json.loads(bytes(contents[entry]))
+    return PromptPart.objects.bulk_create(
+        PromptPart(room_id=room_id, digest=digest, content=bytes(contents[digest]))
+        for digest in named | unfolded
+    )
 
 
 def _stretches(entries: list[Any]) -> Iterator[list[Any]]:

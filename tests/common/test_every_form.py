@@ -118,6 +118,11 @@ def use_fights(twice, provider):
     drive_all()
     twice(f"{fight}ledger/{Ledger.objects.last().pk}/")
     twice(f"{fight}vote/", fighter="draw", htmx=True)
+    twice(twice(f"{fight}branch/", round=1) + "delete/")
+    seated = twice("/fights/new/", **fight_form("me", MODELS[0]))
+    twice(f"{seated}start/")
+    drive_all()
+    twice.each(seated, "speak/unsent speak stop", text="Tea is calmer.", htmx=True)
     twice.each(twice(f"{fight}rematch/"), "start stop delete")
     return fight
 

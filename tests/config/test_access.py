@@ -56,7 +56,8 @@ ALWAYS = [
     (OWNER, "prompt-sets/<set_id>/", "<number>/judge/"),
     (SIGNED_IN, "fights/", ". new/ prefill/"),
     (OWNER, "fights/<fight_id>/", "ask/ delete/ edit/ more/ pause/ publish/ rematch/ resume/ start/ stop/"),
-    (OWNER, "fights/<fight_id>/", "copy/ unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
+    (OWNER, "fights/<fight_id>/", "branch/ speak/ speak/unsent/"),
+    (OWNER, "fights/<fight_id>/", "unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
     (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/"),
     (OWNER, "ws/chats/<id>/", "."),
@@ -66,7 +67,7 @@ ALWAYS = [
 # Open to these when the fight is public, and otherwise to its owner alone.
 WHILE_PUBLIC = [
     (EVERYONE, "fights/<fight_id>/", ". card.png export.json export.md ledger/ ledger/progress/"),
-    (SIGNED_IN, "fights/<fight_id>/", "report/ vote/"),
+    (SIGNED_IN, "fights/<fight_id>/", "copy/ report/ vote/"),
     (EVERYONE, "ws/fights/<id>/", "."),
 ]
 # The admin makes the same few routes for every model, so its lists stand for them.
