@@ -1,0 +1,45 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.provider import Says
+
+pytestmark = pytest.mark.slow
+
+
+def test_the_owner_takes_a_seat_and_then_branches(page, script, provider):
+    provider.script("beta", Says("Coffee wakes you."))
+    page.goto("/fights/new/?topic=Tea+beats+coffee.&max_rounds=3")
+    page.get_by_role("button", name="Take this seat").first.click()
+    expect(page.get_by_text("You argue this side")).to_be_visible()
+    page.fill("[name=fighters-1-model]", "local/beta")
+    page.get_by_role("button", name="Set up the fight").click()
+    page.get_by_role("button", name="Start").click()
+
+    opening = page.get_by_label("Your opening")
+    opening.fill("Tea is")
+    page.reload()
+    expect(opening).to_have_value("Tea is")
+    opening.fill("Tea is calmer.")
+    expect(page.locator(".speech-count")).to_have_text("3 words · Saved")
+    page.evaluate("sessionStorage.clear()")
+    page.reload()
+    expect(opening).to_have_value("Tea is calmer.")
+    page.get_by_role("button", name="Speak").click()
+
+    closing = page.get_by_label("Your closing")
+    expect(closing).to_have_value("")
+    closing.fill("Then sleep more.")
+    closing.press("Control+Enter")
+    speeches = ["Tea is calmer.", "Coffee wakes you.", "Then sleep more."]
+    expect(page.locator(".turn .prose")).to_have_text(speeches)
+    expect(page.locator("#bar")).to_contain_text("Finished")
+
+    page.get_by_role("button", name="Branch after round 2").click()
+    page.get_by_role("link", name="Change the model of Blue").click()
+    page.fill("[name=model]", "local/gamma")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Change the model").click()
+    expect(page.locator(".branch-choices")).to_contain_text("local/gamma")
+    page.get_by_role("button", name="Resume the branch").click()
+    expect(closing).to_be_visible()
+    expect(page.locator(".turn .prose")).to_have_text(speeches[:2])
