@@ -1,6 +1,6 @@
 from django.urls import path
 
-from fights.views import branches, controls, public, reading, seat, setup
+from fights.views import branches, controls, public, reading, seat, setup, verdicts
 from fights.views import ledger as ledger_views
 
 app_name = "fights"
@@ -33,6 +33,11 @@ urlpatterns = [
     path("<uuid:fight_id>/publish/", public.publish, name="publish"),
     path("<uuid:fight_id>/unpublish/", public.unpublish, name="unpublish"),
     path("<uuid:fight_id>/vote/", public.vote, name="vote"),
+    path("<uuid:fight_id>/verdict/", verdicts.verdict, name="verdict"),
+    path("<uuid:fight_id>/verdict/cost/", verdicts.cost, name="verdict_cost"),
+    path("<uuid:fight_id>/verdict/progress/", verdicts.progress, name="verdict_progress"),
+    path("<uuid:fight_id>/verdict/resume/", verdicts.resume, name="verdict_resume"),
+    path("<uuid:fight_id>/verdict/stop/", verdicts.stop, name="verdict_stop"),
     path("<uuid:fight_id>/ledger/", ledger_views.ledger, name="ledger"),
     path("<uuid:fight_id>/ledger/<int:ledger_id>/", ledger_views.version, name="ledger_version"),
     path("<uuid:fight_id>/ledger/cost/", ledger_views.cost, name="ledger_cost"),

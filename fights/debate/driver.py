@@ -17,7 +17,7 @@ from fights.record.queries import speeches
 from fights.record.speeches import Record
 from fights.record.stances import note_positions
 from fights.verdicts import scoring
-from fights.verdicts.referee import referee_prompt
+from fights.verdicts.judge import judge_prompt
 from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
@@ -207,4 +207,4 @@ class FightDriver(Driver):
         )
         pair = [card.second, card.first] if reading.swapped else [card.first, card.second]
         reminders = scoring.tries_at(card, reading.swapped).reminders
-        return referee_prompt(self.fight.topic, pair, said, model, reminders)
+        return judge_prompt(self.fight.topic, pair, said, model, reminders, self.fight.criteria)

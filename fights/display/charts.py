@@ -6,7 +6,7 @@ from typing import Any
 
 from fights.models import Fight, Fighter
 from fights.modes.tournament import Match
-from fights.verdicts.referee import TOP_SCORE
+from judging.opinions import TOP_SCORE
 
 PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_BOTTOM = 34, 404, 10, 130
 MOST_DOTS = 12

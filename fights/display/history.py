@@ -17,6 +17,7 @@ from fights.public.votes import Tally, tally
 from fights.record.progress import final_card, progress_of
 from fights.record.queries import attempts_of, cards_of
 from fights.record.self_judging import self_judged_cards
+from fights.verdicts.verdict import PanelVerdict, standing, verdicts_of
 from streams.models import Run
 from streams.reasons import Reason
 from streams.viewers import Viewer
@@ -121,6 +122,14 @@ class History:
             .select_related("run")
             .order_by("created_at")
         )
+
+    @cached_property
+    def verdicts(self) -> list[PanelVerdict]:
+        return verdicts_of(self.fight, self.viewer)
+
+    @property
+    def verdict(self) -> PanelVerdict | None:
+        return standing(self.verdicts)
 
     @cached_property
     def tally(self) -> Tally:

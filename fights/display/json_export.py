@@ -5,6 +5,7 @@ from fights.display.lineup import Member
 from fights.display.rounds import ShownCard, ShownMatch, ShownTurn
 from fights.ledger.exports import ledger_export
 from fights.models import Fight
+from fights.verdicts.exports import verdict_export
 from streams.exports import reply_export
 from streams.figures import exact_dollars
 from streams.models import Run
@@ -45,6 +46,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
             }
             for fighter, member in zip(history.fighters, history.lineup, strict=True)
         ],
+        "verdict": history.verdict and verdict_export(history.verdict),
         "ledger": history.book and ledger_export(history.book, viewer),
         "votes": history.tally.counts,
         "turns": [_turn(each, viewer) for each in turns],

@@ -8,6 +8,7 @@ from fights.display.lineup import Member
 from fights.display.rounds import Round, ShownCard
 from fights.ledger.exports import ledger_blocks
 from fights.models import Fight
+from fights.verdicts.exports import verdict_blocks
 from providers.calling.context import quote
 from streams.figures import dollars
 from streams.viewers import Viewer
@@ -43,6 +44,8 @@ def _blocks(history: History) -> Iterator[str]:
     if history.tally.total:
         counts = [f"{plain(name)} {count}" for name, count in history.tally.counts.items() if count]
         yield f"Votes for who argued better: {', '.join(counts)}."
+    if history.verdict:
+        yield from verdict_blocks(history.verdict, plain)
     if history.book:
         yield from ledger_blocks(history.book, history.viewer, plain)
 

@@ -2,6 +2,7 @@ from fights.models.fights import Fight, Fighter, Referee
 from fights.models.hidden import HiddenQuestion
 from fights.models.keywords import Keyword
 from fights.models.ledger import Claim, Ledger, Move, TurnReading
+from fights.models.panels import Judge, JudgeReading, Panel
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
 from fights.models.votes import HeldVote, Reveal, Vote
 
@@ -14,9 +15,12 @@ __all__ = [
     "Fighter",
     "HeldVote",
     "HiddenQuestion",
+    "Judge",
+    "JudgeReading",
     "Keyword",
     "Ledger",
     "Move",
+    "Panel",
     "Question",
     "Reading",
     "Referee",

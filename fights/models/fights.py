@@ -48,6 +48,7 @@ class Fight(models.Model):
     mode = models.CharField(max_length=20)
     max_rounds = models.PositiveSmallIntegerField()  # In a tournament, of each match.
     length = models.CharField(max_length=10, default=NORMAL.slug)  # Of its speeches.
+    criteria = models.TextField(blank=True)  # For its referee, and for a panel ordered with it.
     # The referee's. Null after a draw or an unscored verdict, and where there is no referee.
     winner = models.ForeignKey("Fighter", models.SET_NULL, null=True, related_name="+")
     rematch_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="rematches")

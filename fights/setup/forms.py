@@ -12,6 +12,7 @@ from fights.setup import specs
 from fights.setup.human import FighterModelField, is_me
 from fights.setup.options import OPTIONS
 from fights.setup.specs import FighterSpec, FightSpec
+from fights.verdicts.forms import JudgesField, criteria_field
 from providers.catalogue.fields import PicksModels, PricedModelField
 from providers.prompts import EFFORTS, MAX_TEMPERATURE
 from streams.limits import MAX_BUDGET_USD
@@ -94,6 +95,8 @@ class FightForm(PicksModels, EditorForm):
         empty_value=NORMAL.slug,
         help_text="Longer speeches cost more. Built-in models are always brief.",
     )
+    judge_model = JudgesField("Judges, for a verdict at the end")
+    criteria = criteria_field()
 
     def __init__(self, *args: Any, fighters: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from fights.models import Fight
+from fights.verdicts import panels
 from providers.models import UsesModel
 
 
@@ -45,4 +46,6 @@ def _typed(value: Any) -> Any:
 
 OPTIONS = [
     column("length"),
+    Option("judge_model", panels.ordered_judges, panels.order_with),
+    column("criteria"),
 ]

@@ -12,6 +12,7 @@ from fights.modes import MODES, Mode
 from fights.modes.base import SILENT_FIGHTER, Progress
 from fights.setup import topics
 from fights.setup.human import Human, seating_problem
+from fights.verdicts import panels
 from providers.catalogue.choices import Choice, require_price
 from providers.facts import to_nanos
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
@@ -64,6 +65,8 @@ class FightSpec:
     max_minutes: Decimal | None = None
     referee_model: Choice | None = None
     length: str = NORMAL.slug
+    judge_model: Sequence[Choice] = ()
+    criteria: str = ""
 
     def __post_init__(self) -> None:
         with Checks() as checks:
@@ -78,6 +81,9 @@ class FightSpec:
                 checks.fail("length", "unknown_choice", f"The lengths are {', '.join(LENGTHS)}.")
             self._check_fighters(checks)
             self._check_mode(checks)
+            panels.check_panel(checks, "judge_model", self.judge_model, self.criteria)
+            if self.judge_model and not panels.can_have_panel(self.rules):
+                checks.fail("judge_model", "tournament", panels.NO_TOURNAMENTS)
 
     @property
     def rules(self) -> Mode:

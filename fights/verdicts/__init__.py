@@ -1,1 +1,1 @@
-"""What a referee is asked, and how its answers become cards."""
+"""The one judge of a debate: as a referee with its cards, and on a panel."""

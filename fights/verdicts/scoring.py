@@ -1,9 +1,13 @@
 """Takes a card from the first call to the referee until it is settled."""
 
+from dataclasses import replace
+
 from django.db.models import QuerySet
 
 from fights.models import Card, Reading, Referee
-from fights.verdicts import referee
+from fights.verdicts.judge import read_opinion
+from judging.opinions import Opinion, top_scorer
+from judging.panels import BothWays
 from streams import json_answers
 from streams.commands import queue_reply
 from streams.json_answers import Tries
@@ -15,7 +19,7 @@ def advance_card(card: Card, judge: Referee, run: Run) -> list[Reply]:
     orders = {swapped: tries_at(card, swapped) for swapped in ([False, True] if card.deciding else [False])}
     for swapped, tries in orders.items():
         if tries.value and (latest := _readings(card).filter(swapped=swapped).last()) and not latest.marks:
-            latest.marks = tries.value
+            latest.marks = list(zip(tries.value.scores, tries.value.reasons, strict=True))
             latest.save(update_fields=["marks"])
     missing = [swapped for swapped, tries in orders.items() if tries.value is None]
     if missing and not (judge.dismissed or any(tries.is_hopeless for tries in orders.values())):
@@ -23,21 +27,23 @@ def advance_card(card: Card, judge: Referee, run: Run) -> list[Reply]:
     if missing:
         card.unscored_because = Card.Unscored.NO_REFEREE if judge.dismissed else _fault_of(card, missing)
     else:
-        marks = [tries.value for tries in orders.values() if tries.value]
-        card.first_score, card.second_score, leader = referee.combine(marks)
-        card.winner = (card.first, card.second)[leader] if card.deciding and leader is not None else None
+        both = BothWays(orders[False].value, orders[True].value if card.deciding else None)
+        card.first_score, card.second_score = both.scores
+        card.winner = None if both.winner is None else (card.first, card.second)[both.winner]
     card.settled = not (missing and card.fight.rules.needs_verdicts)
     card.save()
     return []
 
 
-def tries_at(card: Card, swapped: bool) -> Tries[referee.Marks]:
-    """The marks are in the card's order, whichever the referee was shown."""
-    order = -1 if swapped else 1
+def tries_at(card: Card, swapped: bool) -> Tries[Opinion]:
+    """The opinion is in the card's order, whichever the referee was shown."""
 
-    def read(text: str) -> referee.Marks | None:
-        marks = referee.read_marks(text, [card.first.name, card.second.name][::order])
-        return marks and marks[::order]
+    def read(text: str) -> Opinion | None:
+        opinion = read_opinion(text, [card.first.name, card.second.name], swapped=swapped)
+        # Readers see a card's scores as its result, so a winner that they contradict does not count.
+        if opinion and (leader := top_scorer(opinion.scores)) is not None:
+            return replace(opinion, winner=leader)
+        return opinion
 
     readings = _readings(card).filter(swapped=swapped)
     return json_answers.tries((reading.reply for reading in readings), read)

@@ -21,6 +21,7 @@ from fights.models import Fight, Fighter
 from fights.views.access import owned_fight, viewer_of, visible_fight
 from streams.engine.prompt_store import load_prompt
 from streams.exports import export_response
+from streams.models import Reply
 
 PAGE_SIZE = 20
 MAX_SEARCH_LENGTH = 200
@@ -66,7 +67,7 @@ def export_markdown(request: HttpRequest, fight_id: UUID) -> HttpResponse:
 @login_required
 def prompt(request: UserRequest, fight_id: UUID, reply_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
-    reply = get_object_or_404(fight.run.replies, pk=reply_id)
+    reply = get_object_or_404(Reply, run__room=fight.room_id, pk=reply_id)
     return render(
         request, "fights/prompt.html", {"fight": fight, "reply": reply, "prompt": load_prompt(reply)}
     )

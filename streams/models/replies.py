@@ -33,6 +33,7 @@ class Reply(UsesModel):
         SET_ANSWER = "set_answer"
         SPEECH = "speech"
         CARD = "card"
+        VERDICT = "verdict"  # By a judge on a panel.
         LEDGER = "ledger"
         SIDES = "sides"  # Proposed for a draft.
         TEST = "test"  # Of a connection. It counts in spend, and in no rating.

@@ -1,6 +1,7 @@
 import pytest
 
-from fights.verdicts.referee import read_marks
+from fights.verdicts.judge import read_opinion
+from judging.opinions import Opinion
 from tests.fights.support import card, judging, said_in, stage
 from tests.support.provider import Says, refuses
 
@@ -29,7 +30,8 @@ def test_cards_follow_every_second_round_and_the_last_is_asked_twice_swapped(own
     ]
     assert (export["winner"], len(export["turns"])) == ("Blue", 3)
     asked = [said_in(request) for request in provider.requests_to("delta")]
-    assert sorted(text.index("number 1.") < text.index("number 2.") for text in asked[1:]) == [False, True]
+    assert all(text.index("number 1.") < text.index("number 2.") for text in asked)
+    assert sorted("Speaker B, round 1:" in text for text in asked[1:]) == [False, True]
     assert not any(name in text for text in asked for name in ["alpha", "beta", "Red", "Blue"])
     assert "Blue gave evidence." in fight.page()
     assert "**Blue: 8.**" in owner.get(f"{fight.url}export.md").text
@@ -79,13 +81,13 @@ def test_an_invalid_card_is_asked_once_more_and_then_left_unscored(owner, provid
     ids=lambda text: text[-70:],
 )
 def test_what_is_not_a_card_is_never_read_as_one(text):
-    assert read_marks(text, ["Red", "Blue"]) is None
+    assert read_opinion(text, ["Red", "Blue"]) is None
 
 
 def test_a_card_may_come_in_a_code_fence():
     text = f"Here it is:\n```json\n{card(7.5, 3, reason='Speaker B dodged.' + chr(0)).text}\n```"
 
-    assert read_marks(text, ["Red", r"\1"]) == [(7.5, r"\1 dodged."), (3, "Thin.")]
+    assert read_opinion(text, ["Red", r"\1"]) == Opinion((7.5, 3), (r"\1 dodged.", "Thin."), winner=0)
 
 
 def test_a_failed_referee_can_be_replaced_or_left_out(owner, provider):
