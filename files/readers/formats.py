@@ -50,6 +50,7 @@ BY_MEMBER = {
 }
 PDF_START, ZIP_START, OLD_OFFICE_START = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
+MAX_OMISSIONS = 100
 _REMEDIES = {
     ".doc .dot": ("an old Word file", "Save it as .docx or PDF."),
     ".ppt .pps": ("an old PowerPoint file", "Save it as .pptx or PDF."),
@@ -83,9 +84,12 @@ def read(source: Source) -> Document:
     faults.check_characters(sum(len(part.text) for part in document.parts))
     if not any(part.text.strip() for part in document.parts):
         raise Invalid("empty", " ".join(["It has no text.", *document.omissions[: faults.NAMED_AT_MOST]]))
-    tidy = typed_text if found is TEXT else _searchable
+    tidy = typed_text if found in (TEXT, ZIP) else _searchable
     parts = tuple(Part(typed_text(part.place), tidy(part.text)) for part in document.parts)
-    return replace(document, parts=parts, omissions=tuple(map(typed_text, document.omissions)))
+    omissions = [typed_text(sentence) for sentence in document.omissions]
+    if len(omissions) > MAX_OMISSIONS:
+        omissions[MAX_OMISSIONS:] = [f"There are {len(omissions) - MAX_OMISSIONS:,} more such remarks."]
+    return replace(document, parts=parts, omissions=tuple(omissions))
 
 
 def is_plain(source: Source) -> bool:
@@ -122,7 +126,7 @@ def _packed(source: Source) -> Format | None:
     if "Index/Document.iwa" in members:
         raise faults.unsupported(*UNREADABLE[".pages"])
     found = next((each for name, each in BY_MEMBER.items() if name in members), None)
-    if found or source.suffix != ".zip":
+    if found or source.suffix != ".zip":  # A zip's own reader does not count what it leaves out.
         faults.check_unpacked(sum(members.values()))
     return found
 

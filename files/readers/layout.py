@@ -1,6 +1,7 @@
 """Makes paragraphs, headings, columns and tables of the words of a PDF, which knows only where each is."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from files.readers.tables import table
 
 BREAK = "\x02"  # A hyphen at a line's end, until the whole document has been seen.
 # Distances, in heights of a line.
-GUTTER, PARAGRAPH_GAP, RAGGED_EDGE = 1.0, 0.6, 6
+GUTTER, INDENT, PARAGRAPH_GAP, RAGGED_EDGE = 1.0, 2.5, 0.6, 6
 HEADING_SIZE = 1.15
 PROSE_WORDS = 4  # In a column's usual line. A table's cells are shorter.
 KEEP_THEIR_HYPHEN = {"self", "well", "non", "half", "cross", "third", "long", "short", "high", "full"}
@@ -84,11 +85,13 @@ def fill_in(lines: list[Line], value: Box, name: str) -> None:
 
 def text_of(lines: list[Line]) -> str:
     sizes = [box.height for line in lines for box in line for _ in range(len(box.text) // 10 + 1)]
+    ordered = list(_in_columns(lines))
+    splits = [False, *(len(line) > 1 for line in ordered), False]
+    in_table = iter([splits[at + 1] and (splits[at] or splits[at + 2]) for at in range(len(ordered))])
     blocks = []
-    for is_split, group in groupby(_in_columns(lines), key=lambda line: len(line) > 1):
-        run = list(group)
-        if is_split and len(run) > 1:
-            blocks.append(table(_cells(run)))
+    for is_table, run in groupby(ordered, key=lambda _: next(in_table)):
+        if is_table:
+            blocks.append(table(_cells(list(run))))
         else:
             blocks += _paragraphs([_whole(line) for line in run], median(sizes))
     return "\n\n".join(blocks)
@@ -96,17 +99,36 @@ def text_of(lines: list[Line]) -> str:
 
 def _in_columns(lines: list[Line]) -> Iterator[Line]:
     """Some programs draw columns of prose a row at a time, straight across the page."""
-    for count, group in groupby(lines, key=len):
-        run = list(group)
-        columns = list(zip(*run, strict=True))
-        if count > 1 and len(run) > 1 and all(map(_is_prose, columns)):
+    start = 0
+    while start < len(lines):
+        columns, end = _columns_from(lines, start)
+        if len(columns) > 1 and all(map(_is_prose, columns)):
             yield from ([box] for column in columns for box in column)
         else:
-            yield from run
+            yield from lines[start:end]
+        start = end
 
 
-def _is_prose(column: tuple[Box, ...]) -> bool:
+def _columns_from(lines: list[Line], start: int) -> tuple[list[list[Box]], int]:
+    """Those that this line begins, down to the first line that crosses a gutter or stands apart."""
+    first = sorted(lines[start], key=lambda box: box.left)
+    columns, edges, end = [[box] for box in first], [box.left for box in first[1:]], start + 1
+    while edges and end < len(lines):
+        line = lines[end]
+        places = [bisect(edges, box.left + INDENT * box.height) for box in line]
+        is_crossing = any(bisect(edges, box.right) > place for place, box in zip(places, line, strict=True))
+        if is_crossing or not 0 < lines[end - 1][0].bottom - line[0].bottom < 4 * line[0].height:
+            break
+        for place, box in zip(places, line, strict=True):
+            columns[place].append(box)
+        end += 1
+    return columns, end
+
+
+def _is_prose(column: list[Box]) -> bool:
     """A table's cells start afresh. Prose runs on from line to line, or is set in long lines."""
+    if len(column) < 2:
+        return False
     words = median(len(box.text.split()) for box in column)
     running_on = sum(box.text[0].islower() for box in column[1:]) / (len(column) - 1)
     return words >= PROSE_WORDS + 2 or (words >= PROSE_WORDS and running_on >= 0.5)

@@ -31,3 +31,8 @@ def decoded(data: bytes) -> tuple[str, tuple[str, ...]]:
         raise Invalid("unsupported", message) from None
     doubt = f"Read as {found.guess}. If it looks wrong, save it as UTF-8."
     return found.text, (doubt,) if found.guess else ()
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return "\n".join([fence + language, code.strip("\n"), fence]) if code.strip() else ""

@@ -1,0 +1,66 @@
+"""Calamine reads the values of every kind of workbook."""
+
+import io
+from datetime import datetime, timedelta
+
+import python_calamine as calamine
+
+from files.documents import Document, Part
+from files.readers import faults, packages
+from files.readers.excel_details import Details, Workbook
+from files.readers.formats import ZIP_START
+from files.readers.sources import Source
+from files.readers.tables import table
+
+
+def read(source: Source) -> Document:
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+    except calamine.PasswordError:
+        raise faults.locked() from None
+    package = packages.opened(source.data) if source.data.startswith(ZIP_START) else None
+    workbook = Workbook(package) if package and "xl/workbook.xml" in package.namelist() else None
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    parts, rows, formulas = [], 0, 0
+    for about in source.counted(sheets):
+        sheet = book.get_sheet_by_name(about.name)
+        faults.check_rows(rows := rows + sheet.height)
+        details = workbook.details(about.name) if workbook else Details()
+        formulas += details.formulas
+        hidden = "" if about.visible == calamine.SheetVisibleEnum.Visible else " (hidden)"
+        blocks = [f"# {about.name}{hidden}", table(_rows(sheet, details)), *details.remarks]
+        parts.append(Part(f"sheet {about.name}", "\n\n".join(filter(None, blocks))))
+    omissions = list(packages.unread_in(package) if package else ())
+    if formulas:
+        omissions.append(
+            f"Formulas with no saved result ({formulas:,}) are given as they were typed. "
+            "Open the file and save it again to work them out."
+        )
+    return Document("spreadsheet", tuple(parts), "sheet", tuple(omissions))
+
+
+def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:
+    rows = [list(map(shown, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (row, column), text in details.cells.items():
+        rows.extend([] for _ in range(row + 1 - len(rows)))
+        rows[row].extend([""] * (column + 1 - len(rows[row])))
+        rows[row][column] = text
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for cells in rows[top + 1 : bottom + 1]:  # So that each row can be read by itself.
+            if left < min(len(cells), len(rows[top])):
+                cells[left] = rows[top][left]
+    return rows
+
+
+def shown(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).upper()
+        case float():
+            return f"{value:.15g}"  # As many digits as Excel keeps.
+        case datetime():
+            return (value + timedelta(milliseconds=500)).isoformat(" ", "seconds")
+        case timedelta():
+            minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+            return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)

@@ -1,0 +1,110 @@
+"""What Calamine leaves out of an .xlsx: units, errors, comments, text boxes and formulas with no result."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from zipfile import ZipFile
+
+from lxml import etree
+
+from files.readers import packages
+from files.readers.packages import Element, attribute
+
+BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+_CURRENCY = re.compile(r'\[\$([^\]-]+)|(?<!\[)([$€£¥₹₩₽₺₪])|"\s*([A-Z]{3})\s*"')
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_NOTABLE = re.compile(rb'<(\w+:)?f[ >]|t="e"')
+
+
+@dataclass
+class Details:
+    cells: dict[tuple[int, int], str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+    formulas: int = 0
+
+
+class Workbook:
+    def __init__(self, package: ZipFile) -> None:
+        self.package, self.names = package, set(package.namelist())
+        paths = {key: path for key, _, path in self._links("xl/workbook.xml")}
+        book = self._xml("xl/workbook.xml")
+        # Programs that cannot calculate write 0 for every result, and ask Excel to put that right.
+        self.is_uncalculated = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
+        sheets = book.iter("{*}sheet")
+        self.paths = {sheet.get("name"): paths.get(attribute(sheet, "id"), "") for sheet in sheets}
+        styles = self._xml("xl/styles.xml")
+        own = styles.iterfind("{*}numFmts/{*}numFmt")
+        codes = BUILT_IN_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
+        used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+        self.forms = {str(number): form for number, code in enumerate(used) if (form := _form(code))}
+
+    def details(self, sheet: str) -> Details:
+        path = self.paths.get(sheet, "")
+        details = Details(remarks=list(self._remarks(path)))
+        if path in self.names and (self.forms or _NOTABLE.search(self.package.read(path))):
+            for _, row in etree.iterparse(self.package.open(path), tag="{*}row", **packages.SAFELY):
+                for cell in row:
+                    if (text := self._cell(cell, details)) and cell.get("r"):
+                        details.cells[_position(cell.get("r"))] = text
+                row.clear()
+        return details
+
+    def _cell(self, cell: Element, details: Details) -> str:
+        kind, form = cell.get("t", "n"), self.forms.get(cell.get("s"))
+        if not form and kind in ("s", "inlineStr"):
+            return ""
+        inside = {packages.name_of(child): child.text for child in cell}
+        value = inside.get("v")
+        has_no_result = (value is None and kind != "str") or (value == "0" and self.is_uncalculated)
+        if "f" in inside and has_no_result:
+            details.formulas += 1
+            return f"={inside['f'] or '…'}"  # A formula that is shared with the cells above has no text.
+        if value is None:
+            return ""
+        if kind == "n" and form:
+            return form.format(float(value) * (100 if form.endswith("%") else 1))
+        return value if kind == "e" else ""
+
+    def _remarks(self, path: str) -> Iterator[str]:
+        for _, kind, target in self._links(path):
+            if kind == "comments":
+                for comment in self._xml(target).iter("{*}comment"):
+                    yield f"Comment on {comment.get('ref')}: {_words(comment)}"
+            elif kind == "drawing":
+                for box in self._xml(target).iter("{*}txBody"):
+                    if text := " ".join(map(_words, box.iter("{*}p"))).strip():
+                        yield f"Text box: {text}"
+
+    def _links(self, path: str) -> Iterator[tuple[str, str, str]]:
+        folder, name = posixpath.split(path)
+        for link in self._xml(f"{folder}/_rels/{name}.rels"):
+            target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
+            yield link.get("Id"), link.get("Type", "").rpartition("/")[2], target
+
+    def _xml(self, path: str) -> Element:
+        return packages.xml(self.package.read(path) if path in self.names else b"<none/>")
+
+
+def _form(code: str) -> str:
+    """A Python format that keeps the unit of an Excel format, but rounds nothing away."""
+    code = code.partition(";")[0]
+    digits = _LITERAL.sub("", code)
+    if "%" in digits:
+        return "{:.13g}%"
+    if (currency := _CURRENCY.search(code)) and re.search("[0#]", digits):
+        sign = re.sub("[{}%]", "", "".join(currency.groups("")))
+        return f"{sign}{{:.15g}}" if sign in "$£¥₹" else f"{{:.15g}} {sign}"
+    return f"{{:0{len(code)}.15g}}" if re.fullmatch("00+", code) else ""  # A postcode.
+
+
+def _position(reference: str) -> tuple[int, int]:
+    letters = reference.rstrip("0123456789")
+    column = 0
+    for letter in letters:
+        column = column * 26 + ord(letter) - ord("A") + 1
+    return int(reference[len(letters) :]) - 1, column - 1
+
+
+def _words(element: Element) -> str:
+    return " ".join("".join(text.text or "" for text in element.iter("{*}t")).split())
