@@ -9,8 +9,9 @@ from django.urls import reverse_lazy
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.text import Truncator
 
+from feed.cards import Card
 from feed.forms import FeedForm
-from feed.listing import Card, Listing
+from feed.listing import Listing
 
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -1,24 +1,20 @@
 """Which public fights a page of the feed holds. Nothing here counts them, or reads more than it must."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Left
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.text import Truncator
 
-from fights.display.lineup import Member, lineups
-from fights.models import SPOKEN, Attempt, Fight, Fighter, Keyword
-from fights.public import keywords, votes
-from fights.record.queries import speeches
-from fights.record.self_judging import self_judged_fights
-from streams.markdown.rendering import plain
+from feed.cards import Card, cards_of
+from fights.models import SPOKEN, Attempt, Fight, Keyword
+from fights.public import keywords
 from streams.models import Run
-from streams.viewers import SPECTATOR
 
 TABS = {"live": "Live", "new": "New", "top": "Top"}
 PERIODS = {"today": "Today", "week": "This week", "all": "All time"}
@@ -27,16 +23,6 @@ PAGE_SIZE = 20
 LAST_PAGE = 500
 MOST_SEARCH_WORDS = 8
 FEW = 1000
-TASTE_CHARACTERS = 170
-
-
-@dataclass(frozen=True)
-class Card:
-    fight: Fight
-    lineup: list[Member]
-    tally: votes.Tally
-    tastes: list[tuple[Fighter, str]]  # How the first two fighters opened.
-    is_self_judged: bool
 
 
 @dataclass(frozen=True)
@@ -52,11 +38,19 @@ class Listing:
     def is_filtered(self) -> bool:
         return bool(self.q or self.mode or self.model)
 
-    def cards(self, reader: Any = None, size: int = PAGE_SIZE) -> tuple[list[Card], bool]:
+    def cards(self, request: HttpRequest | None = None, size: int = PAGE_SIZE) -> tuple[list[Card], bool]:
         """This page's cards, and whether another page follows."""
         start = (self.page - 1) * size
         ids = list(self._fights().values_list("pk", flat=True)[start : start + size + 1])
-        return _cards(ids[:size], reader), len(ids) > size and self.page < LAST_PAGE
+        return cards_of(ids[:size], request), len(ids) > size and self.page < LAST_PAGE
+
+    def next_unseen(self, after: Fight, reader: Any, opened: Collection[UUID]) -> Fight | None:
+        """Down the feed from that one, and then from its top."""
+        unseen = self._fights().exclude(pk__in=[after.pk, *opened])
+        if reader.is_authenticated:
+            unseen = unseen.exclude(owner=reader).exclude(votes__voter=reader).exclude(reveals__reader=reader)
+        below = unseen.filter(published_at__lt=after.published_at).first() if after.published_at else None
+        return below or unseen.first()
 
     def _fights(self) -> QuerySet[Fight]:
         is_live = Exists(Run.objects.live().filter(pk=OuterRef("run")))
@@ -96,30 +90,3 @@ def _beginning(text: str) -> Q:
     if connection.vendor == "sqlite":
         return Q(word__gte=text, word__lt=text + "\U0010ffff")
     return Q(word__startswith=text)
-
-
-def _cards(ids: list[Any], reader: Any) -> list[Card]:
-    found = Fight.objects.select_related("run", "owner").prefetch_related("fighters").in_bulk(ids)
-    fights = [found[pk] for pk in ids if pk in found]
-    spoken = speeches().filter(turn__fighter=OuterRef("pk"))
-    opening = spoken.order_by("turn__round").values(start=Left("reply__text", 3 * TASTE_CHARACTERS))[:1]
-    openers = Fighter.objects.filter(fight__in=ids, seat__lt=2).annotate(opening=Subquery(opening))
-    openings = dict(openers.values_list("pk", "opening"))
-    tallies = votes.tallies(fights, reader)
-    members = lineups(fights, SPECTATOR)
-    self_judged = self_judged_fights(fights)
-    return [
-        Card(
-            fight,
-            members[fight.pk],
-            tallies[fight.pk],
-            [(each, _taste(openings[each.pk])) for each in fight.fighters.all() if openings.get(each.pk)],
-            fight.pk in self_judged,
-        )
-        for fight in fights
-    ]
-
-
-def _taste(text: str) -> str:
-    short = Truncator(" ".join(plain(text).split())).chars(TASTE_CHARACTERS)
-    return re.sub(r"\W* \S{0,20}…$", "…", short)

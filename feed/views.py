@@ -13,13 +13,17 @@ from feed.forms import FeedForm, ReportForm
 from feed.listing import PERIODS, TABS, Listing
 from feed.models import Report
 from fights.models import Fight
+from fights.public import reveals
+from fights.views.access import visible_fight
+from fights.views.opened import opened_fights
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     form = FeedForm(request.GET)
     listing = Listing(**form.understood())
-    cards, has_more = listing.cards(request.user)
+    cards, has_more = listing.cards(request)
+    members = [corner.member for card in cards for corner in card.corners]
     context = {
         "form": form,
         "listing": listing,
@@ -27,9 +31,18 @@ def index(request: HttpRequest) -> HttpResponse:
         "has_more": has_more,
         "tabs": TABS,
         "periods": PERIODS,
-        "models": sorted({each.public_id for card in cards for each in card.fight.fighters.all()}),
+        "models": sorted({stint.public_id for each in members for stint in each.stints} - {""}),
     }
     return render(request, "feed/index.html", context, status=400 if form.errors else 200)
+
+
+@require_safe
+def next_fight(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    opened = {*opened_fights(request), *reveals.seen_in(request.session)}
+    if fight := Listing().next_unseen(visible_fight(request, fight_id), request.user, opened):
+        return redirect(fight)
+    messages.info(request, "You have seen every public fight. New ones appear here.")
+    return redirect("feed:index")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

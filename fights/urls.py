@@ -38,6 +38,7 @@ urlpatterns = [
     path("<uuid:fight_id>/verdict/progress/", verdicts.progress, name="verdict_progress"),
     path("<uuid:fight_id>/verdict/resume/", verdicts.resume, name="verdict_resume"),
     path("<uuid:fight_id>/verdict/stop/", verdicts.stop, name="verdict_stop"),
+    path("<uuid:fight_id>/reveal/", public.reveal, name="reveal"),
     path("<uuid:fight_id>/ledger/", ledger_views.ledger, name="ledger"),
     path("<uuid:fight_id>/ledger/<int:ledger_id>/", ledger_views.version, name="ledger_version"),
     path("<uuid:fight_id>/ledger/cost/", ledger_views.cost, name="ledger_cost"),

@@ -29,6 +29,7 @@ COMMON_FAILURES: dict[str, str] = {
     )
 }
 BLIND_REASONS = COMMON_FAILURES | {Fault.EMPTY: "The model returned no text."}
+CONTESTANTS = {Reply.Purpose.SPEECH, Reply.Purpose.COLUMN, Reply.Purpose.SET_ANSWER}
 
 FINISH_NOTES = {
     "length": "It reached its token limit here.",
@@ -61,8 +62,8 @@ class Viewer:
         return row.model if self.is_owner else row.public_model
 
     @property
-    def sees_only_speeches(self) -> bool:
-        """A blind fight's reader. Whatever else a model wrote there may be a judgement."""
+    def is_blind_reader(self) -> bool:
+        """They read what the contestants wrote. Whatever else a model wrote may be a judgement."""
         return self.is_blind and not self.is_owner
 
     def may_know_of(self, waiting: Waiting) -> bool:
@@ -92,7 +93,7 @@ class SeenReply:
 
     def __init__(self, reply: Reply, viewer: Viewer) -> None:
         self._reply, self._viewer = reply, viewer
-        self.is_withheld = viewer.sees_only_speeches and reply.purpose != Reply.Purpose.SPEECH
+        self.is_withheld = viewer.is_blind_reader and reply.purpose not in CONTESTANTS
         self.pk, self.dom_id, self.text = reply.pk, reply.dom_id, "" if self.is_withheld else reply.text
         self.status, self.status_label, self.finish = reply.status, reply.get_status_display(), reply.finish
         self.is_live, self.has_error, self.is_blind = reply.is_live, bool(reply.error), viewer.is_blind

@@ -1,10 +1,11 @@
 from django import template
 
-from feed.listing import Card, Listing
+from feed.cards import Card
+from feed.listing import Listing
 
 register = template.Library()
 
 
-@register.simple_tag
-def newest_cards(count: int) -> list[Card]:
-    return Listing().cards(size=count)[0]
+@register.simple_tag(takes_context=True)
+def newest_cards(context: template.RequestContext, count: int) -> list[Card]:
+    return Listing().cards(context.request, size=count)[0]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from fights.display.lineup import Member, lineups, referee_of
+from fights.display.lineup import Member, lineup_of, referee_of
 from fights.display.rounds import SELF_JUDGED, Round, ShownCard, ShownMatch, ShownQuestion, ShownTurn
 from fights.ledger.book import Book, book_of
 from fights.models import Card, Fight, Fighter, Question
@@ -44,6 +44,7 @@ class History:
         self.fight, self.viewer = fight, viewer
         # Read before the turns, so that a round which begins in between is sent again rather than never.
         self.latest_round = fight.latest_round()
+        self.is_judged = fight.rules.has_referee and not viewer.is_blind  # As far as this viewer may know.
         self.is_over = fight.run.status == Run.Status.FINISHED
 
     @cached_property
@@ -52,15 +53,16 @@ class History:
 
     @cached_property
     def lineup(self) -> list[Member]:
-        return lineups([self.fight], self.viewer)[self.fight.pk]
+        return lineup_of(self.fight, self.viewer)
 
     @cached_property
     def referee(self) -> Member | None:
         return referee_of(self.fight, self.viewer) if self.fight.rules.has_referee else None
 
     @property
-    def lineup_has_changed(self) -> bool:
-        return any(each and each.has_changed for each in [*self.lineup, self.referee])
+    def lineup_may_change(self) -> bool:
+        takes_a_side = any(not each.position for each in self.fighters)
+        return takes_a_side or any(each and each.has_changed for each in [*self.lineup, self.referee])
 
     @cached_property
     def progress(self) -> Progress:
@@ -68,7 +70,7 @@ class History:
 
     @cached_property
     def stages(self) -> list[list[Match]]:
-        return bracket(self.progress) if isinstance(self.fight.rules, Tournament) else []
+        return bracket(self.progress) if self.is_judged and isinstance(self.fight.rules, Tournament) else []
 
     @cached_property
     def matches(self) -> list[ShownMatch]:
@@ -86,7 +88,9 @@ class History:
 
     @cached_property
     def result(self) -> Result | None:
-        card = final_card(self.fight) if self.is_over and self.fight.rules.has_referee else None
+        if not self.is_judged:
+            return None
+        card = final_card(self.fight) if self.is_over else None
         unscored = card and card.get_unscored_because_display()
         if winner := self.fight.winner:
             if card and card.winner_id:
@@ -133,7 +137,7 @@ class History:
 
     @cached_property
     def tally(self) -> Tally:
-        return tally(self.fight)
+        return tally(self.fight).seen_by(self.viewer)
 
     @cached_property
     def book(self) -> Book | None:
@@ -188,7 +192,7 @@ class History:
         return ShownQuestion(question, is_answered=False, note=note)
 
     def _cards(self, shown: Collection[int]) -> list[ShownCard]:
-        if not self.fight.rules.has_referee:
+        if not self.is_judged:
             return []
         decided = {(each.match.rounds[-1], each.fighters[0]): each for each in self.matches}
         return [
@@ -216,4 +220,4 @@ class History:
 
     @cached_property
     def _self_judged_cards(self) -> set[Card]:
-        return self_judged_cards([self.fight])
+        return self_judged_cards([self.fight]) if self.is_judged else set()

@@ -27,10 +27,11 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         "stop_reason": run.reason if history.is_over else None,
         "pause_reason": run.reason if run.status == Run.Status.PAUSED and viewer.is_owner else None,
         "budget_usd": exact_dollars(run.budget_nanos),
-        "cost_usd": exact_dollars(fight.spent_nanos),
-        "winner": fight.winner.name if fight.winner else None,
         "branched_from": history.branched_from and history.branched_from.pk,
         "branched_at_round": fight.branched_at_round,
+        "cost_usd": None if viewer.is_blind else exact_dollars(fight.spent_nanos),
+        "blind": viewer.is_blind,
+        "winner": fight.winner.name if fight.winner and history.is_judged else None,
         "self_judged": bool(history.self_judged),
         "fighters": [
             {
@@ -48,7 +49,7 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
         ],
         "verdict": history.verdict and verdict_export(history.verdict),
         "ledger": history.book and ledger_export(history.book, viewer),
-        "votes": history.tally.counts,
+        "votes": None if viewer.is_blind else history.tally.counts,
         "turns": [_turn(each, viewer) for each in turns],
         "cards": [_card(card) for each in rounds for card in each.cards if card.card.has_outcome],
         "matches": [_match(each) for each in history.matches],

@@ -1,7 +1,7 @@
 """Who took part in a fight, on which models. It goes by the calls that were made, since models change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -10,10 +10,11 @@ from uuid import UUID
 from django.db.models import F, Max, Min, QuerySet
 
 from fights.models import SPOKEN, Fight, Fighter, Reading, Referee
+from fights.public import reveals
 from fights.record.queries import speeches
 from fights.record.stances import latest_sides
 from streams.models import Reply, Run
-from streams.viewers import SPECTATOR, Viewer
+from streams.viewers import Viewer
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Member:
         return bool(self.mark) or len(self.stints) > 1
 
 
-def lineups(fights: Sequence[Fight], viewer: Viewer) -> dict[UUID, list[Member]]:
+def lineups(fights: Sequence[Fight], viewers: Mapping[UUID, Viewer]) -> dict[UUID, list[Member]]:
     """Two queries at most, provided that the runs and the fighters have been fetched."""
     said = speeches().filter(turn__fight__in=[fight.pk for fight in fights])
     calls = defaultdict(list)
@@ -77,16 +78,26 @@ def lineups(fights: Sequence[Fight], viewer: Viewer) -> dict[UUID, list[Member]]
     sides = latest_sides(chain.from_iterable(fighters.values()))
     return {
         fight.pk: [
-            _member(each, calls[each.pk], viewer, _is_over(fight) or bool(each.left_in_round), sides[each])
+            _member(
+                each,
+                calls[each.pk],
+                viewers[fight.pk],
+                _is_over(fight) or bool(each.left_in_round),
+                sides[each],
+            )
             for each in fighters[fight]
         ]
         for fight in fights
     }
 
 
+def lineup_of(fight: Fight, viewer: Viewer) -> list[Member]:
+    return lineups([fight], {fight.pk: viewer})[fight.pk]
+
+
 def public_lineup(fight: Fight) -> list[Member]:
     """For what a link unfolds into, whoever asks for it."""
-    return lineups([fight], SPECTATOR)[fight.pk]
+    return lineup_of(fight, reveals.anyone(fight))
 
 
 def referee_of(fight: Fight, viewer: Viewer) -> Member:

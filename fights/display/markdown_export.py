@@ -14,6 +14,7 @@ from streams.figures import dollars
 from streams.viewers import Viewer
 
 TITLE_LENGTH = 200
+WITHHELD = "It is blind: the models, scores and votes are left out until you vote."
 
 
 def fight_markdown(fight: Fight, viewer: Viewer) -> str:
@@ -31,7 +32,8 @@ def _blocks(history: History) -> Iterator[str]:
     is_short = len(fight.topic) <= TITLE_LENGTH
     yield from [f"# {plain(fight.topic)}"] if is_short else ["# A fight", quote(fight.topic)]
     state = history.ending or fight.run.get_status_display()
-    yield f"{fight.rules.name}. {state}. Cost: {dollars(fight.spent_nanos)}."
+    cost = f"Cost: {dollars(fight.spent_nanos)}."
+    yield f"{fight.rules.name}. {state}. {WITHHELD if history.viewer.is_blind else cost}"
     if fight.branched_at_round:
         yield f"Branched from another fight after round {fight.branched_at_round}."
     yield "\n".join(_lineup(history))
@@ -52,7 +54,7 @@ def _blocks(history: History) -> Iterator[str]:
 
 def _lineup(history: History) -> Iterator[str]:
     def lines(name: str, member: Member, position: str = "") -> Iterator[str]:
-        yield f"- **{plain(name)}** ({plain(member.models)}){position}"
+        yield f"- **{plain(name)}**{_credit([member.models])}{position}"
         if member.row.is_human:
             yield "  - Human."
         if member.mark:

@@ -47,7 +47,7 @@ def page_context(
         "can_ask": viewer.is_owner
         and run.status not in controls.UNQUESTIONABLE
         and latest_round < total_rounds,
-        "has_more_to_tell": _has_more_to_tell(fight, fighters),
+        "has_more_to_tell": _has_more_to_tell(history),
         "has_index": total_rounds >= INDEXED_FROM_ROUNDS,
         "rounds": history.some_rounds(numbers, shown),
         "rounds_a_page": page_size,
@@ -55,20 +55,21 @@ def page_context(
     }
     if history.stages:
         context["bracket"] = charts.bracket_chart(history.stages, fighters)
-    elif mode.has_referee:
+    elif history.is_judged:
         context["score_chart"] = charts.score_chart(fight, fighters)
-    if mode.has_referee:
+    if history.is_judged:
         judge = fight.referee.model_id
         context["also_fighting"] = [each for each in fighters if is_same_model(each.model_id, judge)]
     return context | (_owner_context(fight, fighters) if viewer.is_owner else {})
 
 
-def _has_more_to_tell(fight: Fight, fighters: list[Fighter]) -> bool:
+def _has_more_to_tell(history: History) -> bool:
     """Than the head of the page has room for."""
     return (
-        len(fight.topic) > SHOWN_OF_A_QUESTION
-        or len(fighters) > SIDES_SHOWN_WHOLE
-        or any(each.persona or len(each.position) > SHOWN_OF_A_SIDE for each in fighters)
+        len(history.fight.topic) > SHOWN_OF_A_QUESTION
+        or len(history.fighters) > SIDES_SHOWN_WHOLE
+        or any(each.persona for each in history.fighters)
+        or any(len(each.side) > SHOWN_OF_A_SIDE for each in history.lineup)
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
 
-from fights.display.lineup import Member, lineups, referee_of
+from fights.display.lineup import Member, lineup_of, referee_of
 from fights.models import Fight, Fighter
 from fights.public.votes import tally
 from fights.record.progress import final_card
@@ -90,7 +90,7 @@ def _leg(fight: Fight, viewer: Viewer) -> Leg:
     most, next_most, *_ = sorted(tally(fight).options, key=lambda option: -option.votes)
     by_votes = most.fighter if most.votes > next_most.votes else None
     card = final_card(fight)  # Not the fight's winner, which a tie-break or a walkover may have made.
-    lineup = lineups([fight], viewer)[fight.pk]
+    lineup = lineup_of(fight, viewer)
     return Leg(fight, list(fight.fighters.all()), lineup, card.winner if card else None, by_votes)
 
 

@@ -43,6 +43,11 @@ class ShownTurn:
         return self.reply.status in SPOKEN and bool(self.reply.text.strip())
 
     @property
+    def side(self) -> str:
+        """In a bracket, the latest one may be that of a later match."""
+        return self.fighter.position or self.attempt.turn.position if self.opponent else self.member.side
+
+    @property
     def needs_model(self) -> bool:
         """The line-up alone does not tell which model this was."""
         return [each.model for each in self.member.stints] != [self.reply.model]

@@ -36,16 +36,20 @@ def index(fight: Fight) -> None:
     locked = Fight.objects.select_for_update(no_key=True).get(pk=fight.pk)
     fight.keywords.all().delete()
     if locked.published_at is not None:
-        found = keywords_of(locked.topic, fight.fighters.values_list(*FIGHTER_FIELDS))
+        found = keywords_of(locked.topic, fight.fighters.values_list(*FIGHTER_FIELDS), blind=locked.blind)
         Keyword.objects.bulk_create(Keyword(fight=fight, word=word) for word in found)
 
 
-def keywords_of(topic: str, fighters: Iterable[tuple[str, str, str, str]]) -> set[str]:
-    """Each fighter is its FIGHTER_FIELDS."""
+def keywords_of(
+    topic: str, fighters: Iterable[tuple[str, str, str, str]], *, blind: bool = False
+) -> set[str]:
+    """Each fighter is its FIGHTER_FIELDS. A blind fight is not found by its models."""
     found, names, positions = set(), [], []
     for name, position, vendor, model_id in fighters:
-        model, short = public_model(vendor, model_id), public_id(vendor, model_id)
-        found |= set(map(model_keyword, [model, short, short.rpartition("/")[2]]))
-        names += [name, model]
+        names.append(name)
         positions.append(position)
+        if not blind:
+            model, short = public_model(vendor, model_id), public_id(vendor, model_id)
+            found |= set(map(model_keyword, [model, short, short.rpartition("/")[2]]))
+            names.append(model)
     return found | set(words(" ".join([*names, topic, *positions]))[:MOST_WORDS])

@@ -12,6 +12,7 @@ from common.database import repeated_after_races
 from common.refusals import Conflict
 from fights.models import Fight, Fighter, HiddenQuestion, Referee
 from fights.public import keywords, ratings
+from providers.catalogue.identity import names_model
 from providers.public_ids import public_model
 from providers.vendors import HUMAN
 from streams import commands
@@ -19,12 +20,18 @@ from streams.live import messaging
 from streams.models import Reply
 
 
-def publish(fight: Fight) -> None:
+def publish(fight: Fight, *, blind: bool = False) -> None:
+    """For a fight that is public already, it changes only whether it is blind."""
     with changing(fight):
         if fight.hidden_at:
             raise Conflict(
                 "hidden",
                 f"A moderator has hidden this fight, so it cannot be published: {fight.hidden_reason}",
+            )
+        if blind and (named := named_after_a_model(fight)):
+            raise Conflict(
+                "names_a_model",
+                f"The fighter's name “{named}” gives a model away, so this fight cannot be published blind.",
             )
         if fight.published_at is None:
             if repeats_hidden_question(fight):
@@ -33,9 +40,10 @@ def publish(fight: Fight) -> None:
                     "A moderator has hidden a fight of yours on this question, so it cannot be published.",
                 )
             fight.published_at = fight.was_published_at or timezone.now()
-            fight.save(update_fields=["published_at"])
             ratings.refit_if_any(fight.votes.all())
-            keywords.index(fight)
+        fight.blind = blind
+        fight.save(update_fields=["published_at", "blind"])
+        keywords.index(fight)
 
 
 def unpublish(fight: Fight) -> None:
@@ -49,8 +57,16 @@ def unpublish(fight: Fight) -> None:
 def review_draft(fight: Fight) -> None:
     """Call it when a draft is edited or started. It may have been published with another question."""
     published = Fight.objects.public().filter(pk=fight.pk).first()
-    if published and repeats_hidden_question(published):
+    if published and (
+        repeats_hidden_question(published) or (published.blind and named_after_a_model(published))
+    ):
         unpublish(published)
+
+
+def named_after_a_model(fight: Fight) -> Fighter | None:
+    fighters = list(Fighter.objects.filter(fight=fight))
+    models = [(each.model_id, each.vendor) for each in fighters if not each.is_human]
+    return next((each for each in fighters if any(names_model(each.name, *model) for model in models)), None)
 
 
 def repeats_hidden_question(fight: Fight) -> bool:

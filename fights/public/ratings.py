@@ -17,6 +17,7 @@ from streams.models import Reply
 
 # As text, since turning every row's key into a UUID would take a good share of the refit.
 FIGHT_KEY = Cast("fight", CharField())
+NO_RIVAL = "a rating takes two different models"
 
 
 def refit() -> None:
@@ -42,8 +43,8 @@ def _conditions() -> dict[str, Any]:
         "this fight is a branch of another": Exists(fight.filter(branched_at_round=None)),
         "the fight is not public": Exists(fight.public()),
         "a model on a user's own server can claim any name": Q(vendor__in=vouching_vendors()),
-        "its model was changed during the fight": Q(substituted=False),
-        "a fighter that left is not rated": Q(left_in_round=None),
+        "a model was changed during the fight": Q(substituted=False),
+        "a fighter left the fight": Q(left_in_round=None),
         "a turn failed and was not redone": ~Exists(never_made_good.filter(turn__fighter=OuterRef("pk"))),
         "not every fighter has spoken": Exists(
             spoken.filter(turn__fighter=OuterRef("pk")).exclude(reply__text="")
@@ -80,7 +81,7 @@ def unrated_fighters(fights: Sequence[Fight]) -> dict[int, str]:
             unrated[fighter] = why or "a private model has no place on the leaderboard"
     for names in rated.values():
         if len(set(names.values())) < 2:
-            unrated |= dict.fromkeys(names, "it takes two different models that can be rated")
+            unrated |= dict.fromkeys(names, NO_RIVAL)
     return unrated
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
@@ -11,10 +11,11 @@ from django.db.models import Count, Exists, F, OuterRef
 from accounts.models import User
 from common.refusals import Conflict, Invalid
 from fights.models import Fight, Fighter, Vote
-from fights.public import ratings
+from fights.public import ratings, reveals
 from fights.public.publishing import changing
 from fights.record.queries import speeches
 from streams.models import Run
+from streams.viewers import Viewer
 
 DRAW = "draw"
 
@@ -41,6 +42,12 @@ class Option:
 @dataclass(frozen=True)
 class Tally:
     options: list[Option]
+    mine_was_blind: bool = False
+
+    def seen_by(self, viewer: Viewer) -> "Tally":
+        if not viewer.is_blind:
+            return self
+        return Tally([replace(each, votes=0, offset=0, share=0) for each in self.options])
 
     @property
     def total(self) -> int:
@@ -56,19 +63,24 @@ class Tally:
 
 
 def vote(fight: Fight, voter: User, name: str) -> None:
-    """`name` is a fighter's or "draw", in any letter case. An empty one withdraws the vote."""
-    name = name.strip().casefold()
-    options = {each.name.casefold(): each for each in fight.fighters.all()} | {DRAW: None}
-    if not name:
-        withdraw(fight, voter)
-    elif name in options:
-        cast(fight, voter, options[name])
+    """An empty name withdraws the vote."""
+    if name.strip():
+        cast(fight, voter, chosen(fight, name))
     else:
+        withdraw(fight, voter)
+
+
+def chosen(fight: Fight, name: str) -> Fighter | None:
+    """`name` is a fighter's or "draw", in any letter case."""
+    options = {each.name.casefold(): each for each in fight.fighters.all()} | {DRAW: None}
+    try:
+        return options[name.strip().casefold()]
+    except KeyError:
         message = "This fight has no fighter of that name. Your vote is as it was."
-        raise Invalid("unknown_choice", message, field="fighter")
+        raise Invalid("unknown_choice", message, field="fighter") from None
 
 
-def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:
+def require_open(fight: Fight, fighter: Fighter | None) -> None:
     if fight.run.status == Run.Status.DRAFT:
         raise Conflict("not_started", "This fight has not started, so there is nothing to vote on yet.")
     spoke = _speakers([fight])
@@ -76,14 +88,26 @@ def cast(fight: Fight, voter: User, fighter: Fighter | None) -> None:
         raise Conflict("has_not_spoken", f"{fighter} has not spoken, so it cannot have argued better.")
     if fighter is None and len(spoke) < 2:
         raise Conflict("has_not_spoken", "A draw needs two fighters who have spoken.")
+
+
+def cast(fight: Fight, voter: User, fighter: Fighter | None, *, has_seen: bool = False) -> None:
+    """`has_seen` says that the voter had looked behind a blind fight as a visitor."""
+    require_open(fight, fighter)
     with changing(fight, keeps_access=True):
-        Vote.objects.update_or_create(fight=fight, voter=voter, defaults={"fighter": fighter})
+        if fight.votes.filter(voter=voter, fighter=fighter).exists():
+            return  # A blind vote that is sent twice stays one.
+        is_blind = fight.blind and voter.pk != fight.owner_id
+        after_reveal = is_blind and (has_seen or bool(reveals.seen_by(voter, [fight.pk])))
+        choice = {"fighter": fighter, "after_reveal": after_reveal}
+        Vote.objects.update_or_create(fight=fight, voter=voter, defaults=choice)
         _recount(fight)
 
 
 def withdraw(fight: Fight, voter: User) -> None:
     with changing(fight, keeps_access=True):
-        fight.votes.filter(voter=voter).delete()
+        withdrawn, _ = fight.votes.filter(voter=voter).delete()
+        if withdrawn:
+            reveals.record(voter, [fight.pk])  # What the vote showed them stays seen.
         _recount(fight)
 
 
@@ -103,7 +127,8 @@ def tallies(fights: Sequence[Fight], reader: Any = None) -> dict[UUID, Tally]:
     for fight_id, fighter_id, count in votes.values_list("fight", "fighter").annotate(Count("pk")):
         counts[fight_id][fighter_id] = count
     is_signed_in = reader is not None and reader.is_authenticated
-    mine = set(votes.filter(voter=reader).values_list("fight", "fighter")) if is_signed_in else set()
+    own = votes.filter(voter=reader).values_list("fight", "fighter", "after_reveal") if is_signed_in else []
+    mine = {(fight_id, fighter_id): not after_reveal for fight_id, fighter_id, after_reveal in own}
     spoke = _speakers(fights)
     return {fight.pk: _tally(fight, counts[fight.pk], mine, spoke) for fight in fights}
 
@@ -115,7 +140,10 @@ def _speakers(fights: Sequence[Fight]) -> set[int]:
 
 
 def _tally(
-    fight: Fight, counts: dict[int | None, int], mine: Container[object], spoke: Container[int]
+    fight: Fight,
+    counts: dict[int | None, int],
+    mine: dict[tuple[UUID, int | None], bool],
+    spoke: Container[int],
 ) -> Tally:
     fighters: list[Fighter | None] = list(fight.fighters.all())
     heard = sum(each.pk in spoke for each in fighters if each)
@@ -128,7 +156,7 @@ def _tally(
         is_open = fighter.pk in spoke if fighter else heard > 1
         options.append(Option(fighter, count, offset, share, (fight.pk, key) in mine, is_open))
         offset += share
-    return Tally(options)
+    return Tally(options, any(mine.get((fight.pk, key)) for key in counts))
 
 
 def _recount(fight: Fight) -> None:

@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from fights.models import Fight
+from fights.public import reveals
 from streams.viewers import Viewer
 
 
@@ -18,4 +19,4 @@ def visible_fight(request: HttpRequest, fight_id: UUID) -> Fight:
 
 
 def viewer_of(request: HttpRequest, fight: Fight) -> Viewer:
-    return Viewer.of(request.user, fight.owner_id)
+    return reveals.viewer_of(fight, request.user, request.session)

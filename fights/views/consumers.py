@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
@@ -5,21 +6,33 @@ from django.template.loader import render_to_string
 
 from fights.display.page import page_context
 from fights.models import Fight
+from fights.public import reveals
 from streams.live.consumers import RoomConsumer
 from streams.live.renderings import Audience, Update
-from streams.viewers import Viewer
+
+
+@dataclass(frozen=True)
+class FightAudience(Audience):
+    was_blind: bool  # The fight, when the socket opened. If that changes, so may a reader's rights.
 
 
 class FightConsumer(RoomConsumer):
     def find_audience(self, object_id: UUID, user: Any) -> Audience | None:
         fight = Fight.objects.visible_to(user).filter(pk=object_id).first()
-        return Audience(fight.pk, fight.room_id, Viewer.of(user, fight.owner_id)) if fight else None
+        if fight is None:
+            return None
+        viewer = reveals.viewer_of(fight, user, self.scope["session"])
+        return FightAudience(fight.pk, fight.room_id, viewer, fight.blind and not viewer.is_owner)
 
     def render(self, audience: Audience, cursor: int) -> Update | None:
         fight = Fight.objects.select_related("run").filter(pk=audience.object_id).first()
-        if fight is None or not (audience.viewer.is_owner or fight.is_public):
+        if fight is None or not (audience.viewer.is_owner or _is_as_published(fight, audience)):
             return None
         context = page_context(fight, audience.viewer, from_round=cursor)
         html = render_to_string("fights/update.html", context)
         places = frozenset(reply.dom_id for each in context["rounds"] for reply in each.replies)
         return Update(html, context["latest_round"], fight.run.is_live, places)
+
+
+def _is_as_published(fight: Fight, audience: Audience) -> bool:
+    return fight.is_public and isinstance(audience, FightAudience) and audience.was_blind == fight.blind

@@ -6,18 +6,22 @@ from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
+from django.forms import BooleanField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.http import UserRequest
 from common.http import next_url
 from common.refusals import RateLimited
 from fights.display import poster
-from fights.public import publishing, votes
-from fights.views.access import owned_fight, visible_fight
+from fights.display.ballots import ballot_of
+from fights.models import Fight
+from fights.public import held_votes, publishing, reveals, votes
+from fights.views.access import owned_fight, viewer_of, visible_fight
 from streams.http import command_done
 
 
@@ -25,7 +29,7 @@ from streams.http import command_done
 @login_required
 def publish(request: UserRequest, fight_id: UUID) -> HttpResponse:
     fight = owned_fight(request, fight_id)
-    publishing.publish(fight)
+    publishing.publish(fight, blind=BooleanField(required=False).clean(request.POST.get("blind")))
     return command_done(request, fight)
 
 
@@ -48,7 +52,11 @@ def card(request: HttpRequest, fight_id: UUID) -> HttpResponse:
 def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
     page = next_url(request, reverse("fights:detail", args=[fight_id]))
     if not request.user.is_authenticated:
-        messages.info(request, "Sign in to vote. You will be brought straight back.")
+        public = Fight.objects.public().filter(pk=fight_id).first()
+        if public and (choice := held_votes.hold(public, request.session, request.POST.get("fighter", ""))):
+            messages.info(
+                request, f"Your vote for {choice} is kept. Sign in or sign up, and it will be cast."
+            )
         return redirect_to_login(page)
     fight = visible_fight(request, fight_id)
     if not ratelimit.consume(request, action="vote"):
@@ -57,8 +65,18 @@ def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
             "You are voting very fast, so that vote was not counted. Wait a minute.",
             retry_after=60,
         )
+    viewer = viewer_of(request, fight)
     votes.vote(fight, request.user, request.POST.get("fighter", ""))
     if not request.htmx:
         return redirect(page)
-    context = {"fight": fight, "tally": votes.tally(fight, request.user), "back": page}
+    if viewer.is_blind:
+        return HttpResponseClientRefresh()
+    context = {"fight": fight, "ballot": ballot_of(fight, viewer, request.user), "back": page}
     return render(request, "fights/votes.html#ballot", context)
+
+
+@require_POST
+def reveal(request: HttpRequest, fight_id: UUID) -> HttpResponse:
+    fight = visible_fight(request, fight_id)
+    reveals.reveal(fight, request.user, request.session)
+    return redirect(f"{fight.get_absolute_url()}#ending")

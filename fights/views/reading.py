@@ -19,6 +19,7 @@ from fights.display.page import page_context
 from fights.limits import MAX_ROUNDS
 from fights.models import Fight, Fighter
 from fights.views.access import owned_fight, viewer_of, visible_fight
+from fights.views.opened import remember_opening
 from streams.engine.prompt_store import load_prompt
 from streams.exports import export_response
 from streams.models import Reply
@@ -46,7 +47,10 @@ def detail(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     wanted = request.GET.get("round")
     number = None if wanted == "all" else whole_number(wanted, MAX_ROUNDS) or 1
     context = page_context(fight, viewer_of(request, fight), page_of_round=number)
-    return render(request, "fights/detail.html", context)
+    response = render(request, "fights/detail.html", context)
+    if fight.is_public:
+        remember_opening(request, response, fight)
+    return response
 
 
 @require_safe

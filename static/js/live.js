@@ -28,9 +28,12 @@
         }
         return !(isLive(old) && isLive(fresh)); // The frames are ahead of the database.
       },
-      // An open panel, a hold (presses.js) and the place made for the focus (focus.js) are the page's own.
+      // An open panel, a tick for a command, a hold (presses.js) and the focus's place (focus.js) are the page's own.
       beforeAttributeUpdated: (name, element) =>
-        name !== "open" && name !== "aria-disabled" && !(name === "tabindex" && element === document.activeElement),
+        name !== "open" &&
+        name !== "aria-disabled" &&
+        !(name === "checked" && element.form?.id === "commands") &&
+        !(name === "tabindex" && element === document.activeElement),
     },
   };
 

@@ -15,6 +15,7 @@ from typing import Any, Protocol
 from common.database import DATABASE_AWAY
 from streams.live import renderings
 from streams.live.renderings import Audience, Rendering, Update
+from streams.live.swaps import only_text_of
 
 logger = logging.getLogger(__name__)
 
@@ -139,6 +140,8 @@ class OpenPage:
             await self._ask_for_snapshot()
 
     async def _push_text(self, html: str) -> None:
+        if self.audience.viewer.is_blind_reader:
+            html = only_text_of(self.shown.places, html)
         # While the database is away, a spectator's fight may have gone private.
         if self.audience.viewer.is_owner or not self.is_stale:
             await self.socket.push(html)

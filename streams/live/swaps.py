@@ -1,9 +1,12 @@
 """A streaming reply as out-of-band swaps. static/js/live.js defines the `type` and `blocks` swap styles.
 
-These reach every viewer of a room, so they hold nothing that only its owner may see.
+These reach every viewer of a room, so they hold nothing that only its owner may see. A blind fight's
+reader gets less still, through `only_text_of`.
 """
 
+import re
 import time
+from collections.abc import Container
 from dataclasses import replace
 from html import escape
 from typing import Protocol
@@ -17,6 +20,18 @@ from streams.viewers import SPECTATOR
 
 FIGURES_SECONDS = 1
 SILENCE_SECONDS = 3  # Longer than this, a cursor alone looks like a fault.
+
+# Models' words are escaped, so they cannot pass for the start of a swap.
+SWAP = re.compile(
+    r'<(?:p|div) hx-swap-oob="\w+:#(?P<part>\w)(?P<reply>\w+)".*?(?=<(?:p|div) hx-swap-oob="|\Z)', re.DOTALL
+)
+
+
+def only_text_of(replies: Container[str], swaps: str) -> str:
+    """Without other replies, and without these ones' reasoning, figures and reasons for waiting."""
+    return "".join(
+        swap[0] for swap in SWAP.finditer(swaps) if swap["part"] == "t" and swap["reply"] in replies
+    )
 
 
 class Stream(Protocol):

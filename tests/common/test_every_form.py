@@ -120,6 +120,7 @@ def use_fights(twice, provider):
     twice(f"{fight}verdict/", model="local/delta")
     twice.each(fight, "verdict/stop verdict/resume")
     drive_all()
+    twice(f"{fight}reveal/")
     twice(f"{fight}vote/", fighter="draw", htmx=True)
     twice(twice(f"{fight}branch/", round=1) + "delete/")
     seated = twice("/fights/new/", **fight_form("me", MODELS[0]))

@@ -68,6 +68,7 @@ ALWAYS = [
 WHILE_PUBLIC = [
     (EVERYONE, "fights/<fight_id>/", ". card.png export.json export.md ledger/ ledger/progress/"),
     (SIGNED_IN, "fights/<fight_id>/", "copy/ report/ vote/"),
+    (EVERYONE, "fights/<fight_id>/", "next/ reveal/"),
     (EVERYONE, "ws/fights/<id>/", "."),
 ]
 # The admin makes the same few routes for every model, so its lists stand for them.

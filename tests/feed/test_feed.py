@@ -110,7 +110,7 @@ def test_pages_hold_every_fight_once_at_the_same_number_of_queries(published, st
 
 
 def test_a_card_shows_a_taste_as_text(published, client):
-    published(["**Tea** <script>wins</script>.", "Never. " * 200])
+    published(["**Tea** <script>wins</script>.", "Never, " * 200])
 
     page = client.get("/feed/").text
 
@@ -137,3 +137,41 @@ def test_the_atom_feed_is_valid_whatever_was_written(published, client):
     assert entry.findtext("{*}title").split() == ["Tea", "&", "coffee"]
     assert entry.find("{*}link").get("href") == f"http://testserver/fights/{fight.pk}/"
     assert "&lt;b&gt;bold" in entry.findtext("{*}summary")
+
+
+def test_a_card_shows_each_side_and_a_line_of_its_argument(published, client):
+    corners = [("Red", "Tea is better.", "a"), ("Blue", "Coffee is", "b"), ("Green", "Water is", "c")]
+    published(["## Opening\n\nTea is better.\n\nIt calms.", "It wakes.", "It is free."], corners=corners)
+
+    response = client.get("/feed/")
+
+    assert [each.taste for each in response.context["cards"][0].corners] == ["It calms.", "It wakes.", ""]
+    assert all(side in response.text for _, side, _ in corners)
+
+
+def test_next_leads_through_the_fights_that_this_browser_has_not_opened(published, user, client):
+    oldest, opened, middle, newest = (published().get_absolute_url() for _ in range(4))
+    finished_fight(user)
+    client.get(opened)
+
+    path = [middle]
+    while path[-1] != "/feed/":
+        assert f'href="{path[-1]}next/"' in client.get(path[-1]).text
+        path.append(client.get(f"{path[-1]}next/").url)
+
+    assert path == [middle, oldest, newest, "/feed/"]
+
+
+def test_next_passes_over_what_an_account_has_staged_voted_on_or_looked_behind(published, stranger):
+    unseen, voted, looked, _, here = [
+        published(),
+        published(),
+        published(),
+        published(owner=stranger.user),
+        published(),
+    ]
+    votes.cast(voted, stranger.user, None)
+    publishing.publish(looked, blind=True)
+    stranger.post(f"{looked.get_absolute_url()}reveal/")
+
+    assert stranger.get(f"{here.get_absolute_url()}next/").url == unseen.get_absolute_url()

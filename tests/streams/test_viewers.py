@@ -12,6 +12,7 @@ def reply(**fields):
     names = {"connection_name": "my-lab", "vendor": "custom", "model_id": "alpha"}
     said = {"reasoning": "pondered", "error": "key refused", "notices": ["noticed"], "prompt": {}}
     return Reply(
+        purpose="speech",
         status="failed",
         text="Said.",
         html="Said.",
