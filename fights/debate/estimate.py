@@ -101,7 +101,7 @@ def _waves(
 
     def speech(number: int, fighter: Fighter, scene: Scene) -> PlannedCall:
         model = models[fighter]
-        if number == after_round + 1:
+        if number == after_round + 1 and scene.first_round == 1:
             prompt, _ = driver.speech_prompt(number, fighter, model.facts)
             return PlannedCall.of_prompt(model, prompt, _usual_output(model, fighter.length.likely_tokens))
         # After a bracket's first stage, the speaker could turn out to be anyone.

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
+from fights.debate.estimate import estimate
 from fights.debate.seat import open_turn
 from fights.models import Fight, Fighter
 from streams.models import Run
@@ -12,11 +13,14 @@ from streams.models import Run
 def taking_part(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
     run = fight.run
     is_new_branch = fight.branched_at_round and run.status == Run.Status.PAUSED and not run.started_at
-    return {
+    context: dict[str, Any] = {
         "own_seat": next((each for each in fighters if each.is_human), None),
         "your_turn": open_turn(fight),
-        "changeable": _changeable(fight) if is_new_branch else [],
     }
+    if is_new_branch:
+        context["changeable"] = _changeable(fight)
+        context["rest_of_branch"] = estimate(fight, fight.max_rounds, after_round=fight.latest_round())
+    return context
 
 
 def _changeable(fight: Fight) -> list[tuple[object, str]]:

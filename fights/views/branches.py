@@ -18,5 +18,6 @@ def branch(request: UserRequest, fight_id: UUID) -> HttpResponse:
     form = BranchForm(posted(request), initial={"round": fight.latest_round()})
     if form.is_valid():
         with form.showing_faults():
-            return redirect(branches.create_branch(fight, form.cleaned_data["round"]))
+            page = branches.create_branch(fight, form.cleaned_data["round"]).get_absolute_url()
+            return redirect(f"{page}#ending" if request.htmx else page)
     return render_form(request, "fights/branch/form.html", {"fight": fight, "form": form})

@@ -46,6 +46,7 @@ def test_a_branch_keeps_the_rounds_so_far_and_fights_the_rest(owner, provider, m
     assert (copy["status"], copy["branched_from"]) == ("paused", str(fight.row.pk))
     assert record(copy, 100) == record(whole, 2)
     assert len(provider.requests) == calls
+    assert "Resume the branch" in branch.page()
     ended = branch.run("resume")
     assert (ended["stop_reason"], branch.spoken()) == (whole["stop_reason"], fight.spoken())
     assert len(ended["cards"]) == len(whole["cards"])
@@ -183,3 +184,33 @@ def test_a_reader_opens_a_public_fight_with_their_own_models(owner, stranger, pr
     assert (fighters[0]["name"].value(), fighters[0]["position"].value()) == ("Pro", "Tea")
     assert all(each["model"].value().startswith("mine/") for each in fighters)
     assert not any(private in response.text for private in ["local/", "0.37", "1.23"])
+
+
+def test_a_branch_shows_what_the_rest_may_cost(fought):
+    assert "Worst case" in branch_of(fought, 2).page()
+
+
+def test_a_branch_of_a_bracket_keeps_its_upsets(owner, provider):
+    provider.script("delta", *[card(2, 9), card(9, 2)] * 3)
+    fight = stage(owner, *MODELS, mode="tournament", max_rounds=2, referee_model="local/delta")
+    whole = fight.run()
+
+    for number in range(1, 5):
+        assert "Resume the branch" in branch_of(fight, number).page()
+    assert branch_of(fight, 4).run("resume")["matches"] == whole["matches"]
+
+
+def test_a_branch_has_the_set_ups_choices_and_a_panel_of_its_own(owner, provider):
+    provider.script("delta", *[card(7, 4)] * 4)
+    fight = stage(
+        owner, "me", "local/beta", max_rounds=2, length="brief", criteria="Wit.", judge_model="local/delta"
+    )
+    fight.run()
+    fight.run("speak", text="Tea.")
+
+    branch = branch_of(fight, 1)
+
+    assert (branch.row.length, branch.row.criteria) == ("brief", "Wit.")
+    verdict = branch.run("resume")["verdict"]
+    assert [each["model"] for each in verdict["judges"]] == ["local/delta"]
+    assert len(provider.requests_to("delta")) == 4
