@@ -15,11 +15,13 @@ class FightsConfig(AppConfig):
         from fights.ledger.driver import LedgerDriver
         from fights.public import held_votes
         from fights.public.votes import forget_voter
+        from fights.setup.proposals import SidesDriver
         from fights.verdicts.driver import PanelDriver
         from fights.verdicts.panels import PanelOrder
         from streams import drivers
 
         drivers.register(FightDriver)
+        drivers.register(SidesDriver)
         drivers.register(LedgerDriver)
         drivers.register(PanelDriver)
         orders.register(PanelOrder)

@@ -193,6 +193,8 @@ def _to_be_called(fight: Fight) -> list[UsesModel]:
 def _require_start(fight: Fight) -> None:
     """The fight stays a draft, which can be edited, unless a call can be made."""
     edit = {"link": reverse("fights:edit", args=[fight.pk]), "link_text": "Edit the fight"}
+    if fight.run.orders.live().exists():
+        raise Conflict("still_running", "Its sides are being proposed. Wait for them, or stop that first.")
     # A rematch, or a draft from release 0.1, has not been through the set-up's checks.
     if fight.rules.judges_the_silent(fight.fighters.count(), fight.max_rounds):
         raise Conflict("silent_fighter", SILENT_FIGHTER, **edit)

@@ -14,6 +14,7 @@ from fights.display.history import History
 from fights.display.rematches import pair_of
 from fights.display.taking_part import taking_part
 from fights.models import Fight, Fighter
+from fights.setup import proposals
 from providers.catalogue.identity import is_same_model
 from streams.models import Run
 from streams.viewers import Viewer
@@ -83,6 +84,7 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
     if status == Run.Status.PAUSED:
         context["failures"] = failures_of(fight)
     elif status == Run.Status.DRAFT:
+        context["sides"] = proposals.standing(fight)
         context["estimate"] = expected = estimate(fight, fight.max_rounds)
         context["turns"] = list(
             zip(fighters, fight.rules.turn_counts(len(fighters), fight.max_rounds), strict=True)

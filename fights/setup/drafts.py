@@ -13,6 +13,7 @@ from common.versions import require_version, version_of
 from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.record.stances import latest_sides
+from fights.setup import proposals
 from fights.setup.options import OPTIONS
 from fights.setup.specs import NAMES, FightSpec
 from fights.setup.suggestions import neutral_referee
@@ -44,6 +45,7 @@ def save_draft(owner: User, spec: FightSpec, name: str) -> Fight:
 def edit_draft(fight: Fight, spec: FightSpec, opened: str = "") -> Fight:
     with commands.locked(fight.run):
         require_draft(fight)
+        proposals.stop(fight)
         require_version(opened, draft_version(fight), "This draft", fight.get_absolute_url())
         fight.fighters.all().delete()
         Referee.objects.filter(fight=fight).delete()
@@ -53,8 +55,8 @@ def edit_draft(fight: Fight, spec: FightSpec, opened: str = "") -> Fight:
 
 
 def draft_version(fight: Fight) -> str:
-    """Read afresh. Every edit makes the fighters anew, so their ids stand for all the rest."""
-    return version_of(*Fighter.objects.filter(fight=fight).order_by("pk").values_list("pk", flat=True))
+    """Read afresh. Every edit makes the fighters anew, and only proposed sides come without one."""
+    return version_of(*Fighter.objects.filter(fight=fight).order_by("pk").values_list("pk", "position"))
 
 
 def require_draft(fight: Fight) -> None:

@@ -8,9 +8,11 @@ from django.views.decorators.http import require_GET, require_POST
 from accounts.http import UserRequest
 from common.http import posted, render_form
 from fights.models import Fight
-from fights.setup import drafts
+from fights.setup import drafts, proposals
 from fights.setup.form_state import FormState
 from fights.views.access import owned_fight, visible_fight
+from providers.catalogue.choices import resolve
+from streams.http import command_done
 
 
 @login_required
@@ -47,6 +49,22 @@ def prefill(request: UserRequest) -> HttpResponse:
 @login_required
 def rematch(request: UserRequest, fight_id: UUID) -> HttpResponse:
     return redirect(drafts.create_rematch(owned_fight(request, fight_id)))
+
+
+@require_POST
+@login_required
+def propose_sides(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight, written = owned_fight(request, fight_id), request.POST.get("model", "").strip()
+    proposals.propose(fight, resolve(request.user, written) if written else None)
+    return command_done(request, fight)
+
+
+@require_POST
+@login_required
+def stop_sides(request: UserRequest, fight_id: UUID) -> HttpResponse:
+    fight = owned_fight(request, fight_id)
+    proposals.stop(fight)
+    return command_done(request, fight)
 
 
 def _form_page(request: UserRequest, state: FormState, draft: Fight | None = None) -> HttpResponse:

@@ -51,6 +51,12 @@ const reshape = (action, part) =>
     take(page, part);
   });
 
+// A starter question brings sides of its own.
+async function showBlankSides() {
+  const page = await fetchForm(entries(), "");
+  for (const fresh of page.querySelectorAll("[name$=-position]")) form.elements[fresh.name]?.setAttribute("placeholder", fresh.placeholder);
+}
+
 const pressed = new Set();
 form.addEventListener("submit", async (event) => {
   remember();
@@ -69,6 +75,7 @@ form.addEventListener("submit", async (event) => {
 form.addEventListener("change", ({ target }) => {
   remember();
   if (target.name === "mode") reshape("mode", "#lineup");
+  else if (target.name === "topic" || target.name.endsWith("-position")) inTurn(showBlankSides);
   else if (target.matches(".corners .picker input")) reshape("", "#referee");
 });
 

@@ -95,6 +95,7 @@ def use_fights(twice, provider):
     form = fight_form(*MODELS, mode="refereed", max_rounds=2, referee_model="local/delta")
     fight = twice("/fights/new/", **form)
     twice(f"{fight}edit/", **form)
+    twice.each(fight, "sides sides/stop", htmx=True)
     twice.each(fight, "start pause", htmx=True)
     twice(f"{fight}ask/", question="Why?", htmx=True)
     twice(f"{fight}fighters/0/model/", model="local/gamma")

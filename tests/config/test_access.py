@@ -59,6 +59,7 @@ ALWAYS = [
     (OWNER, "fights/<fight_id>/", "branch/ speak/ speak/unsent/"),
     (OWNER, "fights/<fight_id>/", "unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
+    (OWNER, "fights/<fight_id>/sides/", ". stop/"),
     (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/"),
     (OWNER, "ws/chats/<id>/", "."),
     (EVERYONE, "admin/", "logout/"),
