@@ -17,8 +17,8 @@ from fights.record.speeches import Speech
 from streams.markdown.rendering import plain
 
 OPENING_CHARACTERS, POSITION_CHARACTERS = 1500, 200
-TITLE_BYTES = 24
-SENTENCE_END = r"[.!?؟।](?=\s|$)|[。！？]"
+TITLE_WORDS, TITLE_BYTES = 2, 24
+SENTENCE_END = re.compile(r"(?<=[^.]{4})[.!?؟।](?=\s|$)|[。！？]")  # Not in "U.S." or "e.g."
 
 
 def side_of(fighter: Fighter, said: Sequence[Speech]) -> str:
@@ -53,10 +53,11 @@ def stated_position(opening: str) -> str:
     """It is asked for as the first line. A title is passed over, and a paragraph gives its first sentence."""
     lines = plain(opening[:OPENING_CHARACTERS]).splitlines()
     line = next((each for each in lines if not _is_title(each)), lines[0] if lines else "")
-    if len(line) > POSITION_CHARACTERS and (end := re.compile(SENTENCE_END).search(line, TITLE_BYTES)):
+    if len(line) > POSITION_CHARACTERS and (end := SENTENCE_END.search(line)):
         line = line[: end.end()]
     return Truncator(line).chars(POSITION_CHARACTERS)
 
 
 def _is_title(line: str) -> bool:
-    return len(line.encode()) < TITLE_BYTES and not re.search(SENTENCE_END, line)
+    is_short = len(line.split()) <= TITLE_WORDS and len(line.encode()) < TITLE_BYTES
+    return is_short and not SENTENCE_END.search(line)

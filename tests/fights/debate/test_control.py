@@ -84,11 +84,11 @@ def test_the_time_limit_ends_a_silent_stream(owner, provider):
 def test_the_budget_ends_a_fight_only_when_the_next_call_would_not_fit(owner, provider):
     provider.default = lambda request: Says("Yes.", usage=(100, 100))
     paid = {"model": "local/paid", "max_tokens": 1000}
-    fight = stage(owner, paid, paid, budget_usd="3.7", max_rounds=10)
+    fight = stage(owner, paid, paid, budget_usd="3.45", max_rounds=10)
 
     export = fight.run()
 
-    # A call costs $0.30, and its worst case is $2 of output and about $0.80 of input, which grows.
+    # A call costs $0.30, and its worst case is $2 of output and about $0.60 of input, which grows.
     assert (export["stop_reason"], export["cost_usd"], len(provider.requests)) == ("budget", "0.9", 3)
     assert len(export["turns"]) == 3
     assert "The budget ended it" in fight.page()

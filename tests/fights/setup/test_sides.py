@@ -35,7 +35,8 @@ def test_the_orders_are_the_same_whatever_the_grammar_of_the_question(owner, pro
         "猫か犬か？",
     ]
     for topic in topics:
-        assert sides(draft := stage(owner, topic=topic, max_rounds=1)) == ["", ""]
+        draft = stage(owner, topic=topic, max_rounds=1)
+        assert sides(draft) == ["", ""]
         draft.run()
 
     asked = {said_in(each).replace(topic, "") for each, topic in zip(provider.requests, topics, strict=True)}
