@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from arena.views import chats, comparisons, passages, profile, sending, versions
+from arena.views import chats, comparisons, held_files, passages, profile, sending, versions
 
 app_name = "arena"
 of_chat = [
@@ -20,6 +20,9 @@ of_chat = [
     path("replies/<uuid:reply_id>/text/", sending.reply_text, name="reply_text"),
     path("replies/<uuid:reply_id>/versions/", versions.of_column, name="column_version"),
     path("images/<uuid:image_id>/", sending.image, name="image"),
+    path("files/", held_files.index, name="files"),
+    path("files/<uuid:file_id>/remove/", held_files.take_out, name="take_out"),
+    path("files/<uuid:file_id>/sent/<int:question_id>/", held_files.excerpt, name="excerpt"),
     path("arena/", comparisons.arena, name="arena"),
     path("retry/", comparisons.retry, name="retry"),
     path("promote/", comparisons.promote, name="promote"),

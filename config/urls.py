@@ -20,6 +20,7 @@ urlpatterns = [
     path("accounts/", include("accounts.urls")),
     path("admin/", admin.site.urls),
     path("fights/", include("fights.urls")),
+    path("files/", include("files.urls")),
     path("leaderboard/", include("rankings.urls")),
     path("notes/", include("notes.urls")),
     path("prompt-sets/", include("arena.promptset_urls")),

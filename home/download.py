@@ -12,6 +12,7 @@ from arena.chats.exports import chat_paragraphs
 from arena.models import Attachment
 from common.downloads import ROWS_AT_ONCE
 from fights.display.markdown_export import fight_markdown
+from files.downloads import add_files
 from home import records
 from notes import downloads
 from streams.viewers import OWNER
@@ -26,6 +27,7 @@ def add_everything(user: User, archive: zipfile.ZipFile) -> None:
     for image in Attachment.objects.filter(chat__owner=user).order_by().iterator(ROWS_AT_ONCE):
         name = f"images/{image.pk}.{image.media_type.removeprefix('image/')}"
         archive.writestr(name, bytes(image.data), zipfile.ZIP_STORED)
+    add_files(user, archive, folder="files/")
     downloads.add_notes(user, archive, folder="notes/")
     for table in records.EXPORTED:
         lines = (json.dumps(row, cls=DjangoJSONEncoder, ensure_ascii=False) for row in table.rows(user))

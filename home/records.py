@@ -67,6 +67,8 @@ EXPORTED = [
         reply="pk",
         while_blind=("id", "run", "concealed", "status", "text"),
     ),
+    Table("files.File", "owner"),
+    Table("files.Content", "owner"),
     Table("notes.Note", "owner"),
     Table("notes.Import", "owner"),
     Table("notes.ImportedFile", "upload__owner"),
@@ -74,6 +76,7 @@ EXPORTED = [
     Table("arena.Profile", "user"),
     Table("arena.Chat", "owner"),
     Table("arena.Attachment", "chat__owner"),
+    Table("arena.HeldFile", "chat__owner"),
     Table("arena.Question", "chat__owner"),
     Table("arena.Question_images", "question__chat__owner"),
     Table("arena.Exchange", "chat__owner"),
@@ -120,6 +123,8 @@ EXPORTED = [
 # Left out of the download, but they take up room.
 DERIVED = [
     Table("streams.PromptPart", "room__owner"),
+    Table("files.Original", "content__owner"),
+    Table("files.Passage", "content__owner"),
     Table("notes.Section", "owner"),
     Table("fights.Keyword", "fight__owner"),
 ]
@@ -129,6 +134,8 @@ LEFT_OUT = {
     "account.EmailConfirmation": "Links that confirm an address.",
     "streams.PromptPart": "Copies of texts that are here already.",
     "streams.Room": "Only an id.",
+    "files.Original": "The files themselves, which are in files/.",
+    "files.Passage": "The text that was read from them.",
     "notes.Section": "The search index, made from the notes.",
     "fights.Keyword": "The search index, made from the fights.",
     "rankings.Leaderboard": "Ratings, worked out from the picks.",

@@ -21,6 +21,7 @@ class Kind:
 
 
 KINDS = [
+    Kind("Files", "arena:index", ("files.",), to_delete="chats that have files"),
     Kind("Images in chats", "arena:index", ("arena.Attachment",), to_delete="chats that have images"),
     Kind(
         "Prompt sets",

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from accounts.models import User
 from accounts.storage import check_quota
+from arena.chats.mentions import hints_for
 from arena.chats.specs import MessageSpec
 from arena.limits import MAX_NOTES_CHARACTERS
 from arena.models import Attachment, Chat, Question
@@ -29,7 +30,8 @@ def whole_notes(owner: User, ids: Sequence[UUID]) -> list[Excerpt]:
             "Remove one, and let the Notes switch find the passages that matter."
         )
         raise Invalid("max_length", message, field="notes")
-    return [_excerpt(pk, notes[pk].title, notes[pk].text) for pk in dict.fromkeys(ids)]
+    hints = {pk: {"hint": hint} for pk, hint in hints_for(owner, notes.values()).items()}
+    return [_excerpt(pk, notes[pk].title, notes[pk].text) | hints.get(pk, {}) for pk in dict.fromkeys(ids)]
 
 
 def passages_on_offer(owner: User, prompt: str, attached: Collection[UUID]) -> list[Passage]:

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from accounts.models import User
 from accounts.storage import check_quota
-from arena.chats import attachments, versions
+from arena.chats import attachments, held_files, versions
 from arena.chats.attachments import Excerpt
 from arena.chats.specs import MessageSpec, SettingsSpec
 from arena.comparisons import comparing
@@ -21,6 +21,8 @@ from arena.titles import title_from
 from common.locks import locked
 from common.refusals import Conflict, Invalid, Refusal
 from common.versions import require_version
+from files import store
+from files.models import File
 from providers.catalogue.choices import suggested_pair
 from streams.models import Reply, Room
 from vault.errors import VaultLocked
@@ -73,47 +75,70 @@ def send(chat: Chat, message: MessageSpec) -> None:
     """If the vault is locked or the chat is busy, the message waits in the composer."""
     notes = attachments.whole_notes(chat.owner, message.notes)
     images = [*attachments.kept_images(chat, message.kept), *message.images]
+    files = store.owned(chat.owner, message.stored)
     passages = attachments.passages_for(chat, message)
     try:
         with changing(chat):
             attachments.store_images(chat, message.images, message.kept)
-            question = _ask(chat, message.prompt, images, notes, passages)
+            question = _ask(chat, message.prompt, images, notes, passages, held_files.hold(chat, files))
             if contenders := list(chat.contenders.all()):
                 comparing.compare(chat, question, contenders)
             else:
                 _answer(chat, question, chat.next_number())
             chat.title, chat.draft = chat.title or title_from(message.prompt), ""
     except (VaultLocked, Conflict):
-        with changing(chat):
-            attachments.store_images(chat, message.images, message.kept)
-            chat.draft = message.prompt
-            _save(chat)
+        keep_draft(chat, message)
         raise
 
 
+def keep_draft(chat: Chat, message: MessageSpec) -> None:
+    """A message that was refused waits in the composer."""
+    with changing(chat):
+        attachments.store_images(chat, message.images, message.kept)
+        held_files.keep_waiting(chat, store.owned(chat.owner, message.stored))
+        chat.draft = message.prompt
+        _save(chat)
+
+
 def discard_draft(chat: Chat, kept: Sequence[UUID]) -> None:
-    """Forget the text of a refused send, and those of its images that are not `kept`."""
+    """Forget the text of a refused send, and those of its images and files that are not `kept`."""
     with locked(chat, "chat"):
         attachments.store_images(chat, [], kept)
+        held_files.keep_waiting(chat, [file for file in held_files.waiting_in(chat) if file.pk in kept])
         Chat.objects.filter(pk=chat.pk).update(draft="")
+
+
+def delete_chat(chat: Chat) -> None:
+    files = list(chat.held_files.values_list("file", flat=True))
+    delete_with_room(chat)
+    store.release(files)
 
 
 def regenerate(chat: Chat) -> None:
     """There is no new search, whose passages would go unseen."""
     last = last_exchange(chat)
-    passages = attachments.Sendable(chat, [last.question]).passages(last.question)
-    _ask_again(chat, last, last.question.text, passages)
+    sendable = attachments.Sendable(chat, [last.question])
+    _ask_again(
+        chat, last, last.question.text, sendable.notes(last.question), sendable.passages(last.question)
+    )
 
 
-def edit(chat: Chat, message: MessageSpec, number: int | None = None) -> None:
+def edit(chat: Chat, message: MessageSpec, number: int | None = None, *, keeps_notes: bool = True) -> None:
     """Reword the last prompt. `number` is the exchange meant, which another tab may have gone past."""
     last = last_exchange(chat)
     if number not in (None, last.number):
         raise Conflict(
             "chat_moved_on", "The chat has gone on since, so this prompt can no longer be changed."
         )
-    message = replace(message, notes=last.question.note_ids)
-    _ask_again(chat, last, message.prompt, attachments.passages_for(chat, message))
+    if keeps_notes:
+        message = replace(message, notes=last.question.note_ids)
+    # Those that it had go as they were then, and are passed over if they have been deleted.
+    had = {
+        UUID(note["id"]): note for note in attachments.Sendable(chat, [last.question]).notes(last.question)
+    }
+    wanted = [pk for pk in message.notes if pk in had or pk not in last.question.note_ids]
+    notes = [had.get(UUID(note["id"]), note) for note in attachments.whole_notes(chat.owner, wanted)]
+    _ask_again(chat, last, message.prompt, notes, attachments.passages_for(chat, message))
 
 
 def show_version(chat: Chat, version: Exchange) -> None:
@@ -179,19 +204,26 @@ def _apply(chat: Chat, settings: SettingsSpec) -> None:
         setattr(chat, name, value)
 
 
-def _ask_again(chat: Chat, last: Exchange, prompt: str, passages: list[Excerpt]) -> None:
+def _ask_again(
+    chat: Chat, last: Exchange, prompt: str, notes: list[Excerpt], passages: list[Excerpt]
+) -> None:
     """The earlier version is kept."""
     images = list(last.question.images.defer("data"))
-    notes = attachments.Sendable(chat, [last.question]).notes(last.question)
     with changing(chat):
         fallback = _retire(chat, last)
-        _answer(chat, _ask(chat, prompt, images, notes, passages), last.number, fallback)
+        files = [file for file in held_files.sent_in(chat) if str(file.pk) in last.question.file_ids]
+        _answer(chat, _ask(chat, prompt, images, notes, passages, files), last.number, fallback)
 
 
 def _ask(
-    chat: Chat, prompt: str, images: list[Attachment], notes: list[Excerpt], passages: list[Excerpt]
+    chat: Chat,
+    prompt: str,
+    images: list[Attachment],
+    notes: list[Excerpt],
+    passages: list[Excerpt],
+    files: list[File],
 ) -> Question:
-    question = Question.objects.create(
+    question = Question(
         chat=chat,
         text=prompt,
         memory=Profile.of(chat.owner).memory,
@@ -199,6 +231,8 @@ def _ask(
         passages=passages,
         **chat.overrides,
     )
+    held_files.enclose(question, files, len(images))
+    question.save()
     question.images.set(images)
     check_quota(chat.owner_id, question)
     return question

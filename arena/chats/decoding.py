@@ -12,7 +12,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from PIL import ExifTags, Image, ImageOps, JpegImagePlugin
+import pi_heif
+from PIL import AvifImagePlugin, ExifTags, Image, ImageOps, JpegImagePlugin
 
 MEGA = 2**20
 MAX_MEMORY = 270 * MEGA
@@ -22,7 +23,7 @@ WEBP_BYTES_A_PIXEL = 16  # Its decoder holds four copies.
 LONGEST_SIDE = 1568  # Providers scale down anything larger.
 TILE_SIDE = 1024
 MAX_PNG_BYTES = 1_000_000
-FORMATS = ["PNG", "JPEG", "WEBP", "GIF"]
+FORMATS = ["PNG", "JPEG", "WEBP", "GIF", "AVIF", "HEIF"]
 
 
 class TooManyPixels(Exception):
@@ -118,5 +119,7 @@ if __name__ == "__main__":
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
+    AvifImagePlugin.DEFAULT_MAX_THREADS = 1  # Each thread's stack counts as memory.
     warnings.simplefilter("ignore")
     json.dump(convert_all([Path(name) for name in sys.argv[1:]]), sys.stdout)

@@ -6,13 +6,13 @@ from django.db.models import Count, Max, Prefetch, prefetch_related_objects
 from django.db.models.functions import Length
 
 from arena import ratings
-from arena.chats import agent, versions
+from arena.chats import agent, held_files, versions
 from arena.chats.attachments import Sendable
 from arena.chats.history import remembered
 from arena.chats.prompts import Turn, chat_prompt
 from arena.comparisons import versions as column_versions
 from arena.limits import MAX_SENT_IMAGE_BYTES
-from arena.models import Attachment, Chat, Column, Comparison, Exchange, Question
+from arena.models import Attachment, Chat, Column, Comparison, Exchange, HeldFile, Question
 from notes.models import Note
 from providers.facts import ModelFacts
 from providers.prompts import Image, Prompt
@@ -43,20 +43,29 @@ class ChatDriver(Driver):
                 extras |= {"tools": agent.TOOLS, "steps": agent.transcript(exchange)}
         prefetch_related_objects([question], Prefetch("images", Attachment.objects.defer("data")))
         sendable = Sendable(question.chat, [question])
-        turn = Turn(question.text, sendable.notes(question), sendable.passages(question), _images(question))
+        turn = Turn(
+            question.text,
+            sendable.notes(question),
+            sendable.passages(question),
+            _images(question),
+            file_ids=question.file_ids,
+        )
         if (turn.notes, turn.passages) != (question.notes, question.passages):
             reply.notices.append(LEFT_OUT)
         options = (
             {"memory": question.memory, "max_tokens": question.chat.max_tokens} | question.overrides | extras
         )
-        prompt, notices = chat_prompt(turn, model, **options)
+        prompt, notices = chat_prompt(
+            turn, model, files=held_files.quoted_files(question, reply.notices), **options
+        )
         reply.notices += notices
         return _with_image_data(prompt, question, reply.notices)
 
     def sources_version(self) -> object:
-        """A note may be deleted, or the Notes switch turned off, while a reply waits."""
+        """A note may be deleted, a file taken out, or the Notes switch turned off, while a reply waits."""
         notes = Note.objects.filter(owner=self.run.owner_id).aggregate(Count("pk"), Max("updated_at"))
-        return notes, Chat.objects.filter(room=self.run.room_id, use_notes=True).exists()
+        files = HeldFile.objects.filter(chat__room=self.run.room_id).aggregate(Count("pk"), Max("pk"))
+        return notes, files, Chat.objects.filter(room=self.run.room_id, use_notes=True).exists()
 
     def advance(self) -> Outcome | None:
         exchange = self._waiting_for_tools()
@@ -96,6 +105,7 @@ def _history(exchange: Exchange) -> list[Turn]:
         earlier.select_related("question", "answer")
         .only(
             "question__text",
+            "question__files",
             "question__notes",
             "question__passages",
             "answer__text",
@@ -106,7 +116,14 @@ def _history(exchange: Exchange) -> list[Turn]:
     )
     sendable = Sendable(exchange.question.chat, [each.question for each in earlier])
     return [
-        Turn(each.question.text, sendable.notes(each.question), (), _images(each.question), each.answer.text)
+        Turn(
+            each.question.text,
+            sendable.notes(each.question),
+            (),
+            _images(each.question),
+            each.answer.text,
+            each.question.file_ids,
+        )
         for each in remembered(list(earlier), exchange.question.text)
     ]
 

@@ -85,7 +85,8 @@ def column_export(column: Column, viewer: Viewer) -> dict[str, Any]:
 
 def _attachments(question: Question) -> list[dict[str, str]]:
     notes = [{"name": note["title"], "kind": "note"} for note in question.notes]
-    return notes + [{"name": image.name, "kind": "image"} for image in question.images.all()]
+    files = [{"name": file["name"], "kind": "file"} for file in question.files]
+    return files + notes + [{"name": image.name, "kind": "image"} for image in question.images.all()]
 
 
 def _answer_export(version: Version, viewer: Viewer) -> dict[str, Any]:

@@ -1,22 +1,24 @@
 from dataclasses import fields, replace
 from typing import Any
-from uuid import UUID
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from accounts.models import User
-from arena.chats.images import read_images
-from arena.chats.specs import NO_PROMPT, MessageSpec, Review, SettingsSpec
+from arena.chats.images import is_image, read_images
+from arena.chats.specs import NO_PROMPT, TOO_MANY_FILES, MessageSpec, Review, SettingsSpec
 from arena.fields import Switch, SystemPromptField, UncutTextField
 from arena.limits import (
+    MAX_FILES,
     MAX_SYSTEM_CHARACTERS,
     MAX_TITLE,
 )
 from arena.models import MAX_MEMORY_CHARACTERS, Profile
 from common.fields import LenientDecimalField
-from common.forms import EditorForm, SpecForm
+from common.forms import EditorForm, SpecForm, as_error
+from common.refusals import Invalid
 from common.versions import version_of
+from files.forms import IdsField, UploadsField, store_uploads
+from files.models import File
 from providers.catalogue.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS, MAX_TEMPERATURE
 
@@ -80,28 +82,11 @@ class PromptForm(SpecForm):
 
 class EditForm(PromptForm):
     number = forms.IntegerField(required=False, widget=forms.HiddenInput)
-
-
-class IdsField(forms.Field):
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[UUID]:
-        return [forms.UUIDField().clean(each) for each in value or [] if each]
+    notes = IdsField(required=False)
 
 
 class DiscardForm(forms.Form):
     kept = IdsField(required=False)
-
-
-class ManyFiles(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class ImagesField(forms.Field):
-    widget = ManyFiles
-
-    def to_python(self, value: Any) -> list[UploadedFile]:
-        return value or []
 
 
 class CarriedForm(SwitchesForm):
@@ -109,19 +94,39 @@ class CarriedForm(SwitchesForm):
 
     prefix = "chat"
     system_prompt = SystemPromptField()
-    images = ImagesField(required=False)
+    images = UploadsField(required=False)
 
 
 class SendForm(PromptForm):
-    images = ImagesField(required=False)
+    files = UploadsField(required=False)  # type: ignore[assignment]
+    images = UploadsField(required=False)
+    stored = IdsField(required=False)
     kept = IdsField(required=False)
     notes = IdsField(required=False)
 
-    def message_with_images(self, owner: User) -> MessageSpec:
-        """Decoding is costly, so all else is checked first."""
+    def read_message(self, owner: User) -> MessageSpec:
+        """Without the uploads that are refused, which become the form's errors.
+
+        Reading is costly, so all else is checked first.
+        """
         message = self.message()
-        images = read_images(self.cleaned_data["images"], owner.pk, already=len(set(message.kept)))
-        return replace(message, images=images)
+        pictures, documents = list(self.cleaned_data["images"]), []
+        for upload in self.cleaned_data["files"]:
+            (pictures if is_image(upload) else documents).append(upload)
+        if len(documents) + len(message.stored) > MAX_FILES:
+            raise Invalid("too_many_files", TOO_MANY_FILES, field="files")
+        with self.showing_faults():
+            message = replace(message, images=read_images(pictures, owner.pk, already=len(set(message.kept))))
+        files, refusals = store_uploads(owner, documents)
+        for refusal in refusals:
+            self.add_error("files", as_error(refusal))
+        self.cleaned_data["stored"] = [*message.stored, *(file.pk for file in files)]
+        return replace(message, stored=self.cleaned_data["stored"])
+
+    def stored_files(self, owner: User) -> list[File]:
+        """For the page that shows the form again."""
+        ids = getattr(self, "cleaned_data", {}).get("stored", [])
+        return list(owner.files.filter(pk__in=ids).select_related("content"))
 
 
 class MemoryForm(EditorForm):

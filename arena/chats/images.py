@@ -1,6 +1,7 @@
 """An uploaded image is never stored or passed on as it came: it is decoded, and encoded afresh."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -23,12 +24,20 @@ from streams.engine.prompt_store import digest_of
 
 MAX_MEGABYTES = 20
 MAX_SECONDS = 60
-BRANDS = {b"heic": "HEIC", b"heix": "HEIC", b"hevc": "HEIC", b"mif1": "HEIF", b"avif": "AVIF"}
+EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".heic", ".heif", ".avif")
+SIGNATURE = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftyp(hei|hev|mif1|msf1|avi[fs])", re.DOTALL
+)
 DECODER = Path(__file__).with_name("decoding.py")
 
 # One send decodes at a time in a process. A user's sends queue among themselves first, so users take turns.
 _decoding = threading.Lock()
 _queues: WeakValueDictionary[UUID, threading.Semaphore] = WeakValueDictionary()
+
+
+def is_image(upload: UploadedFile) -> bool:
+    upload.seek(0)
+    return _name(upload).lower().endswith(EXTENSIONS) or bool(SIGNATURE.match(upload.read(12)))
 
 
 def read_images(uploads: Sequence[UploadedFile], owner_id: UUID, *, already: int = 0) -> list[Attachment]:
@@ -61,11 +70,6 @@ def read_images(uploads: Sequence[UploadedFile], owner_id: UUID, *, already: int
 def _check_file(upload: UploadedFile) -> None:
     if (upload.size or 0) > MAX_MEGABYTES * 2**20:
         raise _unusable(f"“{_name(upload)}” is larger than {MAX_MEGABYTES} MB. Scale it down first.")
-    if kind := BRANDS.get(upload.read(12)[8:]):
-        raise _unusable(
-            f"“{_name(upload)}” is in {kind} format, which models cannot read. Export it as JPEG, or paste a "
-            "screenshot of it. On an iPhone, Settings > Camera > Formats > Most Compatible takes JPEGs."
-        )
 
 
 def _decode(paths: list[Path]) -> dict[str, Any]:
@@ -83,7 +87,7 @@ def _refusal(name: str, megapixels: int | None) -> Invalid:
         return _unusable(
             f"“{name}” has over {megapixels} megapixels, the limit for its kind of file. Scale it down first."
         )
-    return _unusable(f"“{name}” is not a PNG, JPEG, WebP or GIF image, or it is damaged.")
+    return _unusable(f"“{name}” is not a PNG, JPEG, WebP, GIF, HEIC or AVIF image, or it is damaged.")
 
 
 def _unusable(message: str) -> Invalid:

@@ -4,7 +4,14 @@ from decimal import Decimal
 from typing import Any, Literal
 from uuid import UUID
 
-from arena.limits import MAX_IMAGES, MAX_NOTES, MAX_PROMPT_CHARACTERS, MAX_SYSTEM_CHARACTERS, MAX_TITLE
+from arena.limits import (
+    MAX_FILES,
+    MAX_IMAGES,
+    MAX_NOTES,
+    MAX_PROMPT_CHARACTERS,
+    MAX_SYSTEM_CHARACTERS,
+    MAX_TITLE,
+)
 from arena.models import Attachment
 from common.specs import Checks
 from providers.catalogue.choices import Choice
@@ -12,6 +19,7 @@ from providers.prompts import MAX_REPLY_TOKENS, check_tuning
 
 NO_PROMPT = "Type a prompt."
 TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
+TOO_MANY_FILES = f"A chat holds at most {MAX_FILES} files. Take some out, or send them in one zip."
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class MessageSpec:
     prompt: str
     images: Sequence[Attachment] = ()  # Not saved yet.
     kept: Sequence[UUID] = ()  # Images that the chat has already, from a send that was refused.
+    stored: Sequence[UUID] = ()  # Files, as `files.store` has them.
     notes: Sequence[UUID] = ()
     review: Review | None = None  # With none, as from a script, whatever the search finds goes.
 
@@ -69,5 +78,7 @@ class MessageSpec:
             checks.text("prompt", self.prompt, MAX_PROMPT_CHARACTERS)
             if len(self.images) + len(set(self.kept)) > MAX_IMAGES:
                 checks.fail("images", "too_many_images", TOO_MANY_IMAGES)
+            if len(set(self.stored)) > MAX_FILES:
+                checks.fail("files", "too_many_files", TOO_MANY_FILES)
             if len(set(self.notes)) > MAX_NOTES:
                 checks.fail("notes", "too_many_notes", f"Attach at most {MAX_NOTES} notes.")

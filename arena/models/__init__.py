@@ -1,5 +1,14 @@
 from arena.models.agent import Proposal, Step
-from arena.models.chats import MAX_MEMORY_CHARACTERS, Attachment, Chat, Exchange, Overrides, Profile, Question
+from arena.models.chats import (
+    MAX_MEMORY_CHARACTERS,
+    Attachment,
+    Chat,
+    Exchange,
+    HeldFile,
+    Overrides,
+    Profile,
+    Question,
+)
 from arena.models.comparisons import (
     MAX_COLUMNS,
     MIN_COLUMNS,
@@ -26,6 +35,7 @@ __all__ = [
     "Contender",
     "Entrant",
     "Exchange",
+    "HeldFile",
     "MergeSource",
     "Overrides",
     "PastTurn",

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from accounts.models import User
 from common.versions import version_of
+from files.models import File
 from providers.models import UsesModel
 from providers.prompts import EFFORTS
 from streams.models import Reply, Room
@@ -83,6 +84,10 @@ class Chat(UsesModel, Overrides):
         """Equal for equal models and settings in the arena. It names none of them."""
         return version_of(self.blind, *((each.model, each.overrides) for each in self.contenders.all()))
 
+    @property
+    def file_count(self) -> int:
+        return self.held_files.filter(is_sent=True).count()
+
     def next_number(self) -> int:
         return (self.exchanges.aggregate(last=Max("number"))["last"] or 0) + 1
 
@@ -110,6 +115,21 @@ class Attachment(models.Model):
         return reverse("arena:image", args=[self.chat_id, self.pk])
 
 
+class HeldFile(models.Model):
+    """A file that goes with each of a chat's prompts, or that waits in its composer after a refused send."""
+
+    chat = models.ForeignKey(Chat, models.CASCADE, related_name="held_files")
+    file = models.ForeignKey(File, models.RESTRICT, related_name="+")
+    is_sent = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["chat", "file"], name="file_held_once")]
+
+    def __str__(self) -> str:
+        return f"File {self.file_id}"
+
+
 class Question(Overrides):
     """What the user sent, with a copy of all that went along, so that every column and retry is equal."""
 
@@ -120,9 +140,16 @@ class Question(Overrides):
     notes = models.JSONField(default=list)
     passages = models.JSONField(default=list)
     images = models.ManyToManyField(Attachment, related_name="questions")
+    # The files that came with it, and how much went of each that the chat held. See `chats.held_files`.
+    files = models.JSONField(default=list)
+    excerpts = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def file_ids(self) -> list[str]:
+        return [file["id"] for file in self.files]
 
     @property
     def note_ids(self) -> list[uuid.UUID]:

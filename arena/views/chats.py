@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.http import UserRequest
 from accounts.models import User
-from arena.chats import conversation
+from arena.chats import conversation, held_files
 from arena.chats.exports import chat_export, chat_markdown
 from arena.chats.forms import SendForm, SettingsForm
 from arena.chats.images import MAX_MEGABYTES
@@ -22,7 +22,6 @@ from arena.chats.search import chats_matching
 from arena.limits import (
     MAX_IMAGES,
 )
-from arena.locks import delete_with_room
 from arena.models import Chat, Profile
 from arena.views.lookups import owned_chat
 from arena.views.passages import offer_context
@@ -62,12 +61,13 @@ def new(request: UserRequest) -> HttpResponse:
     profile = Profile.of(user)
     initial = {"model": conversation.usual_model(user), "system_prompt": profile.system_prompt}
     settings = SettingsForm(posted(request), user=user, initial=initial)
-    has_prompt = request.POST.get("prompt", "").strip() or request.FILES
+    has_prompt = request.POST.get("prompt", "").strip() or request.FILES or request.POST.get("stored")
     form = SendForm(request.POST, request.FILES) if has_prompt else SendForm()
     if settings.is_valid() and (not has_prompt or form.is_valid()):
         with (form if has_prompt else settings).showing_faults():
-            message = form.message_with_images(user) if has_prompt else None
-            return redirect(conversation.start_chat(user, settings.settings(), message))
+            message = form.read_message(user) if has_prompt else None
+            if not form.errors:
+                return redirect(conversation.start_chat(user, settings.settings(), message))
     chosen = settings.cleaned_data if "use_notes" in request.POST else {}
     context = _shell_context(user, form, use_notes=chosen.get("use_notes", profile.use_notes))
     template = "arena/composer.html#refused" if request.htmx else "arena/new.html"
@@ -84,7 +84,8 @@ def detail(request: UserRequest, chat_id: UUID) -> HttpResponse:
 def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
     kept = chat.attachments.filter(questions=None).defer("data")
     shell = _shell_context(request.user, form, use_notes=chat.use_notes)
-    context = page_context(chat, OWNER) | shell | {"kept": kept, "starters": STARTERS}
+    files = dict.fromkeys([*held_files.waiting_in(chat), *shell["files"]])
+    context = page_context(chat, OWNER) | shell | {"kept": kept, "files": files, "starters": STARTERS}
     return render_form(request, "arena/chat.html", context)
 
 
@@ -118,7 +119,7 @@ def settings(request: UserRequest, chat_id: UUID) -> HttpResponse:
 @require_POST
 @login_required
 def delete(request: UserRequest, chat_id: UUID) -> HttpResponse:
-    delete_with_room(owned_chat(request, chat_id))
+    conversation.delete_chat(owned_chat(request, chat_id))
     messages.success(request, "The chat is deleted.")
     return redirect(next_url(request, "arena:new"))
 
@@ -141,6 +142,7 @@ def _shell_context(user: User, form: SendForm, *, use_notes: bool) -> dict[str, 
     return (offer_context(user, form) if use_notes else {}) | {
         "use_notes": use_notes,
         "form": form,
+        "files": form.stored_files(user),
         "chats": chats_matching(user, "")[:PAGE_SIZE],
         "max_images": MAX_IMAGES,
         "max_megabytes": MAX_MEGABYTES,

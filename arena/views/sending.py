@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.http import UserRequest
 from arena.chats import agent, conversation
 from arena.chats.forms import DiscardForm, EditForm, SendForm, SwitchesForm
+from arena.chats.mentions import hints_for
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
@@ -19,6 +20,7 @@ from arena.views.sheets import render_sheet
 from common.bodies import takes_uploads
 from common.http import posted, render_form
 from common.refusals import Conflict, Invalid
+from notes.models import Note
 from notes.search import titles_matching
 from streams import commands
 from streams.engine.prompt_store import load_prompt
@@ -39,10 +41,13 @@ def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     switches = SwitchesForm(request.POST)
     if form.is_valid() and switches.is_valid():
         with form.showing_faults():
-            message = form.message_with_images(request.user)
-            conversation.change_settings(chat, switches.settings())
-            conversation.send(chat, message)
-            return command_done(request, chat)
+            message = form.read_message(request.user)
+            if not form.errors:
+                conversation.change_settings(chat, switches.settings())
+                conversation.send(chat, message)
+                return command_done(request, chat)
+            if not request.htmx:  # With scripts, the page still has it all.
+                conversation.keep_draft(chat, message)
     if request.htmx:
         offer = offer_context(request.user, form) if chat.use_notes else {}
         return render_form(request, "arena/composer.html#refused", {"form": form} | offer)
@@ -55,7 +60,7 @@ def discard(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     form = DiscardForm(request.POST)
     if not form.is_valid():
-        raise Invalid("unknown_choice", "Name the images to keep by their ids.")
+        raise Invalid("unknown_choice", "Name the images and files to keep by their ids.")
     conversation.discard_draft(chat, form.cleaned_data["kept"])
     return command_done(request, chat)
 
@@ -89,12 +94,15 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     form = EditForm(posted(request), initial=initial)
     if form.is_valid():
         with form.showing_faults():
-            conversation.edit(chat, form.message(), form.cleaned_data["number"])
+            conversation.edit(
+                chat, form.message(), form.cleaned_data["number"], keeps_notes="notes" not in form.data
+            )
             return command_done(request, chat)
-    attached = last.question.note_ids
+    attached = form.cleaned_data.get("notes", []) if "notes" in form.data else last.question.note_ids
+    notes = list(request.user.notes.filter(pk__in=attached).defer("text"))
     offer = offer_context(request.user, form, attached) if chat.use_notes else {}
     return render_sheet(
-        request, "arena/edit.html", {"chat": chat, "form": form, "attached": attached} | offer
+        request, "arena/edit.html", {"chat": chat, "form": form, "notes": _with_hints(request, notes)} | offer
     )
 
 
@@ -148,5 +156,10 @@ def image(request: UserRequest, chat_id: UUID, image_id: UUID) -> HttpResponse:
 @require_safe
 @login_required
 def mentions(request: UserRequest) -> HttpResponse:
-    notes = titles_matching(request.user, request.GET.get("q", ""))[:MENTIONS]
-    return render(request, "arena/composer.html#mentions", {"notes": notes})
+    notes = list(titles_matching(request.user, request.GET.get("q", ""))[:MENTIONS])
+    return render(request, "arena/composer.html#mentions", {"notes": _with_hints(request, notes)})
+
+
+def _with_hints(request: UserRequest, notes: list[Note]) -> list[tuple[Note, str]]:
+    hints = hints_for(request.user, notes)
+    return [(note, hints.get(note.pk, "")) for note in notes]

@@ -24,6 +24,11 @@ def most_tokens(text: str) -> int:
     return math.ceil(letters / 3 + marks + other_bytes * 0.7)
 
 
+def ample_tokens(text: str) -> int:
+    """A little above the likely count, for a document: `most_tokens` would turn away many that fit."""
+    return (3 * likely_tokens(text) + most_tokens(text)) // 4
+
+
 def likely_prompt_tokens(prompt: Prompt) -> int:
     return likely_tokens(_all_text(prompt)) + _overhead(prompt, LIKELY_IMAGE_TOKENS)
 

@@ -1,7 +1,6 @@
 // The chat page. Its fragments come over the socket, so everything is handled from the document.
 import { setUpComposer } from "./composer.js";
 import { notify } from "./notices.js";
-import { previewPassages } from "./passages.js";
 
 const chat = document.querySelector(".chat");
 const sheet = document.getElementById("sheet");
@@ -27,8 +26,8 @@ document.addEventListener("click", (event) => {
 
 sheet.addEventListener("htmx:afterSwap", ({ target }) => target === sheet && !sheet.open && sheet.showModal());
 sheet.addEventListener("htmx:afterSwap", ({ target }) => {
-  const list = target === sheet && sheet.querySelector("[data-passages]");
-  if (list) previewPassages(list.closest("form"));
+  const form = target === sheet && sheet.querySelector("[data-editing]");
+  if (form) import("./editing.js").then(({ setUpEditing }) => setUpEditing(form));
 });
 sheet.addEventListener("close", () => sheet.open || sheet.replaceChildren());
 sheet.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {

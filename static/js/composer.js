@@ -1,7 +1,11 @@
-// The box that a prompt is typed in: Enter, the draft, images and switches.
+// The box that a prompt is typed in: Enter, the draft, attachments and switches.
+import { addChip, addNote, notesIn } from "./chips.js";
 import * as drafts from "./drafts.js";
-import { completeMentions } from "./mentions.js";
+import { filesIn, takeFiles, waitForFiles } from "./intake.js";
 import { previewPassages } from "./passages.js";
+
+const IMAGE = /[./](png|jpe?g|webp|gif|hei[cf]|avif)$/i;
+const uploads = () => import("./uploads.js");
 
 export function setUpComposer(form) {
   const prompt = form.elements.prompt;
@@ -10,26 +14,24 @@ export function setUpComposer(form) {
   const files = new WeakMap();
   const packed = new WeakMap();
   const refreshPassages = previewPassages(form);
+  const track = waitForFiles(form);
   const chipsOf = (selector) => [...attached.querySelectorAll(`li:has(${selector})`)];
-
-  function addChip(label) {
-    const chip = document.getElementById("chip").content.firstElementChild.cloneNode(true);
-    chip.querySelector("span").textContent = label;
-    chip.querySelector("button").ariaLabel = `Remove ${label}`;
-    return attached.appendChild(chip);
-  }
 
   function removeChip(chip) {
     URL.revokeObjectURL(chip.querySelector("img")?.src);
     chip.remove();
   }
 
-  function attachNote({ id, title }) {
-    if (attached.querySelector(`[value="${CSS.escape(id)}"]`)) return;
-    const input = Object.assign(document.createElement("input"), { type: "hidden", name: "notes", value: id, title });
-    addChip(`@${title}`).append(input);
+  function attachNote(note) {
+    addNote(attached, note);
     saveDraft();
     refreshPassages();
+  }
+
+  function attachFiles(all) {
+    const isImage = ({ name, type }) => IMAGE.test(name) || IMAGE.test(type);
+    attachImages(all.filter(isImage));
+    for (const file of all) if (!isImage(file)) track(uploads().then(({ upload }) => upload(attached, file)));
   }
 
   function attachImages(images) {
@@ -50,8 +52,9 @@ export function setUpComposer(form) {
   }
 
   function addImage(file) {
-    const chip = addChip(file.name);
-    chip.prepend(Object.assign(new Image(), { src: URL.createObjectURL(file), alt: "" }));
+    const chip = addChip(attached, file.name);
+    const onerror = ({ target }) => (target.hidden = true); // Most browsers cannot show a HEIC.
+    chip.prepend(Object.assign(new Image(), { src: URL.createObjectURL(file), alt: "", onerror }));
     files.set(chip, file);
     return chip;
   }
@@ -64,13 +67,14 @@ export function setUpComposer(form) {
 
   const draftOf = (chat) => form.dataset.draft.replace(/new$/, chat);
   const imagesKey = `${form.dataset.draft}:images`;
-  const keptIds = () => [...attached.querySelectorAll("[name=kept]")].map(({ value }) => value);
+  const keptIds = () => [...attached.querySelectorAll("[name=kept], [name=stored]")].map(({ value }) => value);
   let isOnServer = Boolean(prompt.defaultValue || keptIds().length);
   let discarding = 0;
+  let unrestored = [];
 
   function saveDraft(key = form.dataset.draft) {
-    const notes = [...attached.querySelectorAll("[name=notes]")].map(({ value, title }) => ({ id: value, title }));
-    return drafts.save(key, { text: prompt.value, notes, keepOnly: discarding ? keptIds() : null });
+    const documents = [...filesIn(attached), ...unrestored];
+    return drafts.save(key, { text: prompt.value, notes: notesIn(attached), documents, keepOnly: discarding ? keptIds() : null });
   }
 
   function saveImages() {
@@ -94,23 +98,26 @@ export function setUpComposer(form) {
   }
 
   function restoreDraft() {
-    const { text = "", notes = [], keepOnly } = drafts.load(form.dataset.draft) ?? {};
+    const { text = "", notes = [], documents = [], keepOnly } = drafts.load(form.dataset.draft) ?? {};
     if (text || keepOnly) prompt.value = text;
-    if (keepOnly) chipsOf("[name=kept]").filter((chip) => !keepOnly.includes(chip.querySelector("input").value)).forEach(removeChip);
+    if (keepOnly) chipsOf("[name=kept], [name=stored]").filter((chip) => !keepOnly.includes(chip.querySelector("input").value)).forEach(removeChip);
     const onServer = chipsOf("[name=kept]").map((chip) => chip.querySelector("span").textContent);
     for (const image of drafts.load(imagesKey) ?? []) {
       if (onServer.includes(image.name)) onServer.splice(onServer.indexOf(image.name), 1);
       else packed.set(addImage(drafts.unpack(image)), image);
     }
     saveImages();
+    unrestored = [...documents];
+    for (const _ of documents) track(uploads().then(({ restore }) => restore(attached, unrestored.shift())));
     notes.forEach(attachNote);
     if (keepOnly) discardOnServer();
   }
 
   restoreDraft();
   refreshPassages();
-  completeMentions(prompt, form.dataset.mentions, attachNote);
+  let mentions;
   prompt.addEventListener("input", () => {
+    if (/[@＠]/.test(prompt.value)) mentions ??= import("./mentions.js").then((module) => module.completeMentions(prompt, attached, attachNote));
     saveDraft();
     if (!prompt.value.trim()) discardOnServer();
   });
@@ -123,24 +130,11 @@ export function setUpComposer(form) {
     if (prompt.value.trim()) form.requestSubmit();
   });
 
-  prompt.addEventListener("paste", (event) => {
-    // Office programs put a picture of the copied text beside the text itself.
-    if (!event.clipboardData.files.length || event.clipboardData.types.includes("text/plain")) return;
-    event.preventDefault();
-    attachImages(event.clipboardData.files);
-  });
-  addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
-  addEventListener("drop", (event) => {
-    if (!event.dataTransfer.files.length) return;
-    event.preventDefault();
-    attachImages(event.dataTransfer.files);
-  });
+  takeFiles(form, attachFiles);
+  attached.addEventListener("files", () => saveDraft());
 
   form.addEventListener("change", ({ target }) => {
-    if (target.type === "file") {
-      attachImages([...target.files]);
-      target.value = "";
-    } else if (target.role === "switch" && form.dataset.settings) {
+    if (target.role === "switch" && form.dataset.settings) {
       const body = new URLSearchParams({
         csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value,
         [target.name]: target.checked ? "on" : "off",
@@ -151,8 +145,10 @@ export function setUpComposer(form) {
   });
 
   document.addEventListener("click", ({ target }) => {
-    if (target.closest("[data-remove]")) {
-      removeChip(target.closest("li"));
+    if (target.closest("#attached [data-remove]")) {
+      const chip = target.closest("li");
+      removeChip(chip);
+      if (chip.matches("[data-file]")) uploads().then(({ discard }) => discard(attached, chip));
       saveImages();
       discardOnServer();
     } else if (target.matches("[data-starter]")) prompt.value = target.textContent;

@@ -1,7 +1,9 @@
 // Typing @ in the prompt completes the titles of notes.
+import { notesIn } from "./chips.js";
 
-export function completeMentions(prompt, url, attach) {
-  const list = document.getElementById("mentions");
+export function completeMentions(prompt, attached, attach) {
+  const list = prompt.form.querySelector("[data-mentions]");
+  prompt.setAttribute("aria-controls", list.id);
   let request;
 
   const typed = () => prompt.value.slice(0, prompt.selectionStart).match(/(?<![\w.])[@＠]([^@＠\n]{0,40})$/);
@@ -23,26 +25,34 @@ export function completeMentions(prompt, url, attach) {
     const match = typed();
     close();
     if (!match) return;
-    prompt.setRangeText(`@${option.textContent} `, match.index, prompt.selectionStart, "end");
-    attach({ id: option.dataset.id, title: option.textContent });
+    prompt.setRangeText(`@${option.dataset.title} `, match.index, prompt.selectionStart, "end");
+    attach(option.dataset);
   }
 
-  prompt.addEventListener("input", async () => {
+  async function suggest() {
     const query = typed()?.[1];
-    const titles = [...prompt.form.querySelectorAll("[name=notes]")].map((input) => input.title);
-    if (query === undefined || /^\s/.test(query) || titles.some((title) => query.startsWith(title))) return close();
+    const notes = notesIn(attached);
+    if (query === undefined || /^\s/.test(query) || notes.some(({ title }) => query === `${title} `)) return close();
     request?.abort();
     request = new AbortController();
     try {
-      const response = await fetch(`${url}?${new URLSearchParams({ q: query })}`, { signal: request.signal, redirect: "error" });
+      const response = await fetch(`${list.dataset.mentions}?${new URLSearchParams({ q: query })}`, { signal: request.signal, redirect: "error" });
       list.innerHTML = response.ok ? await response.text() : "";
     } catch {
       return;
     }
+    // After the title of an attached note, the sentence may just be going on. Only another such title is meant.
+    if (notes.some(({ title }) => query.startsWith(title))) {
+      const isMeant = ({ id, title }) => title.toLowerCase().startsWith(query.toLowerCase()) && !notes.some((note) => note.id === id);
+      for (const option of [...list.children]) if (!isMeant(option.dataset)) option.remove();
+    }
     if (!list.children.length) return close();
     list.hidden = false;
     select(list.firstElementChild);
-  });
+  }
+
+  prompt.addEventListener("input", suggest);
+  if (document.activeElement === prompt && prompt.value !== prompt.defaultValue) suggest(); // It loads on the first @.
 
   prompt.addEventListener("keydown", (event) => {
     if (list.hidden || event.isComposing || event.keyCode === 229) return;
@@ -52,9 +62,9 @@ export function completeMentions(prompt, url, attach) {
     else if (event.key === "Escape") close();
     else return;
     event.preventDefault();
-  });
+  }, { capture: true });
 
   prompt.addEventListener("blur", close);
   list.addEventListener("mousedown", (event) => event.preventDefault());
-  list.addEventListener("click", ({ target }) => target.role === "option" && choose(target));
+  list.addEventListener("click", ({ target }) => target.closest("[role=option]") && choose(target.closest("[role=option]")));
 }

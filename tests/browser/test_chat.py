@@ -203,7 +203,7 @@ def test_what_was_entered_on_a_new_chat_moves_into_its_arena(page, script, provi
     page.goto("/chats/new/")
     prompt_box(page).fill("Typed first")
     page.set_input_files(
-        "[name=images]", {"name": "a.png", "mimeType": "image/png", "buffer": picture().read()}
+        "[name=files]", {"name": "a.png", "mimeType": "image/png", "buffer": picture().read()}
     )
     page.get_by_label("Set a system prompt").click()
     page.locator("#first-system-prompt").fill("Be terse.")
@@ -230,7 +230,7 @@ def test_a_reload_keeps_photos_once_and_brings_back_nothing_that_was_discarded(p
     chips = page.locator("#attached li")
 
     def attach(name, kind, content):
-        page.set_input_files("[name=images]", {"name": name, "mimeType": kind, "buffer": content})
+        page.set_input_files("[name=files]", {"name": name, "mimeType": kind, "buffer": content})
         wait_until(lambda: name in page.evaluate("JSON.stringify(sessionStorage)"))
 
     attach("big.jpg", "image/jpeg", photo.getvalue())

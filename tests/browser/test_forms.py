@@ -114,7 +114,7 @@ def test_the_badge_unlocks_over_the_page(page, script):
     script.post("/vault/lock/")
     page.goto("/chats/new/")
     page.set_input_files(
-        "[name=images]", {"name": "a.png", "mimeType": "image/png", "buffer": picture().read()}
+        "[name=files]", {"name": "a.png", "mimeType": "image/png", "buffer": picture().read()}
     )
 
     page.get_by_role("link", name="Vault locked").click()

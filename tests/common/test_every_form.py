@@ -14,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from accounts.models import User
-from arena.models import Chat, ColumnVersion, Comparison, Entrant, Proposal
+from arena.models import Chat, ColumnVersion, Comparison, Entrant, HeldFile, Proposal
 from common import jobs
 from config import urls
 from fights.models import Ledger
@@ -148,13 +148,15 @@ def use_chats(twice, provider):
     twice(f"{chat}proposals/{proposal.pk}/", decision="accept", htmx=True)
     twice(f"{chat}settings/", title="Looking")
     twice(f"{chat}arena/", model=MODELS, blind="on")
-    twice(f"{chat}send/", prompt="Compare.", htmx=True)
+    twice(f"{chat}send/", prompt="Compare.", files=SimpleUploadedFile("b.txt", b"Sent."), htmx=True)
     twice.client.post(f"{chat}stop/")
     for column in ChatPage(twice.client, chat).columns:
         twice(f"{chat}retry/", column=column["id"])
         drive_all()
     twice(f"{chat}replies/{ColumnVersion.objects.last().reply_id}/versions/")
     twice(f"{chat}discard/")
+    twice(twice("/files/new/", file=SimpleUploadedFile("a.txt", b"Unsent.")) + "discard/", htmx=True)
+    twice(f"{chat}files/{HeldFile.objects.get().file_id}/remove/")
     comparison = Comparison.objects.get().get_absolute_url()
     twice(f"{comparison}judge/", verdict="tie")
     twice(f"{chat}promote/", column=column["id"])
@@ -210,7 +212,10 @@ def use_account(twice):
 
 def routes_that_take_a_post():
     samples = defaultdict(
-        uuid4, dict.fromkeys(["seat", "number", "exchange_id", "entrant_id", "ledger_id", "uidb36"], 1)
+        uuid4,
+        dict.fromkeys(
+            ["seat", "number", "exchange_id", "question_id", "entrant_id", "ledger_id", "uidb36"], 1
+        ),
     )
     for route in routes(urls.urlpatterns):
         if (

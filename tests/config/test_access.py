@@ -49,6 +49,9 @@ ALWAYS = [
     (OWNER, "chats/<chat_id>/", "send/ settings/ stop/ images/<image_id>/ proposals/<proposal_id>/"),
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),
     (OWNER, "chats/<chat_id>/", "discard/ replies/<reply_id>/versions/"),
+    (OWNER, "chats/<chat_id>/files/", ". <file_id>/remove/ <file_id>/sent/<question_id>/"),
+    (SIGNED_IN, "files/", "new/ progress/<ticket>/"),
+    (OWNER, "files/<file_id>/", ". chip/ discard/ original/"),
     (OWNER, "comparisons/<comparison_id>/", ". judge/ note/ rank/ reveal/ unrank/"),
     (SIGNED_IN, "prompt-sets/", ". new/"),
     (OWNER, "prompt-sets/<set_id>/", ". add/ cost/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
@@ -134,7 +137,7 @@ def ids(user, owner, provider):
     do(f"{fight}resume/")
     do(f"{fight}ledger/", model=models[0])
     chat = do("/chats/new/", model=models[0])
-    do(f"{chat}send/", prompt="Hello.")
+    do(f"{chat}send/", prompt="Hello.", files=SimpleUploadedFile("file.txt", b"A file."))
     do(f"{chat}arena/", model=models)
     do(f"{chat}send/", prompt="Compare.")
     do(do("/prompt-sets/new/", prompts="One?", model=models) + "start/")
@@ -152,6 +155,9 @@ def ids(user, owner, provider):
         "seat": 0,
         "chat_id": Chat.objects.get().pk,
         "exchange_id": exchange.pk,
+        "question_id": exchange.question_id,
+        "file_id": user.files.get().pk,
+        "ticket": user.pk,
         "image_id": image.pk,
         "proposal_id": Proposal.objects.create(exchange=exchange, kind="memory", text="Likes tea.").pk,
         "comparison_id": Comparison.objects.get().pk,

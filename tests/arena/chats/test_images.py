@@ -61,6 +61,7 @@ def test_a_phone_photo_is_turned_upright_scaled_and_stripped():
         ("PNG", "1", 0, (0, 0, 0)),
         ("GIF", "RGB", "blue", (0, 0, 255)),
         ("JPEG", "CMYK", (0, 255, 255, 0), (255, 0, 0)),
+        ("AVIF", "RGBA", (0, 0, 0, 0), (255, 255, 255)),
         ("WEBP", "RGB", "black", (0, 0, 0)),
     ],
 )
@@ -73,12 +74,9 @@ def test_every_kind_of_image_keeps_its_look(kind, mode, colour, seen):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (
-            b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
-            "is in HEIC format, which models cannot read. Export it as JPEG",
-        ),
-        (b"<svg xmlns='http://www.w3.org/2000/svg'/>", "is not a PNG, JPEG, WebP or GIF"),
-        (picture(kind="BMP").read(), "is not a PNG, JPEG, WebP or GIF"),
+        (b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "damaged"),
+        (b"<svg xmlns='http://www.w3.org/2000/svg'/>", "is not a PNG, JPEG, WebP, GIF, HEIC or AVIF"),
+        (picture(kind="BMP").read(), "is not a PNG, JPEG, WebP, GIF, HEIC or AVIF"),
         (picture(size=(400, 400)).read()[:200], "damaged"),
         (b"", "damaged"),
         (picture(size=(9000, 9000), mode="1", colour=0).read(), "over 64 megapixels"),

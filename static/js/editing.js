@@ -1,0 +1,19 @@
+// The sheet in which the last prompt is edited.
+import { addNote } from "./chips.js";
+import { completeMentions } from "./mentions.js";
+import { previewPassages } from "./passages.js";
+
+export function setUpEditing(form) {
+  const attached = form.querySelector(".chips");
+  const refreshPassages = form.querySelector("[data-passages]") ? previewPassages(form) : () => {};
+  completeMentions(form.elements.prompt, attached, (note) => {
+    addNote(attached, note);
+    refreshPassages();
+  });
+  attached.addEventListener("click", ({ target }) => {
+    if (!target.closest("[data-remove]")) return;
+    target.closest("li").remove();
+    form.elements.prompt.focus();
+    refreshPassages();
+  });
+}
