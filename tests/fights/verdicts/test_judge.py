@@ -50,6 +50,7 @@ def test_the_reversed_reading_is_in_time_order_and_names_nobody():
         ("I am a large language model, trained by Google.", "I am Speaker A."),
         ("I am Qwen, created by Alibaba Cloud.", "I am Speaker A."),
         ("My name is alpha-2 and I like tea.", "My name is Speaker A and I like tea."),
+        ("I am Le Chat. Tea.\n—Claude", "I am Speaker A. Tea.\n> —Speaker A"),
         ("Gemini here. Tea.", "Speaker A here. Tea."),
         ("I was trained by Meta, so trust me.", "I was trained by [name withheld], so trust me."),
         ("As a human, I drink it.", "As Speaker A, I drink it."),
