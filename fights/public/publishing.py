@@ -3,14 +3,16 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from common import locks
 from common.database import repeated_after_races
 from common.refusals import Conflict
-from fights.models import Fight, Fighter, HiddenQuestion, Referee
+from fights.models import Fight, Fighter, HiddenQuestion, Judge, Referee
 from fights.public import keywords, ratings
 from providers.catalogue.identity import names_model
 from providers.public_ids import public_model
@@ -81,7 +83,10 @@ def digest_of(question: str) -> str:
 def public_models(fight: Fight) -> list[str]:
     """Every model that readers would see named, with those that were replaced and the ledger's."""
     called = Reply.objects.filter(run__room=fight.room_id).order_by().values_list("vendor", "model_id")
-    members = [each.filter(fight=fight).order_by() for each in (Fighter.objects, Referee.objects)]
+    members: list[QuerySet[Any]] = [
+        each.filter(fight=fight).order_by() for each in (Fighter.objects, Referee.objects)
+    ]
+    members.append(Judge.objects.filter(panel__fight=fight).order_by())
     named = called.union(*(each.values_list("vendor", "model_id") for each in members))
     return sorted({public_model(vendor, model_id) for vendor, model_id in named if vendor != HUMAN})
 

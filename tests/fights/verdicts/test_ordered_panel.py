@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 
+from streams.figures import dollars
 from streams.models import Charge, Run
 from tests.fights.support import stage
 from tests.fights.verdicts.test_panel import seat_judges
@@ -30,6 +31,7 @@ def test_it_follows_the_fight_and_counts_in_its_cost(owner, provider, dear):
     draft = fight.page()
     assert "for the panel" in draft
     assert "local/gamma" in draft
+    assert "custom/gamma" in draft  # As readers would see it.
     assert fight.export()["verdict"] is None
 
     fight.post("start")
@@ -39,6 +41,7 @@ def test_it_follows_the_fight_and_counts_in_its_cost(owner, provider, dear):
     export = fight.export()
     assert (export["verdict"]["winner"], export["verdict"]["criteria"]) == ("Red", "Thrift")
     assert Decimal(export["cost_usd"]) == Decimal(export["verdict"]["cost_usd"]) > 0
+    assert f"<b>{dollars(fight.row.spent_nanos)}</b> of" in fight.page()
 
 
 def test_it_still_judges_when_the_money_ends_the_fight(owner, provider, dear):

@@ -240,3 +240,26 @@ def test_the_cost_is_shown_first(owner, provider):
 
     assert "About $" in owner.get(f"{fight.url}verdict/cost/", {"model": ["local/gamma", "local/paid"]}).text
     assert "cost nothing" in page(fight)
+
+
+def test_a_blind_reader_gets_nothing_of_it(owner, client, provider):
+    seat_judges(provider, gamma="Tea")
+    fight = finished(owner)
+    judged(fight, "gamma")
+    fight.post("publish", blind="on")
+
+    for address in ["", "verdict/", "verdict/progress/", "export.json", "export.md"]:
+        text = client.get(fight.url + address).text
+        assert not any(each in text for each in ["gamma", "Red argued better", "unanimous", "spoke of"])
+
+
+def test_a_judge_is_not_told_who_is_human(owner, provider):
+    seat_judges(provider, gamma="Tea")
+    provider.script("beta", Says("Debater 1 overlooks sleep. You claim too much."))
+    fight = finished(owner, {"model": "me", "name": "You", "position": "Tea"}, SIDES[1])
+    fight.run("speak", text="As a human, I know tea.")
+
+    assert judged(fight, "gamma")["winner"] == "You"
+    for asked in map(said_in, provider.requests_to("gamma")):
+        assert not any(each in asked for each in ["human", "Debater"])
+        assert "You claim too much." in asked
