@@ -21,7 +21,7 @@ class Ballot:
     @property
     def rating_note(self) -> str:
         """The same for every reader with these rights."""
-        if self._rates_nobody:
+        if self.rates_nobody:
             return f"Votes on this fight do not count on the leaderboard{self._because(self._choices)}."
         if self.viewer.is_owner:
             return "Your own vote shows in the tally, but does not count on the leaderboard."
@@ -33,7 +33,7 @@ class Ballot:
     @property
     def own_note(self) -> str:
         """For a reader who has seen behind a blind fight."""
-        if not self.fight.blind or self.viewer.is_blind or self.viewer.is_owner or self._rates_nobody:
+        if not self.fight.blind or self.viewer.is_blind or self.viewer.is_owner or self.rates_nobody:
             return ""
         if self.tally.mine_was_blind:
             return "You voted blind. If you change your vote now, it will not count on the leaderboard."
@@ -46,7 +46,7 @@ class Ballot:
         return [each.fighter for each in self.tally.options if each.fighter and each.is_offered]
 
     @property
-    def _rates_nobody(self) -> bool:
+    def rates_nobody(self) -> bool:
         return all(each.pk in self.unrated for each in self._choices)
 
     def _because(self, fighters: list[Fighter]) -> str:

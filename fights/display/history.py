@@ -103,7 +103,7 @@ class History:
             return Result(winner, "", why)
         if card and not card.scores:
             return Result(None, "No verdict", f"The deciding card is unscored: {unscored}.")
-        return Result(None, "A draw", "") if card else None
+        return Result(None, "A draw", "Neither fighter won both of the referee's readings.") if card else None
 
     @property
     def self_judged(self) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from fights.display.lineup import Member
 from fights.models import SPOKEN, Attempt, Card, Fighter, Question, Reading
+from fights.modes.base import Phase
 from fights.modes.tournament import Match
 from streams.models import Reply, Run
 from streams.viewers import SeenReply, Viewer
@@ -46,6 +47,12 @@ class ShownTurn:
     def side(self) -> str:
         """In a bracket, the latest one may be that of a later match."""
         return self.fighter.position or self.attempt.turn.position if self.opponent else self.member.side
+
+    @property
+    def milestone(self) -> str:
+        """Most turns are rebuttals, which need no label."""
+        phase = self.attempt.turn.phase
+        return "" if phase == Phase.REBUTTAL else phase.capitalize()
 
     @property
     def needs_model(self) -> bool:

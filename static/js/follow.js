@@ -15,7 +15,9 @@ const liveTurn = () =>
 const currentTurn = () => liveTurn() ?? last(".turn");
 const newestWords = () => (liveTurn() ?? document.getElementById("transcript")).getBoundingClientRect().bottom;
 
-let following = !location.hash && !location.search;
+// An address that leads to another part of the page is a wish to read that.
+const target = document.getElementById(location.hash.slice(1));
+let following = target ? Boolean(currentTurn()?.closest(".round").contains(target)) : !/round=\d/.test(location.search);
 let atFoot = false; // The reader is at the ballot or the question box, which the stream must not push away.
 let wasRunning = isRunning();
 let stillUntil = 0;
@@ -32,7 +34,7 @@ function noticeScrolling() {
   const rise = place.turn?.isConnected ? place.top - place.turn.getBoundingClientRect().top : scrollY - place.y;
   if (scrollY === place.y || Math.abs(rise) < 1) return;
   following = rise > 0 && newestWords() < innerHeight + ROOM_BELOW_PX;
-  atFoot = following && root.scrollHeight - scrollY - innerHeight < ROOM_BELOW_PX;
+  atFoot = following && isRunning() && root.scrollHeight - scrollY - innerHeight < ROOM_BELOW_PX;
   stillUntil = 0;
   rememberPlace();
 }
@@ -52,7 +54,6 @@ function openAtCurrentTurn() {
 }
 
 if (wasRunning) {
-  following ||= Boolean(location.hash) && Boolean(currentTurn()?.closest(".round").matches(":target, :has(:target)"));
   history.scrollRestoration = "manual";
   if (following) openAtCurrentTurn();
 }
@@ -68,6 +69,10 @@ document.addEventListener("htmx:wsAfterMessage", () => {
   const running = isRunning();
   const hasMovedOn = !running || currentTurn() !== place.turn;
   if (hasMovedOn) stillUntil = 0;
+  if (running && !wasRunning && newestWords() < innerHeight + ROOM_BELOW_PX) {
+    [following, atFoot] = [true, false];
+    scrollBy(0, Math.min(0, newestWords() - innerHeight / 2));
+  }
   if (following && (running || wasRunning) && performance.now() > stillUntil) keepUp();
   if (running !== wasRunning) history.scrollRestoration = running ? "manual" : "auto";
   wasRunning = running;

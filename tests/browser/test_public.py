@@ -44,9 +44,10 @@ def test_a_live_fight_is_published_watched_voted_on_reported_and_hidden(
     visitor.fill("[name=login]", reader.username)
     visitor.fill("[name=password]", PASSWORD)
     visitor.keyboard.press("Enter")
-    visitor.locator("#vote").get_by_role("button", name="Blue").click()
-    expect(visitor.get_by_role("button", name="Blue", pressed=True)).to_be_focused()
-    expect(page.locator(".tally")).to_contain_text("Blue 1")
+    expect(visitor.get_by_role("button", name="Blue", pressed=True)).to_be_visible()
+    expect(page.locator("#vote .tally")).to_contain_text("Blue 1")
+    visitor.locator("#vote").get_by_role("button", name="Red").click()
+    expect(visitor.get_by_role("button", name="Red", pressed=True)).to_be_focused()
 
     visitor.get_by_role("link", name="Report").click()
     visitor.get_by_label("Spam or advertising").check()

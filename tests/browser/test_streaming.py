@@ -25,7 +25,7 @@ def test_a_reload_mid_turn_shows_every_word_once(page, script, provider):
     assert page.locator(".prose").inner_text().split() == numbers(1, 200).split()
 
 
-def test_the_page_follows_only_a_reader_who_is_at_the_bottom(page, script, provider):
+def test_the_page_stays_put_for_a_reader_who_has_scrolled_away(page, script, provider):
     gate = threading.Event()
     provider.script("alpha", Says("Line.\n\n" * 60, gate=gate, rest="More.\n\n" * 60 + "End."))
     page.goto(script.start_fight(max_rounds=1))
