@@ -13,15 +13,25 @@ from streams.models import Reply, Run
 from streams.money import caps
 
 
-def ask_models(chat: Chat, models: Sequence[UsesModel], purpose: Reply.Purpose) -> list[Reply]:
+def ask_models(
+    chat: Chat, models: Sequence[UsesModel], purpose: Reply.Purpose, *, concealed: bool = False
+) -> list[Reply]:
     """Start a run in which each model answers once. The caller is `changing` the chat."""
-    is_comparison = purpose == Reply.Purpose.COLUMN
+    require_callable(chat, models)
+    run = start_run(chat, exclusive=purpose == Reply.Purpose.COLUMN)
+    return [commands.queue_reply(run, model, purpose, concealed=concealed) for model in models]
+
+
+def require_callable(chat: Chat, models: Sequence[UsesModel]) -> None:
     caps.require_prices_under_cap(chat.owner_id, models)
     commands.require_vault(chat.room, models)
-    run = start_run(chat, exclusive=is_comparison)
-    return [
-        commands.queue_reply(run, model, purpose, concealed=is_comparison and chat.blind) for model in models
-    ]
+
+
+def join_comparison(chat: Chat, model: UsesModel, purpose: Reply.Purpose, *, concealed: bool) -> Reply:
+    """One more reply joins the columns that are still streaming, rather than wait for them to end."""
+    going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
+    run = going.first() or start_run(chat, exclusive=True)
+    return commands.queue_reply(run, model, purpose, concealed=concealed)
 
 
 def start_run(chat: Chat, *, exclusive: bool = False) -> Run:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from arena.views import chats, comparisons, held_files, passages, profile, sending, versions
+from arena.views import chats, comparisons, held_files, merging, passages, profile, sending, versions
 
 app_name = "arena"
 of_chat = [
@@ -24,6 +24,9 @@ of_chat = [
     path("files/<uuid:file_id>/remove/", held_files.take_out, name="take_out"),
     path("files/<uuid:file_id>/sent/<int:question_id>/", held_files.excerpt, name="excerpt"),
     path("arena/", comparisons.arena, name="arena"),
+    path("threads/", comparisons.set_threads, name="threads"),
+    path("follow-up/", comparisons.follow_up, name="follow_up"),
+    path("merge/", merging.merge, name="merge"),
     path("retry/", comparisons.retry, name="retry"),
     path("promote/", comparisons.promote, name="promote"),
 ]

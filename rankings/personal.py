@@ -56,10 +56,14 @@ class Scorebook:
                 self.records[name][rival][TIED if rival in winners else WON] += 1
             elif rival in winners:
                 self.records[name][rival][LOST] += 1
-        for reply, name in names.items():
+        for last, name in names.items():
             # An answer that was cut short would look cheaper than its model is, unless that is free.
-            if reply.cost_nanos is not None and (reply.status == Reply.Status.DONE or not reply.cost_nanos):
-                self.costs[name].append(reply.cost_nanos)
+            self.costs[name] += [
+                reply.cost_nanos
+                for reply in [*pick.earlier.get(last, ()), last]
+                if reply.cost_nanos is not None
+                and (reply.status == Reply.Status.DONE or not reply.cost_nanos)
+            ]
 
     def standings(self, speeds: dict[str, Speed]) -> Standings:
         result = rate(self.tally)
@@ -82,8 +86,9 @@ def _speeds(user: User, entrants: Entrants) -> dict[str, Speed]:
     """Over every column and set answer. Those that were picked among would leave out the failures."""
     requests = (
         Request.objects.named()
-        .filter(Q(reply__column__isnull=False) | Q(reply__set_answer__isnull=False), user=user)
-        .annotate(**{name: F(f"reply__column__{name}") for name in SETTINGS})
+        .filter(Q(reply__column_version__isnull=False) | Q(reply__set_answer__isnull=False), user=user)
+        .exclude(reply__purpose=Reply.Purpose.MERGE)
+        .annotate(**{name: F(f"reply__column_version__column__{name}") for name in SETTINGS})
     )
     by_entrant = defaultdict(list)
     for request in requests.iterator():

@@ -74,6 +74,9 @@ class Driver:
         """When this changes, the prompts of the replies that wait for a slot or for money are built again."""
         return None
 
+    def on_replies_saved(self) -> None:
+        """Called under the run's lock, in the transaction that saves calls that have ended."""
+
     def on_halt(self) -> None:
         """Called under the run's lock as it pauses or finishes."""
 

@@ -8,8 +8,9 @@ from typing import Any
 from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
-from arena.comparisons.versions import replies_of
-from arena.models import Chat, Column, Comparison, Question
+from arena.comparisons.findings import Findings
+from arena.comparisons.turns import Entry, entries_at, threads_of
+from arena.models import Chat, Comparison, Question
 from arena.titles import title_from
 from common.refusals import Conflict
 from notes.models import Note
@@ -29,19 +30,24 @@ def _exchanges(chat: Chat) -> Iterator[tuple[Version, list[tuple[int, Version]]]
         yield current, [(number, each) for number, each in enumerate(versions, 1) if each is not current]
 
 
-def _other_replies(column: Column) -> list[tuple[int, Reply]]:
-    return [(number, each) for number, each in enumerate(replies_of(column), 1) if each != column.reply]
+def _other_replies(entry: Entry) -> list[tuple[int, Reply]]:
+    return [(number, each) for number, each in enumerate(entry.tries, 1) if each != entry.reply]
 
 
-def _rivals(version: Version) -> list[Column]:
-    """The columns that this answer was promoted over."""
+def _rivals(version: Version) -> list[Entry]:
+    """What the other columns answered at the turn that this answer was promoted from."""
     own = version.promoted_from
-    return [column for column in own.comparison.columns.all() if column != own] if own else []
+    entries = entries_at(own.column.comparison.columns.all(), own.past_turn_id) if own else []
+    return [entry for entry in entries if entry.version != own]
+
+
+def _findings(merge: Entry) -> Findings:
+    return Findings(merge, threads_of(merge.column.comparison))
 
 
 def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
     board = open_board(chat, viewer)
-    columns = board.columns if board else []
+    columns = board.turns[-1].entries if board else []
     beside_columns = board.viewer if board else viewer
 
     def answer(version: Version) -> dict[str, Any]:
@@ -58,7 +64,6 @@ def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
             {"role": "assistant"} | answer(current) | {"versions": versions},
         ]
     is_a_column = any(column.reply.model == chat.model for column in columns)
-    compared = board.comparison.question if board else None
     return {
         "title": chat.title,
         "model": (beside_columns if is_a_column else viewer).model_name(chat),
@@ -66,20 +71,53 @@ def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
         "temperature": chat.temperature,
         "effort": chat.effort or None,
         "max_tokens": chat.max_tokens,
+        "threads": chat.threads,
         "messages": messages,
-        "comparison": compared and {"prompt": compared.text, "attachments": _attachments(compared)},
+        "comparison": board and _comparison_export(board),
         "columns": [column_export(column, beside_columns) for column in columns],
     }
 
 
-def column_export(column: Column, viewer: Viewer) -> dict[str, Any]:
-    reply = column.reply
-    versions = [{"number": number} | reply_export(each, viewer) for number, each in _other_replies(column)]
-    return {
-        "id": column.pk,
-        "model": viewer.see(reply).model,
-        **reply_export(reply, viewer),
+def _comparison_export(board: ShownComparison) -> dict[str, Any]:
+    *earlier, latest = board.turns
+    exported = _asked_export(latest.question)
+    if earlier:
+        exported["earlier"] = [
+            _asked_export(turn.question)
+            | {"columns": [column_export(each, board.viewer) for each in turn.entries]}
+            for turn in earlier
+        ]
+    return exported
+
+
+def _asked_export(question: Question) -> dict[str, Any]:
+    return {"prompt": question.text, "attachments": _attachments(question)}
+
+
+def column_export(entry: Entry, viewer: Viewer) -> dict[str, Any]:
+    versions = [{"number": number} | reply_export(each, viewer) for number, each in _other_replies(entry)]
+    exported = {
+        "id": entry.column.pk,
+        "model": viewer.see(entry.reply).model,
+        **reply_export(entry.reply, viewer),
         "versions": versions,
+        "merged_from": [],
+    }
+    return exported | (_merge_export(_findings(entry)) if entry.column.is_merge else {})
+
+
+def _merge_export(findings: Findings) -> dict[str, Any]:
+    points = [
+        {
+            "kind": each.kind,
+            "text": each.text,
+            "quotes": [{"column": quote.column.pk, "text": quote.text} for quote in each.citations],
+        }
+        for each in findings.checked
+    ]
+    return {
+        "merged_from": [source.column.pk for source in findings.sources],
+        "analysis": {"points": points, "dropped_quotes": findings.dropped, "notes": findings.remarks},
     }
 
 
@@ -138,10 +176,8 @@ def _version(label: str, version: Version, viewer: Viewer) -> Iterator[str]:
     for proposal in version.proposals:
         yield f"**{proposal} ({proposal.status}):** {' '.join(proposal.title.split())}".rstrip()
         yield _quoted(proposal.text)
-    for column in _rivals(version):
-        name = _column_name(column, viewer)
-        yield from _answered(f"### Not promoted: {name}", viewer.see(column.reply))
-        yield from _set_aside(column, viewer)
+    for entry in _rivals(version):
+        yield from _column("### Not promoted: ", entry, viewer)
 
 
 def _quoted(text: str) -> str:
@@ -150,35 +186,52 @@ def _quoted(text: str) -> str:
 
 def comparison_markdown(board: ShownComparison) -> str:
     comparison = board.comparison
-    parts = _asked("## Prompt", comparison.question)
-    if comparison.verdict:
-        won = next((column for column in board.columns if column.pk == comparison.winner_id), None)
-        pick = f"{won.letter}, {won.reply.model}" if won else Comparison.Verdict(comparison.verdict).label
-        parts.append(f"**Pick:** {pick}{' (blind)' if board.pick and board.pick.blind else ''}")
-    for column in board.columns:
-        name = _column_name(column, board.viewer)
-        parts += _answered(f"## {name}", board.viewer.see(column.reply), *_marks(column, board))
-        parts += _set_aside(column, board.viewer)
+    parts: list[str] = []
+    for turn in board.turns:
+        parts += _asked("## Follow-up" if parts else "## Prompt", turn.question)
+        if comparison.verdict and turn is board.turns[comparison.picked_turns - 1]:
+            won = next((each for each in turn.entries if each.column.pk == comparison.winner_id), None)
+            pick = f"{won.column}, {won.reply.model}" if won else Comparison.Verdict(comparison.verdict).label
+            parts.append(f"**Pick:** {pick}{' (blind)' if board.pick and board.pick.blind else ''}")
+        for entry in turn.entries:
+            parts += _column("## ", entry, board.viewer, *_marks(entry, board))
     return "\n\n".join(parts) + "\n"
 
 
-def _set_aside(column: Column, viewer: Viewer) -> Iterator[str]:
-    others = _other_replies(column)
+def _column(label: str, entry: Entry, viewer: Viewer, *marks: str) -> Iterator[str]:
+    findings = _findings(entry) if entry.column.is_merge else None
+    seen, others = viewer.see(entry.reply), _other_replies(entry)
+    name = ": ".join(
+        filter(None, [f"Merge of {findings.letters}" if findings else entry.column.letter, seen.model])
+    )
+    yield from _answered(label + name, seen, *marks)
+    if findings:
+        yield from _analysis(findings)
     for number, each in others:
-        heading = f"### Version {number} of {len(others) + 1}, set aside: {_column_name(column, viewer)}"
-        yield from _answered(heading, viewer.see(each))
+        yield from _answered(
+            f"### Version {number} of {len(others) + 1}, set aside: {name}", viewer.see(each)
+        )
 
 
-def _column_name(column: Column, viewer: Viewer) -> str:
-    return ": ".join(filter(None, [column.letter, viewer.model_name(column.reply)]))
+def _analysis(findings: Findings) -> Iterator[str]:
+    yield from (f"*{remark}*" for remark in findings.remarks)
+    for finding in findings.checked:
+        yield f"**{finding.title}:** {finding.text}".rstrip()
+        yield from (_quoted(f"{each.column}: “{each.text}”") for each in finding.citations)
+    if findings.dropped:
+        yield f"*Quotes that were not found, and are left out: {findings.dropped}.*"
 
 
-def _marks(column: Column, board: ShownComparison) -> list[str]:
+def _marks(entry: Entry, board: ShownComparison) -> list[str]:
     if board.viewer.is_blind:
         return []
-    marks = [mark for mark in ("fastest", "cheapest") if getattr(board, mark) == column]
-    if column in board.cut:
-        marks.append("its prompt was cut" if column.reply.prompt_was_cut else "cut at its token limit")
+    column, reply = entry.column, entry.reply
+    latest = next((each for each in board.lettered if each.entry.version == entry.version), None)
+    marks = [mark for mark in ("fastest", "cheapest") if latest and getattr(board, mark) == column]
+    if latest:
+        marks.append(latest.totals)
+    if reply.was_cut and not reply.is_empty:
+        marks.append("its prompt was cut" if reply.prompt_was_cut else "cut at its token limit")
     return marks + [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
 
 
@@ -202,5 +255,5 @@ def save_as_note(comparison: Comparison) -> Note:
     board = ShownComparison(comparison, OWNER)
     if board.viewer.is_blind:
         raise Conflict("still_blind", "A note names the models. Make your pick first.")
-    title = f"Comparison: {title_from(comparison.question.text)}"
+    title = f"Comparison: {title_from(board.questions[0].text)}"
     return create_note(comparison.chat.owner, title, comparison_markdown(board), is_result=True)

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from django.db.models.functions import Length
+
 from arena.chats.prompts import QuotedFile, Turn, room_for_files
 from arena.chats.specs import TOO_MANY_FILES
 from arena.limits import MAX_FILES
 from arena.locks import changing
-from arena.models import Chat, HeldFile, Question
+from arena.models import Chat, Column, HeldFile, Question
 from common.refusals import Invalid
 from files import store
 from files.excerpts import excerpts_for
 from files.models import File
 from files.quoting import Excerpt, quoted
+from providers.calling.tokens import ample_tokens
 from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.prompts import Image
 
@@ -88,8 +91,11 @@ def excerpts_of(question: Question) -> list[Excerpt]:
     ]
 
 
-def quoted_files(question: Question, notices: list[str]) -> list[QuotedFile]:
+def quoted_files(question: Question, notices: list[str], room: int | None = None) -> list[QuotedFile]:
+    """What was settled for the question, or less if that would take more tokens than `room`."""
     excerpts = excerpts_of(question)
+    if room is not None and excerpts and sum(ample_tokens(quoted(each)) for each in excerpts) > room:
+        excerpts = excerpts_for([each.file for each in excerpts], question.text, room)
     if len(excerpts) < len(question.excerpts):
         notices.append("A file was left out, because you took it out of this chat.")
     if searched := [f"“{each.file.name}”" for each in excerpts if not each.is_whole]:
@@ -103,6 +109,12 @@ def _room(question: Question, images: int) -> int:
     turn = Turn(question.text, question.notes, question.passages, (Image("", b""),) * images)
     contenders = list(chat.contenders.all())
     latest = chat.exchanges.filter(is_current=True).values_list("question__text", "answer__text").last()
+    if contenders:  # In threads, the longest of the columns' last answers.
+        columns = Column.objects.filter(comparison__chat=chat, comparison__is_open=True)
+        answers = columns.order_by(Length("reply__text")).values_list(
+            "comparison__question__text", "reply__text"
+        )
+        latest = answers.last() or latest
     previous = [Turn(latest[0], answer=latest[1])] if latest and (chat.threads or not contenders) else []
     rooms = []
     for asked in contenders or [chat]:

@@ -4,10 +4,13 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
+from arena.chats.merge_offer import usual_offer
 from arena.chats.versions import counts_in
+from arena.comparisons import threads
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.versions import Place
 from arena.models import Attachment, Chat, Column, ColumnVersion, Comparison, Exchange, Step
+from arena.models.comparisons import ComparisonQuerySet
 from streams.models import Reply
 from streams.viewers import Viewer
 
@@ -21,8 +24,7 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
     going = [each for each in exchanges if each.answer.is_live or each.answer.run.is_live]
     unsettled = going or exchanges[-1:]  # The last can always be regenerated.
     counts = counts_in(chat, from_exchange)
-    columns = board.columns if board else []
-    shown = [each.answer for each in exchanges] + [each.reply for each in columns]
+    shown = [each.answer for each in exchanges] + (board.replies if board else [])
     streaming = Reply.objects.filter(run__room=chat.room_id, status=Reply.Status.STREAMING)
     offstage = list(streaming.exclude(pk__in=[each.pk for each in shown]).only("pk")) if is_live else []
     return {
@@ -37,6 +39,15 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
         "board": board,
         "offstage": offstage,
         "replies": shown + offstage,
+    } | (_offers(chat, board) if board else {})
+
+
+def _offers(chat: Chat, board: ShownComparison) -> dict[str, Any]:
+    comparison = board.comparison
+    return {
+        "can_go_on": threads.can_go_on(comparison, chat),
+        "is_missed_follow_up": not chat.threads and bool(threads.missed_by(comparison, chat)),
+        "merge_offer": None if board.is_live else usual_offer(chat, comparison),
     }
 
 
@@ -44,10 +55,10 @@ def current_exchanges(chat: Chat) -> QuerySet[Exchange]:
     columns = Column.objects.select_related("reply").defer("reply__html", "reply__text", "reply__reasoning")
     return (
         chat.exchanges.filter(is_current=True)
-        .select_related("question__comparison", "answer__run")
+        .select_related("question", "answer__run", "answer__column__comparison")
         .prefetch_related(
             _images("question__images"),
-            Prefetch("question__comparison__columns", columns),
+            Prefetch("answer__column__comparison__columns", columns),
             Prefetch("steps", Step.objects.select_related("reply")),
             "proposals",
         )
@@ -56,26 +67,25 @@ def current_exchanges(chat: Chat) -> QuerySet[Exchange]:
 
 def every_version(chat: Chat) -> QuerySet[Exchange]:
     """With all that `versions_of` and the exports read."""
-    return chat.exchanges.select_related("question", "answer__column__comparison").prefetch_related(
-        Prefetch("answer__column__comparison__columns", Column.objects.select_related("reply")),
-        _versions("answer__column__comparison__columns__versions"),
+    column = "answer__column_version__column"
+    return chat.exchanges.select_related("question", f"{column}__comparison").prefetch_related(
+        _versions(f"{column}__comparison__columns__versions"),
+        f"{column}__comparison__columns__sources",
+        f"{column}__comparison__past_turns",
         _images("question__images"),
-        _versions("answer__column__versions"),
+        _versions(f"{column}__versions"),
         Prefetch("steps", Step.objects.select_related("reply")),
         "proposals",
     )
 
 
-def with_columns(comparisons: QuerySet[Comparison]) -> QuerySet[Comparison]:
-    return comparisons.select_related("question", "chat", "winner").prefetch_related(
-        _images("question__images"),
-        Prefetch("columns", Column.objects.select_related("reply")),
-        _versions("columns__versions"),
-    )
+def with_columns(comparisons: ComparisonQuerySet) -> ComparisonQuerySet:
+    whole = comparisons.with_turns().select_related("chat", "winner")
+    return whole.prefetch_related(_images("question__images"), _images("past_turns__question__images"))
 
 
 def open_board(chat: Chat, viewer: Viewer) -> ShownComparison | None:
-    comparison = with_columns(chat.comparisons.filter(is_open=True)).first()
+    comparison = with_columns(Comparison.objects.filter(chat=chat, is_open=True)).first()
     return ShownComparison(comparison, viewer) if comparison else None
 
 

@@ -56,7 +56,7 @@ def chat_prompt(
     steps: Sequence[Message] = (),
     files: Sequence[QuotedFile] = (),
 ) -> tuple[Prompt, list[str]]:
-    """The prompt, and what the user should be told of it. A column passes no history, tools or steps."""
+    """The prompt, and what the user should be told of it. A column passes no tools or steps."""
     if turn.images and model.vision is False:
         raise Unsendable(NO_VISION)
     notices = []

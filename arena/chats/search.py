@@ -3,7 +3,7 @@ import re
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from accounts.models import User
-from arena.models import Chat, ColumnVersion, Comparison, Exchange, Question
+from arena.models import Chat, ColumnVersion, Comparison, Exchange, PastTurn, Question
 
 MAX_WORDS = 8
 
@@ -22,8 +22,11 @@ def chats_matching(user: User, query: str) -> QuerySet[Chat]:
         columns = ColumnVersion.objects.filter(_holds("reply__text", word))
         compared = columns.filter(column__comparison__chat=OuterRef("pk"))
         chats = chats.filter(_holds("title", word) | Exists(asked) | Exists(answered) | Exists(compared))
+        earlier = PastTurn.objects.filter(_holds("question__text", word), comparison=OuterRef("pk"))
         past = past.filter(
-            _holds("question__text", word) | Exists(columns.filter(column__comparison=OuterRef("pk")))
+            _holds("question__text", word)
+            | Exists(earlier)
+            | Exists(columns.filter(column__comparison=OuterRef("pk")))
         )
     return chats.annotate(found_in=Subquery(past.values("pk")[:1])) if words else chats
 

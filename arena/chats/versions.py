@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from arena.comparisons.versions import replies_of
-from arena.models import Chat, Column, Exchange, Proposal, Question, Step
+from arena.comparisons.turns import entry_of
+from arena.models import Chat, ColumnVersion, Exchange, Proposal, Question, Step
 from streams.models import Reply, Run
 
 
@@ -17,18 +17,18 @@ class Version:
     is_current: bool
     steps: tuple[Step, ...] = ()
     proposals: tuple[Proposal, ...] = ()
-    promoted_from: Column | None = None
+    promoted_from: ColumnVersion | None = None
 
 
 def versions_of(exchanges: list[Exchange]) -> list[Version]:
     """Oldest first. One that was promoted brings the other answers of its column."""
     found = []
     for each in exchanges:
-        column = getattr(each.answer, "column", None)
-        for reply in replies_of(column) if column else [each.answer]:
+        promoted = getattr(each.answer, "column_version", None)
+        for reply in entry_of(promoted).tries if promoted else [each.answer]:
             if reply == each.answer:
                 steps, proposals = tuple(each.steps.all()), tuple(each.proposals.all())
-                found.append(Version(each.question, reply, each.is_current, steps, proposals, column))
+                found.append(Version(each.question, reply, each.is_current, steps, proposals, promoted))
             else:
                 found.append(Version(each.question, reply, is_current=False))
     return found
@@ -38,8 +38,9 @@ def counts_in(chat: Chat, from_exchange: int) -> dict[int, int]:
     """How many `versions_of` gives for each number, without reading them."""
     counts: dict[int, int] = defaultdict(int)
     rows = chat.exchanges.filter(number__gte=from_exchange)
-    for number, _ in rows.values_list("number", "answer__column__versions"):
-        counts[number] += 1
+    turns = ["answer__column_version__past_turn", "answer__column_version__column__versions__past_turn"]
+    for number, own_turn, turn in rows.values_list("number", *turns):
+        counts[number] += turn == own_turn
     return counts
 
 

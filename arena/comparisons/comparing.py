@@ -7,16 +7,17 @@ from django.utils import timezone
 
 from accounts.storage import check_quota
 from arena import ratings
-from arena.comparisons import versions
+from arena.comparisons import threads, versions
+from arena.comparisons.questions import joined
 from arena.comparisons.specs import ArenaSpec
+from arena.comparisons.turns import earlier_answers
 from arena.locks import changing
 from arena.models import Chat, Column, ColumnVersion, Comparison, Contender, Exchange, Question
-from arena.runs import ask_models, start_run
+from arena.runs import ask_models, join_comparison, require_callable
 from common.refusals import Conflict, Invalid
 from common.versions import require_version
 from streams import commands
-from streams.models import Reply, Run
-from streams.money import caps
+from streams.models import Reply
 
 CLOSED = "This comparison is closed."
 
@@ -25,10 +26,11 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
     with changing(chat):
         if chat.contenders.exists():
             require_version(opened, chat.arena_version, "The line-up", reverse("arena:arena", args=[chat.pk]))
-        if opened and not arena.columns:
-            _keep_models(chat, blind=arena.blind)
+        chat.threads = arena.threads
+        if not arena.columns and (opened or arena.threads):
+            _keep_models(chat, blind=arena.blind if opened else chat.blind)
             return
-        earlier = [(each.model, each.overrides) for each in chat.contenders.all()]
+        earlier = chat.line_up
         chat.contenders.all().delete()
         chat.blind = arena.blind and bool(arena.columns)
         for column in arena.columns:
@@ -41,11 +43,14 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
             contender.use_model(column.model)
             contender.save()
             check_quota(chat.owner_id, contender)
-        # The picker must not cost the user a blind pick, nor any pick if it changed nothing.
-        is_same = earlier == [(each.model, each.overrides) for each in chat.contenders.all()]
-        owed = chat.comparisons.filter(is_open=True, verdict="").first()
-        if not (owed and arena.columns and (owed.blind or (is_same and not arena.blind))):
+        shown = chat.comparisons.filter(is_open=True).first()
+        if not (shown and arena.columns and _stays(shown, chat, is_same=earlier == chat.line_up)):
             _close_comparison(chat)
+
+
+def _stays(shown: Comparison, chat: Chat, *, is_same: bool) -> bool:
+    """The picker must not cost the user their threads, a blind pick, or any pick if it changed nothing."""
+    return shown.threads or shown.is_concealed or (is_same and (chat.threads or not shown.verdict))
 
 
 def _keep_models(chat: Chat, *, blind: bool) -> None:
@@ -55,14 +60,40 @@ def _keep_models(chat: Chat, *, blind: bool) -> None:
     chat.blind = blind
 
 
+def set_threads(chat: Chat, *, keep: bool) -> None:
+    """The answers on the page become each column's first turn when the next prompt is sent."""
+    with changing(chat):
+        if not chat.contenders.exists():
+            raise Conflict("not_in_arena", "Pick the arena's models first.")
+        chat.threads = keep
+
+
+def ask_as_follow_up(chat: Chat) -> None:
+    """Send a second prompt again, this time after the answers that the columns gave to the first."""
+    with changing(chat):
+        second = chat.comparisons.filter(is_open=True).first()
+        first = threads.missed_by(second, chat) if second else None
+        if not (second and first):
+            raise Conflict("nothing_to_follow", "These models have no earlier answers to go on from.")
+        _close_comparison(chat)
+        first.is_open = chat.threads = True
+        threads.follow_up(chat, first, joined([second.question]))
+
+
 def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None:
     """The caller is `changing` the chat."""
+    shown = chat.comparisons.filter(is_open=True).first()
+    if shown and chat.threads and threads.can_go_on(shown, chat):
+        threads.follow_up(chat, shown, question)
+        return
     chat.comparisons.update(is_open=False)
-    comparison = Comparison.objects.create(chat=chat, question=question, blind=chat.blind)
+    comparison = Comparison.objects.create(
+        chat=chat, question=question, blind=chat.blind, threads=chat.threads, line_up=chat.line_up
+    )
     if chat.blind:
         # Before the replies are queued, or the order in which they start would give it away.
         random.SystemRandom().shuffle(contenders)
-    replies = ask_models(chat, contenders, Reply.Purpose.COLUMN)
+    replies = ask_models(chat, contenders, Reply.Purpose.COLUMN, concealed=chat.blind)
     for position, (contender, reply) in enumerate(zip(contenders, replies, strict=True)):
         settings = {"temperature": chat.temperature, "effort": chat.effort} | contender.overrides
         column = Column.objects.create(comparison=comparison, position=position, reply=reply, **settings)
@@ -71,37 +102,42 @@ def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None
 
 def retry(chat: Chat, column: Column) -> None:
     with changing(chat):
-        _require_changeable(chat, column)
+        _refresh(chat, column)
+        _require_changeable(column, column.reply.column_version)
         comparison = column.comparison
         # Asking for the vault on behalf of one blind column would tell which connection it uses.
-        asked = comparison.columns.all() if comparison.blind else [column]
-        models = [each.reply for each in asked]
-        caps.require_prices_under_cap(chat.owner_id, models)
-        commands.require_vault(chat.room, models)
-        # It joins the columns that are still streaming, rather than wait for them to end.
-        going = chat.room.runs.live().filter(exclusive=True, wanted=Run.Wanted.RUN).select_for_update()
-        run = going.first() or start_run(chat, exclusive=True)
-        reply = commands.queue_reply(run, column.reply, Reply.Purpose.COLUMN, concealed=comparison.blind)
-        versions.add(column, reply)
+        is_hidden = comparison.blind and not column.is_merge
+        asked = comparison.columns.filter(merged_question=None) if is_hidden else [column]
+        require_callable(chat, [each.reply for each in asked])
+        purpose = Reply.Purpose.MERGE if column.is_merge else Reply.Purpose.COLUMN
+        versions.add(column, join_comparison(chat, column.reply, purpose, concealed=comparison.is_concealed))
 
 
 def show_version(chat: Chat, version: ColumnVersion) -> None:
     """The version on show is the one that is judged and promoted."""
     with changing(chat):
-        _require_changeable(chat, version.column)
+        version.refresh_from_db()
+        _refresh(chat, version.column)
+        _require_changeable(version.column, version)
         versions.show(version.column, version.reply)
 
 
-def _require_changeable(chat: Chat, column: Column) -> None:
-    _refresh(chat, column)
-    if not column.comparison.is_open:
-        raise Conflict("comparison_closed", CLOSED)
-    if column.comparison.verdict:
+def _require_changeable(column: Column, version: ColumnVersion) -> None:
+    comparison = column.comparison
+    _require_latest(comparison, version)
+    if comparison.verdict and not column.is_merge and comparison.picked_turns > comparison.past_turns.count():
         raise Conflict(
             "already_judged", "These answers have been judged. Send the prompt again for a fresh comparison."
         )
     if column.reply.is_live:
         raise Conflict("still_running", "This column is still being written.")
+
+
+def _require_latest(comparison: Comparison, version: ColumnVersion) -> None:
+    if not comparison.is_open:
+        raise Conflict("comparison_closed", CLOSED)
+    if version.past_turn_id:
+        raise Conflict("chat_moved_on", "The threads have gone on since this answer, so it stays as it is.")
 
 
 def _refresh(chat: Chat, column: Column) -> None:
@@ -110,29 +146,38 @@ def _refresh(chat: Chat, column: Column) -> None:
 
 
 def promote(chat: Chat, column: Column) -> None:
+    """The chat gains a column's whole thread. A merge is no pick, and brings no column's words."""
     with changing(chat):
         _refresh(chat, column)
         comparison, winner = column.comparison, column.reply
         if chat.exchanges.filter(answer=winner).exists():
             return
-        if not comparison.is_open:
-            raise Conflict("comparison_closed", CLOSED)
+        _require_latest(comparison, winner.column_version)
+        thread = [*earlier_answers(column), (column.merged_question or comparison.question, winner)]
+        has_text = not winner.is_live and any(answer.text.strip() for _, answer in thread)
         # Text that is streaming is on the page a moment before it is saved.
-        if winner.status != Reply.Status.STREAMING and not winner.text.strip():
+        if not (has_text or winner.status == Reply.Status.STREAMING):
             raise Conflict("no_answer", "This column has no answer to promote.")
-        if not comparison.verdict:
-            comparison.winner = column
-            _record(comparison, Comparison.Verdict.WINNER)
+        if column.is_merge:
+            Reply.objects.filter(column_version__column=column).update(concealed=False)
+        else:
+            _take_as_winner(chat, column)
         versions.show(column, winner)
         _close_comparison(chat, sparing=column)
         chat.contenders.all().delete()
-        chat.blind = False
-        Exchange.objects.create(
-            chat=chat, number=chat.next_number(), question=comparison.question, answer=winner
-        )
+        chat.blind = chat.threads = False
+        for number, (question, answer) in enumerate(thread, chat.next_number()):
+            Exchange.objects.create(chat=chat, number=number, question=question, answer=answer)
         chat.use_model(winner)
-        chat.temperature, chat.effort = column.temperature, column.effort
-        chat.system_prompt = column.system_prompt or chat.system_prompt
+
+
+def _take_as_winner(chat: Chat, column: Column) -> None:
+    comparison = column.comparison
+    if not comparison.verdict:
+        comparison.winner = column
+        _record(comparison, Comparison.Verdict.WINNER)
+    chat.temperature, chat.effort = column.temperature, column.effort
+    chat.system_prompt = column.system_prompt or chat.system_prompt
 
 
 def judge(comparison: Comparison, verdict: str) -> None:
@@ -176,6 +221,7 @@ def set_ranked(comparison: Comparison, *, ranked: bool) -> None:
 def _record(comparison: Comparison, verdict: str) -> None:
     _unconceal(comparison)
     comparison.verdict, comparison.picked_at = verdict, timezone.now()
+    comparison.picked_turns = comparison.past_turns.count() + 1
     comparison.save()
     ratings.refit(comparison.chat.owner_id)
 

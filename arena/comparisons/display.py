@@ -1,15 +1,55 @@
 """A comparison as it is shown. While it is blind, nothing here can tell which column is which model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from arena.comparisons.picks import Pick, has_answer, pick_in
-from arena.comparisons.versions import Place, replies_of
-from arena.models import Column, Comparison
+from arena.comparisons.findings import Findings
+from arena.comparisons.picks import Pick, can_be_rated, has_answer, pick_in
+from arena.comparisons.turns import ComparedTurn, Entry, questions_of, threads_of, turns_of
+from arena.comparisons.versions import Place
+from arena.models import Column, Comparison, Question
+from streams.figures import dollars, seconds
 from streams.models import Reply
 from streams.viewers import Viewer
 
 MAX_FIGHT_CHARACTERS = 20_000  # What the fight form takes for a topic or a position.
+
+
+@dataclass(frozen=True)
+class ShownColumn:
+    entry: Entry
+    is_settled: bool  # It can no longer be retried, nor another version put on show.
+    earlier: list[tuple[Question, Entry]] = field(default_factory=list)  # The rest of its thread.
+    findings: Findings | None = None  # A merge's.
+
+    @property
+    def place(self) -> Place:
+        return Place.among({reply.pk: reply for reply in self.entry.tries}, self.entry.reply.pk)
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [*(entry.reply for _, entry in self.earlier), self.entry.reply]
+
+    @property
+    def can_be_promoted(self) -> bool:
+        latest = self.entry.reply
+        if latest.is_live or self.entry.version.past_turn_id:
+            return latest.status == Reply.Status.STREAMING
+        return any(reply.text.strip() for reply in self.replies)
+
+    def total(self, figure: str) -> int | None:
+        values = [getattr(reply, figure) for reply in self.replies]
+        return None if None in values else sum(values)
+
+    @property
+    def totals(self) -> str:
+        """For a thread, and never while it is blind."""
+        if not self.earlier or any(reply.concealed or reply.is_live for reply in self.replies):
+            return ""
+        cost, duration = self.total("cost_nanos"), self.total("duration_ms")
+        about = "≈" if any(reply.estimated for reply in self.replies) else ""
+        price = "price unknown" if cost is None else about + dollars(cost) if cost else "free"
+        return f"All {len(self.replies)} turns: {price}" + (f" · {seconds(duration)}" if duration else "")
 
 
 @dataclass
@@ -18,32 +58,86 @@ class ShownComparison:
     reader: Viewer
 
     @cached_property
-    def columns(self) -> list[Column]:
-        return list(self.comparison.columns.all())
+    def turns(self) -> list[ComparedTurn]:
+        return turns_of(self.comparison)
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return questions_of(self.comparison)
+
+    @cached_property
+    def threads(self) -> dict[Column, list[Entry]]:
+        return threads_of(self.comparison)
 
     @property
-    def placed(self) -> list[tuple[Column, Place]]:
+    def columns(self) -> list[Column]:
+        """The lettered ones."""
+        return list(self.threads)
+
+    @cached_property
+    def lettered(self) -> list[ShownColumn]:
+        is_judged = bool(self.comparison.verdict) and self.comparison.picked_turns == len(self.questions)
         return [
-            (column, Place.among({reply.pk: reply for reply in replies_of(column)}, column.reply_id))
-            for column in self.columns
+            ShownColumn(thread[-1], is_judged, list(zip(self.questions, thread[:-1], strict=False)))
+            for thread in self.threads.values()
         ]
 
     @cached_property
+    def merges(self) -> list[ShownColumn]:
+        entries = [entry for turn in self.turns for entry in turn.entries if entry.column.is_merge]
+        return [
+            ShownColumn(entry, bool(entry.version.past_turn_id), findings=Findings(entry, self.threads))
+            for entry in entries
+        ]
+
+    @cached_property
+    def side_by_side(self) -> list[ShownColumn]:
+        """The lettered columns, and the latest merge of what they now show."""
+        return self.lettered + [each for each in self.merges if not each.entry.version.past_turn_id][-1:]
+
+    @property
+    def earlier_merges(self) -> list[ShownColumn]:
+        return [each for each in self.merges if each is not self.side_by_side[-1]]
+
+    @cached_property
+    def replies(self) -> list[Reply]:
+        """All that are on show."""
+        return [entry.reply for turn in self.turns for entry in turn.entries]
+
+    @cached_property
     def viewer(self) -> Viewer:
-        return self.reader.facing(column.reply for column in self.columns)
+        return self.reader.facing(self.replies)
 
     @property
     def is_live(self) -> bool:
-        return any(column.reply.is_live for column in self.columns)
+        return any(reply.is_live for reply in self.replies)
+
+    @property
+    def has_two_answers(self) -> bool:
+        ended = [each.entry.reply for each in self.lettered if not each.entry.reply.is_live]
+        return sum(bool(reply.text.strip()) for reply in ended) > 1
 
     @cached_property
     def pick(self) -> Pick | None:
-        return pick_in(self.comparison, self.columns)
+        return pick_in(self.comparison)
 
     @cached_property
-    def cut(self) -> list[Column]:
+    def cut(self) -> dict[Column, Reply]:
         """Those whose prompt or answer was cut, and that no pick counts for or against."""
-        return [column for column in self.columns if column.reply.was_cut and not column.reply.is_empty]
+        return {
+            each.column: each.reply for each in self._judged if each.reply.was_cut and not each.reply.is_empty
+        }
+
+    @property
+    def gapped(self) -> list[Column]:
+        """Threads that lack an answer at some turn. No pick counts for or against them either."""
+        lacking = {each.column for each in self._judged if not can_be_rated(each.reply)} - set(self.cut)
+        return [column for column in self.columns if column in lacking and len(self.questions) > 1]
+
+    @property
+    def _judged(self) -> list[Entry]:
+        turn_count = self.comparison.picked_turns if self.comparison.verdict else None
+        return [entry for thread in self.threads.values() for entry in thread[:turn_count]]
 
     @cached_property
     def fastest(self) -> Column | None:
@@ -55,10 +149,13 @@ class ShownComparison:
         return self._least("cost_nanos")
 
     def _least(self, figure: str) -> Column | None:
-        """Among finished answers, since one that was cut short is quick and cheap for no merit."""
-        done = [each for each in self.columns if each.reply.status == Reply.Status.DONE]
-        done = [column for column in done if column not in self.cut]
-        known = {column: value for column in done if (value := getattr(column.reply, figure)) is not None}
+        """Among threads of finished answers: one that was cut short is quick and cheap for no merit."""
+        known = {
+            each.entry.column: value
+            for each in self.lettered
+            if all(reply.status == Reply.Status.DONE and not reply.was_cut for reply in each.replies)
+            and (value := each.total(figure)) is not None
+        }
         if self.viewer.is_blind or len(known) < 2:
             return None
         best, second, *_ = sorted(known, key=known.__getitem__)
@@ -66,22 +163,23 @@ class ShownComparison:
 
     @cached_property
     def fight_fields(self) -> dict[str, str | int]:
-        """The form post that has each model defend its answer. It holds no memory, note or image."""
-        answered = [column for column in self.columns if has_answer(column.reply)]
+        """The form post that has each model defend its latest answer. It holds no memory, note or image."""
+        answered = [each.entry for each in self.lettered if has_answer(each.entry.reply)]
         if self.viewer.is_blind or self.is_live or len(answered) < 2:
             return {}
         fields: dict[str, str | int] = {
-            "topic": _clipped(self.comparison.question.text),
+            "topic": _clipped("\n\nThen: ".join(question.text for question in self.questions)),
             "from_arena": 1,
             "mode": "duel" if len(answered) == 2 else "free-for-all",
             "fighters-TOTAL_FORMS": len(answered),
             "fighters-INITIAL_FORMS": 0,
         }
-        for seat, column in enumerate(answered):
+        for seat, entry in enumerate(answered):
+            column, reply = entry.column, entry.reply
             fields |= {
-                f"fighters-{seat}-model": column.reply.model,
+                f"fighters-{seat}-model": reply.model,
                 f"fighters-{seat}-name": f"Answer {column.letter}",
-                f"fighters-{seat}-position": _clipped(f"The best answer is: {column.reply.text.strip()}"),
+                f"fighters-{seat}-position": _clipped(f"The best answer is: {reply.text.strip()}"),
                 f"fighters-{seat}-persona": column.system_prompt,
                 f"fighters-{seat}-temperature": "" if column.temperature is None else str(column.temperature),
                 f"fighters-{seat}-effort": column.effort,

@@ -28,6 +28,7 @@ class ArenaForm(EditorForm):
     """Each column's fields come under the same names, in order. A formset would ask more of a script."""
 
     blind = Switch(required=False)
+    threads = Switch(required=False)
 
     def __init__(self, data: QueryDict | None, *, user: User, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
@@ -48,13 +49,17 @@ class ArenaForm(EditorForm):
 
     def spec(self) -> ArenaSpec:
         columns = [ColumnSpec(**form.cleaned_data) for form in self.columns if form.cleaned_data["model"]]
-        return ArenaSpec(columns, self.cleaned_data["blind"])
+        return ArenaSpec(columns, self.cleaned_data["blind"], self.cleaned_data["threads"])
 
     def place_of(self, field: str) -> tuple[forms.BaseForm, str]:
         match field.split("."):
             case ["columns", index, name]:
                 return self.columns[int(index)], name
         return self, field
+
+
+class ThreadsForm(forms.Form):
+    threads = Switch(required=False)
 
 
 def _rows(data: QueryDict) -> list[dict[str, str]]:

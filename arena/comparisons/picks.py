@@ -1,7 +1,7 @@
 """A user's picks and checked prompts, as the rankings count them."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
@@ -9,8 +9,8 @@ from operator import attrgetter
 from django.db.models import Prefetch
 
 from accounts.models import User
-from arena.comparisons.versions import replies_of
-from arena.models import Column, ColumnVersion, Comparison, Overrides
+from arena.comparisons.turns import threads_of
+from arena.models import ColumnVersion, Comparison, Overrides
 from arena.promptsets.lines import Line, lines_of
 from providers.catalogue.identity import names_model
 from streams.models import Reply
@@ -21,7 +21,8 @@ class Pick:
     """One comparison, or one prompt of a set. In a tie all its answers win, and if all were bad none does.
 
     `replies` are those that can be rated, at least two. One that failed or was cut is not among them; an
-    empty one is, and so is a loser that the promote stopped part-way. A model may appear twice.
+    empty one is, and so is a loser that the promote stopped part-way. A model may appear twice. A thread is
+    rated as its last answer, and only if every one of its answers can be. A merge is never rated.
     """
 
     replies: list[Reply]
@@ -30,6 +31,7 @@ class Pick:
     picked_at: datetime
     is_check: bool = False  # Sparring settled it, and not the user.
     settings: dict[Reply, Overrides] = field(default_factory=dict)
+    earlier: dict[Reply, list[Reply]] = field(default_factory=dict)  # What came before each in its thread.
 
 
 def picks_of(user: User) -> Iterable[Pick]:
@@ -52,37 +54,42 @@ def _pick_in_line(line: Line) -> Pick:
 
 
 def _picks_in_chats(user: User) -> Iterable[Pick]:
-    columns = Column.objects.select_related("reply").defer("reply__html", "reply__prompt", "reply__reasoning")
-    set_aside = ColumnVersion.objects.filter(reply__column=None).select_related("reply")
+    unread = ["analysis", "reply__html", "reply__prompt", "reply__reasoning"]
+    versions = ColumnVersion.objects.select_related("reply").defer(*unread)
     comparisons = (
         Comparison.objects.filter(chat__owner=user, is_ranked=True)
         .exclude(verdict="")
         .order_by("picked_at")
-        .prefetch_related(Prefetch("columns", columns), Prefetch("columns__versions", set_aside))
+        .prefetch_related("past_turns", Prefetch("columns__versions", versions))
     )
-    for comparison in comparisons.iterator(chunk_size=200):
-        if pick := pick_in(comparison, list(comparison.columns.all())):
-            yield pick
+    return filter(None, map(pick_in, comparisons.iterator(chunk_size=200)))
 
 
-def pick_in(comparison: Comparison, columns: Sequence[Column]) -> Pick | None:
+def pick_in(comparison: Comparison) -> Pick | None:
     """None if there has been no pick, or it was not between two answers that can be rated."""
-    rated = [column for column in columns if _can_be_rated(column.reply)]
+    threads = threads_of(comparison, comparison.picked_turns)
+    rated = {
+        column: [entry.reply for entry in thread]
+        for column, thread in threads.items()
+        if thread and all(can_be_rated(entry.reply) for entry in thread)
+    }
     is_tie = comparison.verdict == Comparison.Verdict.TIE
     winners = [
-        column.reply
-        for column in rated
-        if (is_tie or column.pk == comparison.winner_id) and not column.reply.is_empty
+        replies[-1]
+        for column, replies in rated.items()
+        if (is_tie or column.pk == comparison.winner_id) and not replies[-1].is_empty
     ]
     is_all_bad = comparison.verdict == Comparison.Verdict.ALL_BAD
     if comparison.picked_at is None or len(rated) < 2 or not (winners or is_all_bad):
         return None
+    tries = (reply for thread in threads.values() for entry in thread for reply in entry.tries)
     return Pick(
-        replies=[column.reply for column in rated],
+        replies=[replies[-1] for replies in rated.values()],
         winners=winners,
-        blind=comparison.blind and not any(map(_gave_itself_away, columns)),
+        blind=comparison.blind and not any(map(names_itself, tries)),
         picked_at=comparison.picked_at,
-        settings={column.reply: column for column in rated},
+        settings={replies[-1]: column for column, replies in rated.items()},
+        earlier={replies[-1]: replies[:-1] for replies in rated.values()},
     )
 
 
@@ -91,12 +98,8 @@ def has_answer(reply: Reply) -> bool:
     return reply.origin == Reply.Origin.CALLED and bool(reply.text.strip()) and not is_lost
 
 
-def _can_be_rated(reply: Reply) -> bool:
+def can_be_rated(reply: Reply) -> bool:
     return reply.is_empty or (has_answer(reply) and not reply.was_cut)
-
-
-def _gave_itself_away(column: Column) -> bool:
-    return any(map(names_itself, {column.reply, *replies_of(column)}))
 
 
 def names_itself(reply: Reply) -> bool:

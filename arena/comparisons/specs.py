@@ -25,6 +25,7 @@ class ArenaSpec:
 
     columns: Sequence[ColumnSpec]
     blind: bool = False
+    threads: bool = False
 
     def __post_init__(self) -> None:
         with Checks() as checks:

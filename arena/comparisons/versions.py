@@ -25,11 +25,6 @@ class Place:
         return cls(index + 1, len(ids), around[index], around[index + 2], setback)
 
 
-def replies_of(column: Column) -> list[Reply]:
-    """Oldest first."""
-    return [version.reply for version in column.versions.all()]
-
-
 def add(column: Column, reply: Reply) -> None:
     ColumnVersion.objects.create(column=column, reply=reply)
     show(column, reply, fallback=_better(column))
@@ -44,6 +39,11 @@ def show(column: Column, reply: Reply, *, fallback: Reply | None = None) -> None
 def keep_the_better(run: Run) -> None:
     """Once a run's retries have ended."""
     for column in Column.objects.filter(reply__run=run).exclude(fallback=None):
+        settle(column)
+
+
+def settle(column: Column) -> None:
+    if column.fallback_id:
         show(column, _better(column))
 
 

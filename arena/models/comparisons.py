@@ -1,7 +1,7 @@
 import uuid
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Prefetch, Q
 from django.urls import reverse
 
 from arena.models.chats import Chat, Overrides, Question
@@ -21,6 +21,16 @@ class Contender(UsesModel, Overrides):
 
     def __str__(self) -> str:
         return self.model
+
+
+class ComparisonQuerySet(models.QuerySet["Comparison"]):
+    def with_turns(self) -> "ComparisonQuerySet":
+        """With all that `arena.comparisons.turns` reads."""
+        return self.select_related("question").prefetch_related(
+            Prefetch("past_turns", PastTurn.objects.select_related("question")),
+            Prefetch("columns__versions", ColumnVersion.objects.select_related("reply")),
+            "columns__sources",
+        )
 
 
 class Comparison(models.Model):
@@ -46,6 +56,8 @@ class Comparison(models.Model):
     is_ranked = models.BooleanField(default=True)  # False once the user takes the pick out.
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = ComparisonQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["chat"], condition=Q(is_open=True), name="one_open_comparison")
@@ -56,6 +68,10 @@ class Comparison(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("arena:comparison", args=[self.pk])
+
+    @property
+    def is_concealed(self) -> bool:
+        return self.blind and not self.verdict
 
 
 class PastTurn(models.Model):

@@ -20,8 +20,8 @@ from arena.chats.forms import CarriedForm
 from arena.chats.images import read_images
 from arena.comparisons import comparing
 from arena.comparisons.display import ShownComparison
-from arena.comparisons.forms import ArenaForm
-from arena.models import Chat, Comparison
+from arena.comparisons.forms import ArenaForm, ThreadsForm
+from arena.models import Chat, Column, Comparison
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
 from common.bodies import takes_uploads
@@ -37,7 +37,7 @@ PAGE_SIZE = 25
 @login_required
 def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    initial = _line_up(request.user, chat) | {"version": chat.arena_version}
+    initial = _line_up(request.user, chat) | {"threads": chat.threads, "version": chat.arena_version}
     form = ArenaForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
         with form.showing_faults():
@@ -59,6 +59,23 @@ def new_arena(request: UserRequest) -> HttpResponse:
             images = read_images(carried.cleaned_data["images"], request.user.pk)
             return redirect(conversation.start_arena(request.user, form.spec(), carried.settings(), images))
     return render_sheet(request, "arena/pick.html", {"form": form})
+
+
+@require_POST
+@login_required
+def set_threads(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = owned_chat(request, chat_id)
+    form = ThreadsForm(request.POST)
+    comparing.set_threads(chat, keep=form.is_valid() and form.cleaned_data["threads"])
+    return command_done(request, chat)
+
+
+@require_POST
+@login_required
+def follow_up(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = owned_chat(request, chat_id)
+    comparing.ask_as_follow_up(chat)
+    return command_done(request, chat)
 
 
 @require_POST
@@ -143,7 +160,8 @@ def _line_up(user: User, chat: Chat | None) -> dict[str, Any]:
         return {"columns": rows, "blind": chat.blind}
     first = chat.model if chat else conversation.usual_model(user)
     last = Comparison.objects.filter(chat__owner=user).order_by("-created_at").first()
-    columns = last.columns.filter(reply__concealed=False).exclude(reply__connection=None) if last else []
+    named = Column.objects.filter(comparison=last, merged_question=None, reply__concealed=False)
+    columns = named.exclude(reply__connection=None) if last else []
     known = [column.reply.model for column in columns] or choices.suggested_pair(user)
     others = [model for model in known if model != first] or known
     return {"columns": [{"model": model} for model in [first, *others][: max(2, len(known))]]}

@@ -12,7 +12,7 @@ from arena.chats import conversation
 from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons import comparing
-from arena.comparisons.versions import replies_of
+from arena.comparisons.turns import entry_of, question_of
 from arena.models import ColumnVersion
 from arena.views.lookups import owned_chat
 from arena.views.sheets import render_sheet
@@ -42,7 +42,7 @@ def of_column(request: UserRequest, chat_id: UUID, reply_id: UUID) -> HttpRespon
     if request.method == "POST":
         comparing.show_version(chat, version)
         return command_done(request, chat)
-    column, comparison = version.column, version.column.comparison
-    versions = [Version(comparison.question, each, each.pk == column.reply_id) for each in replies_of(column)]
+    comparison, entry = version.column.comparison, entry_of(version)
+    versions = [Version(question_of(version), each, each == entry.reply) for each in entry.tries]
     context = {"chat": chat, "versions": versions, "viewer": OWNER, "back": comparison.get_absolute_url()}
     return render_sheet(request, "arena/versions.html", context)

@@ -1,21 +1,18 @@
 """How a debate is put to a judge, and how its answer is read. The referee and the panel both use this."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from common.text import storable
 from fights.models import Fighter
 from fights.record.fitting import fit
 from fights.record.speeches import OWNER, Speech
 from fights.record.stances import side_of
-from judging.introductions import Introductions
 from judging.names import Names, unmask
 from judging.opinions import REASON_CHARACTERS, Opinion, Scorecard
 from providers.calling.context import cautious_tokens, clip, quote, share_context
-from providers.catalogue.identity import MAKERS
+from providers.catalogue.identity import introductions_of
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 from streams import json_answers
@@ -54,7 +51,7 @@ def judge_prompt(
         for name in (each.name, each.stage_name)
     }
     names = Names(by_name, topic, (each.text for each in speeches))
-    introductions = _introductions(frozenset(each.model_id for each in speakers if not each.is_human))
+    introductions = introductions_of(frozenset(each.model_id for each in speakers if not each.is_human))
 
     def masked(text: str, seat: int = OWNER) -> str:
         return names.mask(text if seat == OWNER else introductions.mask(text, labels[seat]))
@@ -97,12 +94,3 @@ def read_opinion(text: str, names: Sequence[str], *, swapped: bool = False) -> O
     reasons = tuple(storable(unmask(clip(each, REASON_CHARACTERS), NOUN, shown)) for each in opinion.reasons)
     opinion = replace(opinion, reasons=reasons)
     return opinion.reversed() if swapped else opinion
-
-
-@lru_cache(maxsize=32)
-def _introductions(model_ids: frozenset[str]) -> Introductions:
-    """A model may give another's name as its own, so every known one counts."""
-    names = {each.rpartition("/")[2] for each in model_ids}
-    names |= {name for maker in MAKERS for name in (maker.name, *maker.other_names)}
-    written = map(re.escape, sorted(filter(None, names), key=len, reverse=True))
-    return Introductions([*written, *(maker.families for maker in MAKERS)])

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from judging.introductions import Introductions
 from providers.catalogue import table
 from providers.vendors import BUILTIN, POOLED, VENDORS
 
@@ -130,6 +131,15 @@ def maker_of(model_id: str, vendor: str = "") -> Maker | None:
 def names_model(text: str, model_id: str, vendor: str = "") -> bool:
     """Whether the text holds this model's id, its family or its maker."""
     return bool(model_id and _names(model_id, vendor).search(text))
+
+
+@lru_cache(maxsize=32)
+def introductions_of(model_ids: frozenset[str]) -> Introductions:
+    """A model may give another's name as its own, so every known one counts."""
+    names = {each.rpartition("/")[2] for each in model_ids}
+    names |= {name for maker in MAKERS for name in (maker.name, *maker.other_names)}
+    written = map(re.escape, sorted(filter(None, names), key=len, reverse=True))
+    return Introductions([*written, *(maker.families for maker in MAKERS)])
 
 
 def vouching_vendors() -> list[str]:

@@ -21,6 +21,9 @@ document.addEventListener("click", (event) => {
     markWideColumn();
   } else if (within("[data-copy]")) {
     copy(within("[data-copy]"));
+  } else if (within("[data-quote]")) {
+    event.preventDefault();
+    import("./citations.js").then(({ showQuote }) => showQuote(within("[data-quote]")));
   }
 });
 
@@ -68,7 +71,17 @@ document.addEventListener("htmx:wsAfterMessage", ({ detail }) => {
   document.querySelector(".chat-links [aria-current=page]")?.replaceChildren(title);
   if (!chat.querySelector(".column")) delete chat.dataset.wide;
   markWideColumn();
+  showNewTurns();
 });
+
+// A follow-up's answer begins below the column's earlier turns.
+const shownBodies = new WeakSet(document.querySelectorAll(".column-body"));
+function showNewTurns() {
+  for (const body of chat.querySelectorAll(".column-body:has(.past-turn)")) {
+    if (!shownBodies.has(body)) body.scrollTop = body.scrollHeight;
+    shownBodies.add(body);
+  }
+}
 
 async function copy(button) {
   const text = fetch(button.dataset.copy, { redirect: "error" }).then((response) => {

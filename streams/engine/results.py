@@ -7,6 +7,7 @@ from django.db import transaction
 
 from providers.errors import Failure
 from providers.pool import failures
+from streams.drivers import Driver
 from streams.engine import lessons
 from streams.engine.calls import COMPLETE, WITHDRAWN, Call, Ending
 from streams.engine.leases import RunLease
@@ -41,7 +42,7 @@ def checkpoint(lease: RunLease, calls: list[Call]) -> None:
         reply.text, reply.reasoning = saved
 
 
-def save(lease: RunLease, calls: list[Call]) -> None:
+def save(lease: RunLease, driver: Driver, calls: list[Call]) -> None:
     """Save calls that have ended, and settle their charges."""
     for call in calls:
         lessons.learn_from(call)
@@ -53,6 +54,7 @@ def save(lease: RunLease, calls: list[Call]) -> None:
             charges.settle(run, call.charge, call.bill.cost, final["error_kind"])
             if call.ending is WITHDRAWN:  # It cost nothing, and gets a new hold if it is sent.
                 Charge.objects.filter(pk=call.charge.pk).delete()
+        driver.on_replies_saved()
         if run.claims_without_progress:
             run.claims_without_progress = 0
             run.save(update_fields=["claims_without_progress"])

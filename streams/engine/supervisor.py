@@ -196,7 +196,7 @@ class Engine:
         ended = [call for call in self.calls.values() if self.finishing[call].done()]
         if not ended:
             return
-        await in_database(results.save, self.lease, ended)
+        await in_database(results.save, self.lease, self.driver, ended)
         for call in ended:
             del self.calls[call.reply.pk], self.finishing[call]
             self.has_queued |= call.ending is calls.WITHDRAWN

@@ -1,0 +1,46 @@
+"""Follow-ups: a prompt that goes to each column with its own earlier answers."""
+
+from django.db.models import Q
+
+from arena.comparisons import versions
+from arena.models import Chat, ColumnVersion, Comparison, PastTurn, Question
+from arena.runs import ask_models
+from streams.models import Reply
+
+
+def can_go_on(comparison: Comparison, chat: Chat) -> bool:
+    """Other models, or other settings, start other threads."""
+    return comparison.is_open and comparison.line_up == chat.line_up
+
+
+def follow_up(chat: Chat, comparison: Comparison, question: Question) -> None:
+    """The caller is `changing` the chat."""
+    chat.room.runs.lock_live()  # A run that ends may put another version on show.
+    columns = list(comparison.columns.select_related("reply", "fallback"))
+    asked = [column for column in columns if not column.is_merge]
+    replies = ask_models(
+        chat, [column.reply for column in asked], Reply.Purpose.COLUMN, concealed=comparison.is_concealed
+    )
+    for column in columns:
+        versions.settle(column)
+    turn = PastTurn.objects.create(comparison=comparison, question=comparison.question)
+    latest = ColumnVersion.objects.filter(column__in=columns, past_turn=None)
+    latest.filter(reply__in=[column.reply_id for column in columns]).update(is_kept=True)
+    latest.update(past_turn=turn)
+    for column, reply in zip(asked, replies, strict=True):
+        ColumnVersion.objects.create(column=column, reply=reply)
+        column.reply = reply
+        column.save(update_fields=["reply"])
+    comparison.question, comparison.threads = question, True
+    comparison.save()
+
+
+def missed_by(comparison: Comparison, chat: Chat) -> Comparison | None:
+    """The comparison just before this single-shot one, if this prompt could have been its follow-up."""
+    if comparison.threads or comparison.verdict or not can_go_on(comparison, chat):
+        return None
+    previous = chat.comparisons.filter(question__lt=comparison.question_id).order_by("question").last()
+    if previous is None or (previous.line_up, previous.blind) != (comparison.line_up, comparison.blind):
+        return None
+    since = Q(question__gte=previous.question_id)
+    return None if chat.exchanges.filter(since).exists() else previous
