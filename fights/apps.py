@@ -13,6 +13,7 @@ class FightsConfig(AppConfig):
         from fights import orders
         from fights.debate.driver import FightDriver
         from fights.ledger.driver import LedgerDriver
+        from fights.ledger.order import LedgerOrder
         from fights.public import held_votes
         from fights.public.votes import forget_voter
         from fights.setup.proposals import SidesDriver
@@ -24,6 +25,7 @@ class FightsConfig(AppConfig):
         drivers.register(SidesDriver)
         drivers.register(LedgerDriver)
         drivers.register(PanelDriver)
+        orders.register(LedgerOrder)
         orders.register(PanelOrder)
         pre_delete.connect(forget_voter, sender=settings.AUTH_USER_MODEL)
         user_signed_up.connect(held_votes.keep_for_new_account)

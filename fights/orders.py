@@ -90,8 +90,12 @@ def models_of(orders: Iterable[Order]) -> list[UsesModel]:
 
 
 def place(orders: Iterable[Order]) -> None:
+    """One that goes alongside may still be at work on earlier rounds, and then keeps its run."""
     for order in orders:
-        order.place(commands.order(order.fight.run, order.kind, 0, order.seconds, alongside=order.alongside))
+        run = order.fight.run
+        going = run.orders.filter(kind=order.kind, alongside=True).exclude(status=Run.Status.FINISHED)
+        if not going.select_for_update():
+            order.place(commands.order(run, order.kind, 0, order.seconds, alongside=order.alongside))
 
 
 def unfinished(fight: Fight) -> list[tuple[Order, Run]]:

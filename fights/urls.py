@@ -45,6 +45,8 @@ urlpatterns = [
     path("<uuid:fight_id>/ledger/<int:ledger_id>/", ledger_views.version, name="ledger_version"),
     path("<uuid:fight_id>/ledger/cost/", ledger_views.cost, name="ledger_cost"),
     path("<uuid:fight_id>/ledger/progress/", ledger_views.progress, name="ledger_progress"),
+    path("<uuid:fight_id>/ledger/marks/", ledger_views.marks, name="ledger_marks"),
+    path("<uuid:fight_id>/ledger/claims/<int:claim_id>/press/", ledger_views.press, name="ledger_press"),
     path("<uuid:fight_id>/ledger/resume/", ledger_views.resume, name="ledger_resume"),
     path("<uuid:fight_id>/ledger/stop/", ledger_views.stop, name="ledger_stop"),
 ]

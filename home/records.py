@@ -108,6 +108,7 @@ EXPORTED = [
     Table("fights.Panel", "fight__owner"),
     Table("fights.Judge", "panel__fight__owner"),
     Table("fights.JudgeReading", "judge__panel__fight__owner"),
+    Table("fights.LedgerKeeper", "fight__owner"),
     Table("fights.Ledger", "fight__owner"),
     Table("fights.TurnReading", "ledger__fight__owner"),
     Table("fights.Claim", "ledger__fight__owner"),

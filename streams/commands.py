@@ -13,7 +13,7 @@ from common.database import DATABASE_AWAY
 from common.refusals import Conflict
 from providers.models import Connection, NamesModel
 from streams import drivers, quotas
-from streams.engine import endings, unsaved_stops
+from streams.engine import alongside, endings, unsaved_stops
 from streams.live import messaging
 from streams.models import Reply, Room, Run
 from vault import unlock_lease
@@ -44,7 +44,7 @@ def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
 def order(run: Run, kind: str, share_nanos: int, share_seconds: int, *, alongside: bool = False) -> Run:
     """Set a share of the run's budget and hour aside. Orders go in turn once the run has finished.
 
-    One that goes `alongside` can be started sooner. Whoever locks both locks `run` first.
+    One that goes `alongside` follows the run instead. Whoever locks both locks `run` first.
     """
     return Run.objects.create(
         room_id=run.room_id,
@@ -82,6 +82,7 @@ def resume(run: Run) -> None:
             run.save(update_fields=["wanted"])
         else:
             raise Conflict("not_paused", "This is not paused, so it cannot be resumed.")
+        alongside.follow(run, resumed=True)
 
 
 def stop(run: Run) -> None:
@@ -146,5 +147,6 @@ def _queue(run: Run) -> None:
 def _wish(run: Run, wanted: Run.Wanted, outcome: drivers.Outcome) -> None:
     run.wanted = wanted
     run.save(update_fields=["wanted"])
+    alongside.follow(run)
     if Run.objects.unheld().filter(pk=run.pk).exists():
         endings.halt(run, outcome)

@@ -21,6 +21,7 @@ class Outcome:
 DONE = Outcome(Reason.DONE)
 STOPPED = Outcome(Reason.STOPPED)
 PAUSED = Outcome(Reason.OWNER, resumable=True)
+WAITING = Outcome(Reason.WAITING, resumable=True)
 OUT_OF_TIME = Outcome(Reason.TIME, "The time limit was reached.")
 OVER_BUDGET = Outcome(Reason.BUDGET, "The next call could cost more than is left of the budget.")
 VAULT_LOCKED = Outcome(Reason.VAULT_LOCKED, "Your vault is locked. Unlock it to go on.", resumable=True)

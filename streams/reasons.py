@@ -24,6 +24,7 @@ class Reason(models.TextChoices):
     MONTHLY_CAP = "monthly_cap"
     SUSPENDED = "suspended"
     VAULT_LOCKED = "vault_locked"
+    WAITING = "waiting"  # For more from the run that it goes alongside.
     STALLED = "stalled"
     RESTORED = "restored"
     FAILED = "failed"

@@ -71,7 +71,7 @@ def ask(fight: Fight, text: str) -> None:
         number = fight.latest_round() + 1
         if number > fight.rules.total_rounds(progress_of(fight, list(fight.fighters.all()))):
             raise Conflict("last_round", "This is the last round, so nobody is left to answer.")
-        waiting = fight.questions.filter(round=number)
+        waiting = fight.questions.filter(round=number, fighter=None)
         if not waiting.filter(text=text).exists():
             if waiting.count() >= MAX_QUESTIONS_A_ROUND:
                 raise Conflict(
@@ -112,7 +112,7 @@ def add_rounds(fight: Fight, rounds: int, question: str = "") -> None:
             )
             checks.number("rounds", rounds, 1, left, too_many)
             checks.text("question", question, MAX_QUESTION)
-        others = fight.room.runs.exclude(pk=run.pk)
+        others = fight.room.runs.exclude(pk=run.pk).exclude(alongside=True)
         if others.exclude(status=Run.Status.FINISHED).exists():
             raise Conflict(
                 "still_running", "A model is still reading this fight. Let it finish, or stop it, first."

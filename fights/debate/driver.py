@@ -101,7 +101,8 @@ class FightDriver(Driver):
         Turn.objects.filter(fight=self.fight, attempts=None).delete()
         Card.objects.filter(fight=self.fight, settled=False, readings=None).delete()
         next_round = self.fight.latest_round() + 1
-        Question.objects.filter(fight=self.fight, round=next_round + 1).update(round=F("round") - 1)
+        to_all = Question.objects.filter(fight=self.fight, fighter=None)
+        to_all.filter(round=next_round + 1).update(round=F("round") - 1)
         if self.run.status == Run.Status.FINISHED:
             for order, run in orders.unfinished(self.fight):
                 orders.set_aside(order, run, self.turns_through(next_round - 1))
@@ -196,6 +197,7 @@ class FightDriver(Driver):
         mode = self.fight.rules
         scene = mode.scene(self.progress, number, fighter.seat)
         said = self.record.through(number - 1, scene) + self.record.questions(number, number)
+        said = [each for each in said if each.put_to in (None, fighter.seat)]
         company = [self.fighters[seat] for seat in scene.seats]
         is_last = mode.is_last_turn(self.progress, number, fighter.seat)
         return fighter_prompt(self.fight, company, fighter, said, model, is_last=is_last)

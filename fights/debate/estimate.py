@@ -1,7 +1,7 @@
 """What a fight will probably cost, the most that it could, and what will end it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -50,9 +50,12 @@ class Estimate:
         )
 
 
-def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0) -> Estimate:
-    """The worst case has every reply at its token limit and every card asked again, with no caching."""
-    ordered = orders.ordered_with(fight)
+def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0, also: Sequence[Order] = ()) -> Estimate:
+    """The worst case has every reply at its token limit and every card asked again, with no caching.
+
+    `also` are orders that would be placed with the further rounds.
+    """
+    ordered = list({each.kind: each for each in [*orders.ordered_with(fight), *also]}.values())
     if not after_round:
         return _estimate(fight, max_rounds, 0, ordered)
     # A fight that has started cannot be edited, so what can no longer be had must not stand in its way.

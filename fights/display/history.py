@@ -188,7 +188,8 @@ class History:
         elif self.is_over:
             note = "The fight ended before it was answered."
         else:
-            note = "" if shown.turns else f"The fighters hear it in round {shown.number}."
+            hearers = f"{question.fighter} hears" if question.fighter else "The fighters hear"
+            note = "" if shown.turns else f"{hearers} it in round {shown.number}."
         return ShownQuestion(question, is_answered=False, note=note)
 
     def _cards(self, shown: Collection[int]) -> list[ShownCard]:

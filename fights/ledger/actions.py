@@ -1,24 +1,20 @@
 """Starting a ledger, within what is left of its fight's hard limit."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
 
 from django.db.models import Q
 
 from common.refusals import Conflict
 from fights.ledger import reading, store
-from fights.ledger.book import readable
-from fights.ledger.driver import LedgerDriver, reach_of
+from fights.ledger.book import current_ledger, readable
+from fights.ledger.driver import LedgerDriver
+from fights.ledger.order import planned_waves
 from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
-from fights.orders import LIKELY_REASONING_TOKENS
-from providers.calling.context import share_context
-from providers.calling.tokens import likely_tokens
+from fights.orders import PlannedTurn
+from providers.calling.context import cautious_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price, require_prices
-from providers.events import Usage
 from providers.vendors import BUILTIN
 from streams import commands
 from streams.limits import MAX_BUDGET_USD
@@ -26,9 +22,6 @@ from streams.models import Run
 from streams.money.budgets import money_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 
-LIKELY_INSTRUCTION_TOKENS = 450
-LIKELY_CLAIM_TOKENS = 150  # An earlier claim, in a prompt and its schema.
-LIKELY_ENTRY_TOKENS = 45  # An entry, in an answer.
 AT_HARD_LIMIT = "That is under the fight's hard limit, which cannot be raised. Pick a cheaper model."
 
 
@@ -57,29 +50,27 @@ def suggested_model(fight: Fight) -> Choice | None:
 
 
 def offer(fight: Fight, model: Choice) -> Offer:
-    waves, left = list(_waves(fight, model)), money_left(fight.room_id)
+    waves, left = _waves(fight, model), money_left(fight.room_id)
     expected = forecast(fight.room, waves, left, budget_advice=AT_HARD_LIMIT)
     return Offer(model, sum(len(wave.calls) for wave in waves), expected, left)
 
 
-def _waves(fight: Fight, model: Choice) -> Iterator[Wave]:
-    reach, facts, turns_read = reach_of(model.vendor), model.facts, 0
-    fixed = LIKELY_INSTRUCTION_TOKENS + min(likely_tokens(fight.topic), reading.TOPIC_TOKENS)
-    thinking = LIKELY_REASONING_TOKENS if facts.reasoning else 0
-    turns = store.spoken_turns(fight).values_list("turn__round", "turn__fighter__seat", "reply__text")
-    for number, in_round in groupby(turns, key=itemgetter(0)):
-        earlier, calls = min(turns_read * reach.new, reach.earlier), []
-        output = (earlier + reach.new) * LIKELY_ENTRY_TOKENS + thinking
-        max_tokens, _ = share_context(facts, reading.answer_tokens(facts, earlier + reach.new))
-        for _, seat, text in in_round:
-            if turns_read:
-                read = fixed + likely_tokens(text) + earlier * LIKELY_CLAIM_TOKENS
-                calls.append(PlannedCall.of_size(model, Usage(read, min(output, max_tokens)), max_tokens))
-            else:
-                prompt, _ = reading.reading_prompt(fight.topic, [], seat, TurnText(text), facts, reach)
-                calls.append(PlannedCall.of_prompt(model, prompt, output))
-        turns_read += len(calls)
-        yield Wave(number, calls)
+def _waves(fight: Fight, model: Choice) -> list[Wave]:
+    """The first decides whether it may start, so it is held by its real prompts."""
+    turns, fighters = list(store.spoken_turns(fight)), list(fight.fighters.all())
+    sizes = [
+        PlannedTurn(each.turn.round, each.turn.fighter.seat, cautious_tokens(each.reply.text))
+        for each in turns
+    ]
+    waves = list(planned_waves(fight, model, sizes))
+    if not waves:
+        return []
+    first, reach = [], reading.reach_of(model.vendor)
+    for attempt, planned in zip(turns, waves[0].calls, strict=False):
+        turn = reading.TurnToRead(1, attempt.turn.fighter.seat, TurnText(attempt.reply.text), fighters)
+        prompt, _ = reading.reading_prompt(fight.topic, [], turn, model.facts, reach)
+        first.append(PlannedCall.of_prompt(model, prompt, planned.likely.output_tokens))
+    return [Wave(waves[0].number, first), *waves[1:]]
 
 
 def begin(fight: Fight, model: Choice) -> Ledger:
@@ -95,8 +86,7 @@ def begin(fight: Fight, model: Choice) -> Ledger:
                         "still_running", "A ledger of this fight is being drawn up. Wait for it, or stop it."
                     )
                 commands.stop(unfinished)
-        last_turn = store.spoken_turns(fight).last()
-        if last_turn is None:
+        if not store.spoken_turns(fight).exists():
             raise Conflict(
                 "nothing_to_do", "Nothing was said in this fight, so there is nothing to put in a ledger."
             )
@@ -107,7 +97,8 @@ def begin(fight: Fight, model: Choice) -> Ledger:
         run = Run.objects.create(
             room=fight.room, owner_id=fight.owner_id, kind=LedgerDriver.kind, budget_nanos=budget
         )
-        ledger = Ledger(fight=fight, run=run, last_round=last_turn.turn.round)
+        follows = fight.ledgers.filter(follows=True).update(follows=False) > 0
+        ledger = Ledger(fight=fight, run=run, follows=follows)
         ledger.use_model(model)
         ledger.save()
         commands.start(run)
@@ -120,7 +111,7 @@ def require_finished(fight: Fight) -> None:
 
 
 def _latest(fight: Fight) -> Ledger:
-    latest = fight.ledgers.last()
+    latest = current_ledger(fight)
     if latest is None:
         raise Conflict("no_ledger", "This fight has no ledger yet.")
     return latest
@@ -136,8 +127,14 @@ def resume(fight: Fight) -> None:
 
 def choose(ledger: Ledger) -> None:
     """Show this one in place of the others that have ended."""
-    readable(ledger.fight).update(passed_over=~Q(pk=ledger.pk))
+    fight = ledger.fight
+    with commands.locked(fight.run):
+        readable(fight).update(passed_over=~Q(pk=ledger.pk))
+        if fight.run.status == Run.Status.FINISHED and fight.ledgers.filter(follows=True).exists():
+            fight.ledgers.update(follows=Q(pk=ledger.pk))
 
 
 def stop(fight: Fight) -> None:
-    commands.stop(_latest(fight).run)
+    latest = _latest(fight)
+    commands.stop(latest.run)
+    fight.ledgers.filter(pk=latest.pk).update(follows=False)

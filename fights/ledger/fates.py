@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from judging.quotes import Quote
 
@@ -16,12 +17,19 @@ class Kind(StrEnum):
 
 
 class Fate(StrEnum):
+    """The most telling first."""
+
     DODGED = "dodged"
     DROPPED = "dropped"
     CONCEDED = "conceded"
-    ANSWERED = "answered"
-    HELD = "held"
+    CHALLENGED = "challenged"
+    DEFENDED = "defended"
+    UNTESTED = "untested"
     UNCLEAR = "unclear"
+
+
+UNANSWERED = [Fate.DODGED, Fate.DROPPED]
+UNMARKED = [Fate.UNTESTED, Fate.UNCLEAR]  # Nothing is known to have happened to these.
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Step:
     kind: Kind
     quote: Quote
     turn_id: int = 0  # Of the Attempt.
+    lead_in: str = ""
 
 
 @dataclass
@@ -41,36 +50,46 @@ class ClaimHistory:
     gist: str
     made: Step
     later: list[Step] = field(default_factory=list)
+    presses: list[tuple[int, int]] = field(default_factory=list)  # The owner put it to a (round, seat).
 
-    @property
+    @cached_property
     def last_word(self) -> Step:
         spoken = [step for step in self.later if step.kind not in (Kind.IGNORES, Kind.UNREAD)]
         return spoken[-1] if spoken else self.made
 
-    @property
+    @cached_property
     def silences(self) -> list[Step]:
         """The turns since the last word, by whoever owed the next."""
         last = self.last_word
         return [step for step in self.later if step.round > last.round and self.is_owed_by(step.seat)]
 
-    @property
+    @cached_property
     def fate(self) -> Fate:
         last, silences = self.last_word.kind, {step.kind for step in self.silences}
         if last == Kind.CONCEDES:
             return Fate.CONCEDED
         if last == Kind.DEFENDS:
-            return Fate.HELD
+            return Fate.DEFENDED
         if last == Kind.ATTACKS and any(step.kind == Kind.DEFENDS for step in self.later):
-            return Fate.ANSWERED
+            return Fate.CHALLENGED
         if Kind.UNREAD in silences:
             return Fate.UNCLEAR
         if last == Kind.ATTACKS:
-            return Fate.DROPPED if silences else Fate.ANSWERED
-        return Fate.DODGED if silences else Fate.HELD
+            return Fate.DROPPED if silences else Fate.CHALLENGED
+        return Fate.DODGED if silences else Fate.UNTESTED
+
+    @property
+    def dodgers(self) -> list[int]:
+        """The seats that left it, or the attack on it, unanswered."""
+        return sorted({step.seat for step in self.silences}) if self.fate in UNANSWERED else []
 
     def is_owed_by(self, seat: int) -> bool:
         """An attack is for the maker to answer, and anything else for the other side."""
         return (seat == self.made.seat) == (self.last_word.kind == Kind.ATTACKS)
+
+    def is_due_from(self, seat: int) -> bool:
+        """It is owed, and this seat has had no turn since the last word."""
+        return self.is_owed_by(seat) and all(step.seat != seat for step in self.silences)
 
     def options(self, seat: int) -> list[Kind]:
         """What a turn by this seat could do about the claim. Nothing else is in a possible order."""

@@ -8,23 +8,30 @@ from itertools import groupby
 
 from django.utils.text import get_text_list
 
-from fights.ledger.fates import ClaimHistory, Fate, Kind, Step
+from fights.ledger.fates import UNMARKED, ClaimHistory, Fate, Kind, Step
 from fights.models import Fighter
 
 ROUNDS_IN_A_CHART = 8
 MOST_LABELS = 10
 MARKS_IN_A_ROUND = 3
 MARK_SPACING = 15  # Pixels.
+MOST_SPOKEN, MOST_SILENT, MOST_NAMED = 4, 2, 3
+SEQUELS: dict[Kind | None, str] = {
+    Kind.ATTACKS: ", who then disputed it",
+    Kind.DEFENDS: ", who then defended it",
+    Kind.CONCEDES: ", who then conceded",
+    Kind.IGNORES: ", who still did not answer",
+}
 VERBS = {
     Kind.MAKES: "claims",
-    Kind.ATTACKS: "attacks",
+    Kind.ATTACKS: "challenges it",
     Kind.DEFENDS: "defends it",
     Kind.CONCEDES: "concedes",
     Kind.IGNORES: "moves on instead",
 }
 SHAPES = {
     "makes": "Claim",
-    "attacks": "Attack",
+    "attacks": "Challenge",
     "defends": "Defence",
     "concedes": "Concession",
     "swerves": "Sidestep",
@@ -37,21 +44,33 @@ class Entry:
     step: Step
     fighter: Fighter
     shape: str
+    was_pressed: bool = False  # The owner had just put the claim to this speaker.
+
+    @property
+    def verb(self) -> str:
+        if not self.was_pressed:
+            return VERBS[self.step.kind]
+        return "was asked, and " + ("still moves on" if self.is_silence else VERBS[self.step.kind])
 
     @property
     def label(self) -> str:
-        return f"Round {self.step.round}: {self.fighter.name} {VERBS[self.step.kind]}"
+        return f"Round {self.step.round}: {self.fighter.name} {self.verb}"
 
     @property
-    def anchor(self) -> str:
-        return f"words-{self.step.turn_id}-{self.step.quote.start}"
+    def is_silence(self) -> bool:
+        return self.step.kind == Kind.IGNORES
+
+    @property
+    def place(self) -> str:
+        """After the address of its fight."""
+        return f"?round={self.step.round}#round-{self.step.round}"
 
 
 @dataclass
 class Lane:
-    number: int
     claim: ClaimHistory
     fighters: Sequence[Fighter]
+    rounds_read: int
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -62,19 +81,32 @@ class Lane:
         owed_by_maker = False
         for step in self.claim.later:
             is_maker, shape = step.seat == made.seat, str(step.kind)
+            was_pressed = (step.round, step.seat) in self.claim.presses
             if step.kind == Kind.UNREAD:
                 continue
             if step.kind != Kind.IGNORES:
                 silent, owed_by_maker = set(), step.kind == Kind.ATTACKS
-            elif step.seat in silent or is_maker != owed_by_maker:
+            elif not was_pressed and (step.seat in silent or is_maker != owed_by_maker):
                 continue
             else:
                 silent.add(step.seat)
                 shape = "lets-go" if is_maker else "swerves"
-            entries.append(Entry(step, self.fighters[step.seat], shape))
+            entries.append(Entry(step, self.fighters[step.seat], shape, was_pressed))
         return entries
 
     @cached_property
+    def exchange(self) -> list[Entry]:
+        """The few entries after the claim that decided its fate."""
+        later = self.entries[1:]
+        spoken = [each for each in later if not each.is_silence or each.was_pressed][-MOST_SPOKEN:]
+        silent = [each for each in later if each not in spoken and each.is_silence][-MOST_SILENT:]
+        return [each for each in later if each in spoken or each in silent]
+
+    @property
+    def left_out(self) -> int:
+        return len(self.entries) - 1 - len(self.exchange)
+
+    @property
     def fate(self) -> Fate:
         return self.claim.fate
 
@@ -83,18 +115,52 @@ class Lane:
         return self.entries[0].fighter
 
     @property
+    def place(self) -> str:
+        """After the address of its fight."""
+        if self.fate in UNMARKED:
+            return self.entries[0].place
+        return f"?round={self.claim.made.round}#point-{self.claim.id}"
+
+    @property
     def outcome(self) -> str:
         """Completes the fate's name."""
-        last = self.claim.last_word
         match self.fate:
             case Fate.DODGED | Fate.DROPPED:
-                seats = sorted({step.seat for step in self.claim.silences})
-                return f"by {get_text_list([self.fighters[seat].name for seat in seats], 'and')}"
-            case Fate.CONCEDED | Fate.ANSWERED:
-                return f"by {self.fighters[last.seat].name}"
-            case Fate.HELD:
-                return "under attack" if last.kind == Kind.DEFENDS else "as the last word"
+                names = [self.fighters[seat].name for seat in self.claim.dodgers]
+                return (
+                    f"by {len(names)} fighters"
+                    if len(names) > MOST_NAMED
+                    else f"by {get_text_list(names, 'and')}"
+                )
+            case Fate.CONCEDED | Fate.CHALLENGED | Fate.DEFENDED:
+                return f"by {self.fighters[self.claim.last_word.seat].name}"
+            case Fate.UNTESTED:
+                return "as no opponent spoke after it"
         return "as a turn went unread"
+
+    @property
+    def awaited(self) -> list[tuple[int, Fighter]]:
+        """Who has been asked to answer, in a round that is not read yet."""
+        presses = self.claim.presses
+        return [(number, self.fighters[seat]) for number, seat in presses if number > self.rounds_read]
+
+    @property
+    def yet_to_be_pressed(self) -> list[Fighter]:
+        asked = [fighter for _, fighter in self.awaited]
+        return [self.fighters[seat] for seat in self.claim.dodgers if self.fighters[seat] not in asked]
+
+    @property
+    def sequels(self) -> list[str]:
+        """What came of the owner's putting it to a fighter: the latest for each."""
+        steps = {(step.round, step.seat): step.kind for step in self.claim.later}
+        said = {}
+        for number, seat in self.claim.presses:
+            name = self.fighters[seat].name
+            if number > self.rounds_read:
+                said[seat] = f"Put to {name} for round {number}."
+            else:
+                said[seat] = f"Put to {name} in round {number}{SEQUELS.get(steps.get((number, seat)), '')}."
+        return list(said.values())
 
 
 @dataclass(frozen=True)
@@ -128,7 +194,7 @@ class Chart:
 
     def _track(self, lane: Lane) -> Track:
         marks = []
-        for number, entries in groupby(lane.entries, lambda entry: entry.step.round):
+        for number, entries in groupby([lane.entries[0], *lane.exchange], lambda entry: entry.step.round):
             shown = sorted(entries, key=lambda entry: entry.step.kind == Kind.IGNORES)[:MARKS_IN_A_ROUND]
             for index, entry in enumerate(shown):
                 marks.append(

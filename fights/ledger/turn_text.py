@@ -6,6 +6,7 @@ from streams.markdown.rendering import plain
 
 FEWEST_BYTES = 6  # “I agree” and two Chinese characters are quotes. “It” is in every turn.
 LONGEST_QUOTE = 400  # That a model is asked for.
+LONGEST_LEAD_IN = 240
 
 
 class TurnText:
@@ -24,6 +25,12 @@ class TurnText:
         if found is None and len(quoted) <= MAX_QUOTE:
             found = self._source.find(plain(quoted))
         return found if found and _size(found) >= FEWEST_BYTES else None
+
+    def lead_in(self, quote: Quote) -> str:
+        """From the start of the sentence before the quote's own. A long one is given by its end."""
+        starts = [each.start for each in self.sentences if each.start <= quote.start]
+        before = " ".join(self.text[starts[-2:][0] : quote.start].split()) if starts else ""
+        return before if len(before) <= LONGEST_LEAD_IN else f"…{before[-LONGEST_LEAD_IN:]}"
 
 
 def _size(quote: Quote) -> int:

@@ -1,7 +1,7 @@
 from fights.models.fights import Fight, Fighter, Referee
 from fights.models.hidden import HiddenQuestion
 from fights.models.keywords import Keyword
-from fights.models.ledger import Claim, Ledger, Move, TurnReading
+from fights.models.ledger import Claim, Ledger, LedgerKeeper, Move, TurnReading
 from fights.models.panels import Judge, JudgeReading, Panel
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
 from fights.models.votes import HeldVote, Reveal, Vote
@@ -19,6 +19,7 @@ __all__ = [
     "JudgeReading",
     "Keyword",
     "Ledger",
+    "LedgerKeeper",
     "Move",
     "Panel",
     "Question",

@@ -50,6 +50,9 @@ class Question(models.Model):
     fight = models.ForeignKey(Fight, models.CASCADE, related_name="questions")
     round = models.PositiveSmallIntegerField()
     text = models.TextField()
+    # A point from the ledger is put to the one fighter who left it unanswered.
+    fighter = models.ForeignKey(Fighter, models.CASCADE, null=True, related_name="+")
+    claim = models.ForeignKey("Claim", models.SET_NULL, null=True, related_name="questions")
 
     class Meta:
         ordering = ["round", "pk"]

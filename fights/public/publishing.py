@@ -12,7 +12,7 @@ from django.utils import timezone
 from common import locks
 from common.database import repeated_after_races
 from common.refusals import Conflict
-from fights.models import Fight, Fighter, HiddenQuestion, Judge, Referee
+from fights.models import Fight, Fighter, HiddenQuestion, Judge, LedgerKeeper, Referee
 from fights.public import keywords, ratings
 from providers.catalogue.identity import names_model
 from providers.public_ids import public_model
@@ -84,7 +84,8 @@ def public_models(fight: Fight) -> list[str]:
     """Every model that readers would see named, with those that were replaced and the ledger's."""
     called = Reply.objects.filter(run__room=fight.room_id).order_by().values_list("vendor", "model_id")
     members: list[QuerySet[Any]] = [
-        each.filter(fight=fight).order_by() for each in (Fighter.objects, Referee.objects)
+        each.filter(fight=fight).order_by()
+        for each in (Fighter.objects, Referee.objects, LedgerKeeper.objects)
     ]
     members.append(Judge.objects.filter(panel__fight=fight).order_by())
     named = called.union(*(each.values_list("vendor", "model_id") for each in members))

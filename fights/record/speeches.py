@@ -18,6 +18,7 @@ class Speech:
     text: str
     position: str = ""  # Its speaker took this for itself here. See `stances`.
     was_last: bool = False  # Its speaker was told so.
+    put_to: int | None = None  # The one seat that hears this question.
 
     @cached_property
     def quoted(self) -> str:
@@ -58,4 +59,5 @@ class Record:
 
     def questions(self, first_round: int, last_round: int) -> list[Speech]:
         asked = self.fight.questions.filter(round__range=(first_round, last_round))
-        return [Speech(question.round, OWNER, question.text) for question in asked]
+        rows = asked.values_list("round", "text", "fighter__seat")
+        return [Speech(number, OWNER, text, put_to=seat) for number, text, seat in rows]

@@ -32,7 +32,8 @@ def create_branch(fight: Fight, number: int) -> Fight:
         twins = _copy_cast(fight, branch, number)
         replies = _copy_speeches(fight, branch, twins) + _copy_cards(fight, branch, twins)
         questions = Question.objects.bulk_create(
-            _copy(each, fight=branch) for each in fight.questions.filter(round__lte=number)
+            _copy(each, fight=branch, fighter=twins.get(each.fighter_id), claim=None)
+            for each in fight.questions.filter(round__lte=number)
         )
         parts = copy_prompts(replies, fight.room_id, branch.room_id)
         run = branch.run

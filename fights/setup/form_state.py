@@ -18,7 +18,7 @@ from fights.setup import forms, specs, topics
 from fights.setup.human import is_me, seating_problem
 from fights.setup.options import OPTIONS
 from fights.setup.specs import count_problem, default_mode, rounds_problem
-from fights.setup.suggestions import last_models, neutral_model
+from fights.setup.suggestions import last_ledger_model, last_models, neutral_model
 from providers.catalogue import choices
 from providers.facts import to_usd
 from providers.vendors import ME
@@ -105,6 +105,8 @@ class FormState:
                 self.fighters.pop()
                 wanted = len(self.fighters)
         self._seat(max(wanted, counts[0]))
+        if "ledger_model" not in self.values:
+            self.values["ledger_model"] = last_ledger_model(self.user)
         if self.mode.has_referee and self.values.get("referee_model", "") == self.values.get(
             "proposed_referee", ""
         ):

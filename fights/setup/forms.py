@@ -95,6 +95,12 @@ class FightForm(PicksModels, EditorForm):
         empty_value=NORMAL.slug,
         help_text="Longer speeches cost more. Built-in models are always brief.",
     )
+    ledger_model = PricedModelField(
+        label="Mark the dodges as they happen",
+        required=False,
+        help_text="Optional. This model keeps the ledger, and marks each claim as challenged, defended, "
+        "conceded or dodged. It needs a capable model. Leave it blank for none.",
+    )
     judge_model = JudgesField("Judges, for a verdict at the end")
     criteria = criteria_field()
 
@@ -107,7 +113,7 @@ class FightForm(PicksModels, EditorForm):
 
     @property
     def options(self) -> list[forms.BoundField]:
-        return [self[option.name] for option in OPTIONS]
+        return [self[option.name] for option in OPTIONS if option.is_folded]
 
     @property
     def uses_options(self) -> bool:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from fights.models import Fight
+from fights.models import Fight, LedgerKeeper
 from fights.verdicts import panels
-from providers.models import UsesModel
+from providers.models import NamesModel, UsesModel
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Option:
     name: str
     read: Callable[[Fight], Any]
     write: Callable[[Fight, Any], None]
+    is_folded: bool = True  # Otherwise the form's template gives it a place of its own.
 
     def as_typed(self, fight: Fight) -> Any:
         value = self.read(fight)
@@ -40,12 +41,25 @@ def column(name: str) -> Option:
     return Option(name, attrgetter(name), write)
 
 
+def _keeper_of(fight: Fight) -> LedgerKeeper | None:
+    return LedgerKeeper.objects.filter(fight=fight).first()
+
+
+def _set_keeper(fight: Fight, model: NamesModel | None) -> None:
+    LedgerKeeper.objects.filter(fight=fight).delete()
+    if model:
+        keeper = LedgerKeeper(fight=fight)
+        keeper.use_model(model)
+        keeper.save()
+
+
 def _typed(value: Any) -> Any:
     return value.model if isinstance(value, UsesModel) else value
 
 
 OPTIONS = [
     column("length"),
+    Option("ledger_model", _keeper_of, _set_keeper, is_folded=False),
     Option("judge_model", panels.ordered_judges, panels.order_with),
     column("criteria"),
 ]

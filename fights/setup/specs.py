@@ -64,6 +64,7 @@ class FightSpec:
     budget_usd: Decimal | None = None
     max_minutes: Decimal | None = None
     referee_model: Choice | None = None
+    ledger_model: Choice | None = None
     length: str = NORMAL.slug
     judge_model: Sequence[Choice] = ()
     criteria: str = ""
@@ -81,6 +82,9 @@ class FightSpec:
                 checks.fail("length", "unknown_choice", f"The lengths are {', '.join(LENGTHS)}.")
             self._check_fighters(checks)
             self._check_mode(checks)
+            if self.ledger_model:
+                with checks.on("ledger_model"):
+                    require_price(self.ledger_model)
             panels.check_panel(checks, "judge_model", self.judge_model, self.criteria)
             if self.judge_model and not panels.can_have_panel(self.rules):
                 checks.fail("judge_model", "tournament", panels.NO_TOURNAMENTS)

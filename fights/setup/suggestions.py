@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from accounts.models import User
-from fights.models import Fight
+from fights.models import Fight, LedgerKeeper
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
 from providers.catalogue.identity import is_same_model, maker_of, model_name
@@ -19,6 +19,14 @@ NO_REFEREE = re.compile(r"guard|safety|embed|ocr|audio|translate|search|-base\b|
 def last_models(user: User) -> list[str]:
     last = Fight.objects.owned_by(user).exclude(fighters__vendor=HUMAN).order_by("-created_at").first()
     return [each.model for each in last.fighters.exclude(connection=None)] if last else []
+
+
+def last_ledger_model(user: User) -> str:
+    """Blank if their last fight had none, or if it can no longer be called."""
+    last = Fight.objects.owned_by(user).order_by("-created_at").first()
+    keeper = LedgerKeeper.objects.filter(fight=last).exclude(connection=None).first() if last else None
+    model = keeper and choices.resolve_or_none(user, keeper.model)
+    return str(model) if model and model.facts.price else ""
 
 
 def neutral_model(user: User, fighting: list[str]) -> str:

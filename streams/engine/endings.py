@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from providers.calling.tokens import likely_tokens
 from streams.drivers import Outcome, driver_for
+from streams.engine import alongside
 from streams.live import messaging
 from streams.models import Reply, Run
 from streams.money import charges
@@ -33,7 +34,7 @@ def halt(run: Run, outcome: Outcome) -> None:
     """Pause or finish the run, and shut out whichever worker held it."""
     recover(run)
     driver = driver_for(run)
-    if outcome.resumable and driver.pausable:
+    if driver.pausable and (outcome.resumable or alongside.may_get_more_money(run, outcome)):
         run.status, run.wanted = Run.Status.PAUSED, Run.Wanted.PAUSE
     else:
         run.status, run.finished_at = Run.Status.FINISHED, timezone.now()
@@ -43,6 +44,7 @@ def halt(run: Run, outcome: Outcome) -> None:
     run.claims_without_progress = 0
     run.save()
     driver.on_halt()
+    alongside.follow(run)
     if run.status == Run.Status.FINISHED:
         drop_queued(run.replies.all(), Reply.Status.STOPPED, outcome.detail, outcome.reason)
         _pass_to_orders(run)

@@ -18,7 +18,8 @@ class Slots:
         # In one order everywhere, or two runs could each hold the row that the other wants.
         rows = Connection.objects.select_for_update(no_key=True).filter(pk__in=connection_ids).order_by("pk")
         self.connections = {connection.pk: connection for connection in rows}
-        waiting = Q(waiting_for=Wait.SLOT, run__wanted=Run.Wanted.RUN)
+        # An order that goes alongside its run keeps no place in the line, so that it cannot hold the run up.
+        waiting = Q(waiting_for=Wait.SLOT, run__wanted=Run.Wanted.RUN, run__alongside=False)
         live = Reply.objects.filter(
             connection__in=connection_ids, status__in=Reply.LIVE, run__lease_until__gt=Now()
         )

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from streams import drivers
 from streams.drivers import Driver, Outcome
-from streams.engine import endings
+from streams.engine import alongside, endings
 from streams.engine.leases import LeaseLost, RunLease
 from streams.models import Reply, Run
 from vault import unlock_lease
@@ -54,9 +54,12 @@ def next_replies(
         queued = run.replies.filter(status=Reply.Status.QUEUED).order_by("created_at")
         if in_flight:
             return list(queued) if run.wanted == Run.Wanted.RUN and halt is None else []
-        if outcome := _outcome(lease, driver, halt, has_queued=queued.exists()):
+        has_queued = queued.exists()
+        if outcome := _outcome(lease, driver, halt, has_queued=has_queued):
             endings.halt(run, outcome)
             return None
+        if not has_queued:
+            alongside.follow(run)
         assert queued, "A driver that gives no outcome must queue a reply"
         return list(queued)
 

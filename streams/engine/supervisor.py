@@ -16,7 +16,7 @@ from streams.engine.admission import Admission, Deferred
 from streams.engine.calls import Call
 from streams.engine.database import in_database
 from streams.engine.leases import LeaseLost, RunLease
-from streams.live.frames import Publisher
+from streams.live.frames import Publisher, QuietPublisher
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,9 @@ class Engine:
         self.driver = driver_for(lease.run)
         self.admission = Admission(lease, self.driver)
         self.awake = asyncio.Event()
-        self.publisher = Publisher(lease.run.room_id, on_nudge=self.nudge)
+        self.publisher = (QuietPublisher if lease.run.alongside else Publisher)(
+            lease.run.room_id, on_nudge=self.nudge
+        )
         self.calls: dict[UUID, Call] = {}
         self.finishing: dict[Call, asyncio.Task[None]] = {}  # Each is done once its call can be saved.
         self.nudged = asyncio.Event()

@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 CANCEL_AGAIN_SECONDS = 0.25
 HEARTBEAT_SECONDS = 2  # An empty frame, by which viewers notice that they missed the last ones.
+QUIET_PAUSE_SECONDS = 0.5
 
 _publishers: set["Publisher"] = set()
 
@@ -116,6 +117,21 @@ class Publisher:
                     self.due.set()
         finally:
             await messaging.leave(channel, [messaging.holder_of(self.room_id)])
+
+
+class QuietPublisher(Publisher):
+    """For a run that goes alongside another. A page follows one series of frames, so this one sends none."""
+
+    async def _publish(self) -> None:
+        while True:
+            await self.due.wait()
+            self.due.clear()
+            self.newcomers.clear()
+            if self.changed:
+                self.changed = False
+                message = {"type": "changed", "change": secrets.token_hex(8), "keeps_access": True}
+                await messaging.send(messaging.viewers_of(self.room_id), message)
+            await asyncio.sleep(QUIET_PAUSE_SECONDS)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

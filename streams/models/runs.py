@@ -69,7 +69,10 @@ class Run(models.Model):
     # A user may have only one such run going at a time.
     exclusive = models.BooleanField(default=False)
     # An order's money and time are a share of those of the run that it was ordered with. See `budgets`.
-    ordered_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="orders")
+    # No constraint: PostgreSQL would check it by locking that run after this one, which is the wrong order.
+    ordered_with = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="orders", db_constraint=False
+    )
     alongside = models.BooleanField(default=False)  # An order that does not wait for that run to finish.
 
     wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.RUN)

@@ -17,11 +17,12 @@ from accounts.models import User
 from arena.models import Chat, ColumnVersion, Comparison, Entrant, HeldFile, Proposal
 from common import jobs
 from config import urls
-from fights.models import Ledger
+from fights.models import Claim, Ledger
 from providers.models import Connection
 from streams.models import Grant, Pool
 from tests.arena.support import ChatPage, picture
 from tests.config.test_access import GENERATED_BY_ADMIN, routes
+from tests.fights.ledger.debate import IGNORES, says
 from tests.support.forms import PASSWORD, VAULT_PASSWORD, fight_form
 from tests.support.provider import refuses
 from tests.support.runs import drive_all
@@ -124,6 +125,12 @@ def use_fights(twice, provider):
     twice(f"{fight}reveal/")
     twice(f"{fight}vote/", fighter="draw", htmx=True)
     twice(twice(f"{fight}branch/", round=1) + "delete/")
+    provider.script("gamma", says(new=[("A claim", "Answer number")]), says(IGNORES))
+    marked = twice("/fights/new/", **fight_form(ledger_model="local/gamma", max_rounds=2))
+    twice(f"{marked}start/")
+    drive_all()
+    twice(f"{marked}ledger/claims/{Claim.objects.get().pk}/press/", rounds=2)
+    drive_all()
     seated = twice("/fights/new/", **fight_form("me", MODELS[0]))
     twice(f"{seated}start/")
     drive_all()
@@ -220,7 +227,8 @@ def routes_that_take_a_post():
     samples = defaultdict(
         uuid4,
         dict.fromkeys(
-            ["seat", "number", "exchange_id", "question_id", "entrant_id", "ledger_id", "uidb36"], 1
+            ["seat", "number", "exchange_id", "question_id", "entrant_id", "ledger_id", "claim_id", "uidb36"],
+            1,
         ),
     )
     for route in routes(urls.urlpatterns):

@@ -17,6 +17,7 @@ from config import urls
 from config.asgi import application
 from fights.models import Fight
 from notes.models import Import, Note
+from tests.fights.ledger.debate import IGNORES, says
 from tests.support.forms import PASSWORD, fight_form
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
@@ -63,14 +64,18 @@ ALWAYS = [
     (OWNER, "fights/<fight_id>/", "unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
     (OWNER, "fights/<fight_id>/sides/", ". stop/"),
-    (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/"),
+    (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/ claims/<claim_id>/press/"),
     (OWNER, "ws/chats/<id>/", "."),
     (EVERYONE, "admin/", "logout/"),
     (STAFF, "admin/", ". jsi18n/ login/ password_change/ password_change/done/"),
 ]
 # Open to these when the fight is public, and otherwise to its owner alone.
 WHILE_PUBLIC = [
-    (EVERYONE, "fights/<fight_id>/", ". card.png export.json export.md ledger/ ledger/progress/"),
+    (
+        EVERYONE,
+        "fights/<fight_id>/",
+        ". card.png export.json export.md ledger/ ledger/marks/ ledger/progress/",
+    ),
     (SIGNED_IN, "fights/<fight_id>/", "copy/ report/ vote/"),
     (EVERYONE, "fights/<fight_id>/", "next/ reveal/"),
     (EVERYONE, "ws/fights/<id>/", "."),
@@ -135,6 +140,7 @@ def ids(user, owner, provider):
     fight = do("/fights/new/", **fight_form(*models, mode="refereed", max_rounds=2))
     do(f"{fight}start/")
     do(f"{fight}resume/")
+    provider.script("alpha", says(new=[("A claim", "Answer number")]), says(IGNORES))
     do(f"{fight}ledger/", model=models[0])
     chat = do("/chats/new/", model=models[0])
     do(f"{chat}send/", prompt="Hello.", files=SimpleUploadedFile("file.txt", b"A file."))
@@ -152,6 +158,7 @@ def ids(user, owner, provider):
         "chats": {"id": exchange.chat_id, "reply_id": Column.objects.first().reply_id},
         "fight_id": fight.pk,
         "ledger_id": fight.ledgers.get().pk,
+        "claim_id": fight.ledgers.get().claims.get().pk,
         "seat": 0,
         "chat_id": Chat.objects.get().pk,
         "exchange_id": exchange.pk,

@@ -8,20 +8,20 @@ from judging.quotes import Quote
 @pytest.mark.parametrize(
     ("later", "fate"),
     [
-        ("", "held"),
+        ("", "untested"),
         ("ignores", "dodged"),
-        ("attacks", "answered"),
+        ("attacks", "challenged"),
         ("concedes", "conceded"),
         ("unread", "unclear"),
-        ("attacks defends", "held"),
+        ("attacks defends", "defended"),
         ("attacks ignores", "dropped"),
         ("attacks concedes", "conceded"),
         ("attacks unread", "unclear"),
-        ("ignores - attacks", "answered"),
+        ("ignores - attacks", "challenged"),
         ("ignores - unread", "unclear"),
-        ("attacks defends ignores", "held"),
-        ("attacks defends attacks ignores", "answered"),
-        ("attacks ignores ignores defends", "held"),
+        ("attacks defends ignores", "defended"),
+        ("attacks defends attacks ignores", "challenged"),
+        ("attacks ignores ignores defends", "defended"),
     ],
 )
 def test_a_fate_follows_from_the_turns_after_the_claim(later, fate):

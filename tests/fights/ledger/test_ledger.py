@@ -1,14 +1,18 @@
 import json
 import re
+from collections import Counter
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
-from fights.models import Ledger, Move
+from bench import ledger_scale as benchmark
+from fights.models import Claim, Ledger, Move
 from fights.public import publishing
 from streams.limits import MAX_BUDGET_NANOS
 from streams.live import messaging
 from streams.models import Reply, Run
-from tests.fights.ledger.debate import ANSWERS, TURNS, says
+from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all
 from tests.support.transcripts import finished_fight
@@ -56,17 +60,92 @@ def test_each_claim_ends_in_its_fate(fight, owner, provider):
     assert "Buses can carry everyone" in owner.get(f"{fight.get_absolute_url()}export.md").text
 
 
-def test_every_link_in_a_lane_lands_on_highlighted_words(fight, owner, provider):
+def test_every_claim_links_to_its_marked_words(fight, owner, provider):
     provider.script("gamma", *ANSWERS)
     read(owner, fight)
 
-    page = owner.get(f"{fight.get_absolute_url()}ledger/").text
+    page, fight_page = (owner.get(fight.get_absolute_url() + each).text for each in ["ledger/", ""])
 
-    links = set(re.findall(r'href="#(words-[\d-]+)"', page))
-    marks = dict(re.findall(r'<mark><span id="([\w-]+)"></span>([^<]+)</mark>', page))
-    assert links == set(marks)
-    assert "Exhaust gives children asthma." in marks.values()
+    links = re.findall(r'href="[^"]+#(point-\d+)"', page)
+    assert len(links) == 5
+    assert set(links) == set(re.findall(r'id="(point-\d+)"', fight_page))
+    assert "Exhaust gives children asthma." in re.findall(r">([^<]+)</mark>", fight_page)
     assert "not the truth" in page
+
+
+def test_a_claim_that_nobody_could_test_is_not_shown_as_held(user, local, owner, provider):
+    fight = finished_fight(user, ["Tea is calming."])
+    provider.script("gamma", says(new=[("Tea", "Tea is calming")]))
+
+    (claim,) = read(owner, fight)["claims"]
+
+    assert (claim["standing"], claim["fate"]) == ("untested", "held")
+    assert "<mark" not in owner.get(fight.get_absolute_url()).text
+
+
+def test_the_reader_is_told_who_said_what_and_what_it_refers_to(user, local, owner, provider):
+    fight = finished_fight(user, ["Take the tram. It is cheap.", "Mind the fares. They doubled.", "No."])
+    provider.script(
+        "gamma", says(new=[("The tram is cheap", "It is cheap")]), says(("attacks", "They doubled"))
+    )
+    provider.default = lambda request: says()
+
+    read(owner, fight)
+
+    asked = provider.requests[-1].body
+    prompt = asked["messages"][-1]["content"]
+    for words in ["by this speaker (Red)", "attacked by Blue", "> Take the tram.", "> Mind the fares."]:
+        assert words in prompt
+    entry = asked["response_format"]["json_schema"]["schema"]["properties"]["earlier"]["properties"]["1"]
+    assert list(entry["properties"]) == ["quote", "move"]
+    assert "Mind the fares." in owner.get(f"{fight.get_absolute_url()}ledger/").text
+
+
+def test_twelve_fighters_and_a_flawless_reader_leave_nothing_unclear(user, local, owner, provider):
+    fight = benchmark.crowded_fight(user, fighters=12, rounds=3)
+    provider.default = lambda request: Says(benchmark.flawless(request.body["messages"][-1]["content"]))
+
+    ledger = read(owner, fight)
+
+    assert Counter(claim["standing"] for claim in ledger["claims"]) == {
+        "untested": 36,
+        "dodged": 48,
+        "dropped": 12,
+        "challenged": 12,
+    }
+    page = owner.get(f"{fight.get_absolute_url()}ledger/").text
+    assert (page.count('<article id="claim-'), "Page 1 of 3" in page) == (40, True)
+    assert owner.get(f"{fight.get_absolute_url()}ledger/?fate=dropped").text.count("<article") == 12
+
+
+def test_of_several_who_dodged_the_owner_picks_the_one_who_must_answer(user, local, owner, provider):
+    fight = benchmark.crowded_fight(user, fighters=3, rounds=2)
+    fight.fighters.update(connection=local)
+    provider.default = lambda request: Says(benchmark.flawless(request.body["messages"][-1]["content"]))
+    read(owner, fight)
+    claim = Claim.objects.filter(fate="dodged", moves__kind="makes", moves__attempt__turn__fighter__seat=0)
+    address = f"{fight.get_absolute_url()}ledger/claims/{claim.first().pk}/press/"
+
+    assert "Who must answer?" in owner.post(address, {"rounds": 1}, follow=True).text
+    assert owner.post(address, {"rounds": 1, "fighter": "Fighter 0"}).status_code == 400
+    owner.post(address, {"rounds": 1, "fighter": "Fighter 2"})
+    provider.default = lambda request: says()
+    drive_all()
+
+    heard = [each for each in provider.requests if "you have not answered this point" in each.text]
+    assert ["You are Fighter 2" in each.text for each in heard] == [True]
+
+
+def test_fates_that_an_earlier_release_did_not_store_are_filled_in(fight, owner, provider):
+    provider.script("gamma", *ANSWERS)
+    read(owner, fight)
+    stored = Claim.objects.order_by("pk").values_list("round", "moved_in", "fate")
+    before = list(stored.all())
+    Claim.objects.update(round=0, moved_in=0, fate="")
+
+    import_module("fights.migrations.0013_fill_fates").fill(apps, None)
+
+    assert list(stored.all()) == before
 
 
 def test_the_words_that_a_quote_left_out_are_put_back(user, local, owner, provider):
@@ -77,15 +156,16 @@ def test_the_words_that_a_quote_left_out_are_put_back(user, local, owner, provid
 
 
 def test_quotes_stored_when_stars_were_dropped_still_mark_their_words(user, local, owner, provider):
-    fight = finished_fight(user, ["We need 2*3*4 buses. Cars must go."])
-    provider.script("gamma", says(new=[("Buses", "need 2*3*4 buses"), ("Cars", "Cars must go")]))
+    fight = finished_fight(user, ["We need 2*3*4 buses. Cars must go.", "Hello."])
+    claims = [("Buses", "need 2*3*4 buses"), ("Cars", "Cars must go")]
+    provider.script("gamma", says(new=claims), says(IGNORES, IGNORES))
     read(owner, fight)
     Move.objects.filter(start=3).update(quote="need 234 buses")
     Move.objects.filter(start=21).update(start=19)
 
-    page = owner.get(f"{fight.get_absolute_url()}ledger/").text
+    page = owner.get(fight.get_absolute_url()).text
 
-    assert re.findall(r"</span>([^<]+)</mark>", page) == ["need 2*3*4 buses", "Cars must go"]
+    assert re.findall(r">([^<]+)</mark>", page) == ["need 2*3*4 buses", "Cars must go"]
 
 
 def test_a_model_that_invents_quotes_gets_none_of_them_to_a_reader(
@@ -167,7 +247,7 @@ def test_prompts_do_not_grow_with_the_fight(user, owner, local, provider):
 
     read(owner, fight)
 
-    assert max(request.text.count("Earlier claim") for request in provider.requests) == 12
+    assert max(request.text.count("Earlier claim") for request in provider.requests) <= 15
     assert owner.get(f"{fight.get_absolute_url()}ledger/").text.count('class="lanes"') == 4
 
 

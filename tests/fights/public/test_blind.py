@@ -82,7 +82,7 @@ def crawl(client, starts):
 
 def every_route(fight):
     """Those that nothing links to as well. A new one is tried without being listed here."""
-    known = {"fight_id": fight.pk, "seat": 0, "ledger_id": fight.ledgers.first().pk}
+    known = {"fight_id": fight.pk, "seat": 0, "claim_id": 1, "ledger_id": fight.ledgers.first().pk}
     for route in routes(urls.urlpatterns):
         if "<fight_id>" in route:
             for reply in Reply.objects.filter(run__room=fight.room_id) if "<reply_id>" in route else [None]:

@@ -1,0 +1,299 @@
+"""A ledger that is ordered in the set-up, and kept as the fight runs."""
+
+import re
+import threading
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from fights.models import Claim, Ledger
+from streams.engine import worker
+from streams.models import Run
+from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
+from tests.fights.support import Staged, said_in, stage
+from tests.support.provider import Says, hangs, refuses
+from tests.support.runs import drive_all, driving
+from tests.support.waiting import wait_until
+
+ASTHMA = "Exhaust harms children"
+
+
+def staged(owner, provider, reader="local/gamma", **fields):
+    return stage(owner, **{"ledger_model": reader, "max_rounds": 4} | fields)
+
+
+def speaking(provider, gate=None):
+    """With a gate, the third speech stops halfway."""
+    provider.script("alpha", Says(TURNS[0]), Says(TURNS[2][:20], rest=TURNS[2][20:], gate=gate))
+    provider.script("beta", Says(TURNS[1]), Says(TURNS[3]))
+
+
+def ledger_run():
+    return Ledger.objects.get().run
+
+
+def read_what_there_is():
+    worker.drive(ledger_run().pk)
+
+
+def standings(fight):
+    return {claim["gist"]: claim["standing"] for claim in fight.export()["ledger"]["claims"]}
+
+
+def press(fight, gist=ASTHMA, expect=302, **data):
+    return fight.post(f"ledger/claims/{Claim.objects.get(gist=gist).pk}/press", expect, **data)
+
+
+@pytest.fixture
+def midway(owner, local, provider):
+    """The third of four speeches is streaming, and the ledger has read the first two."""
+    gate = threading.Event()
+    speaking(provider, gate)
+    provider.script("gamma", *ANSWERS[:2])
+    fight = staged(owner, provider)
+    fight.post("start")
+    with driving():
+        try:
+            wait_until(lambda: len(provider.requests_to("alpha")) == 2)
+            read_what_there_is()
+
+            def go_on():
+                gate.set()
+                wait_until(lambda: not fight.row.run.is_live)
+                drive_all()
+
+            fight.go_on = go_on
+            yield fight
+        finally:
+            gate.set()
+
+
+def test_it_marks_a_dodge_while_the_fight_runs_and_then_holds_no_worker(midway):
+    page = midway.page()
+
+    assert midway.export()["status"] == "running"
+    assert '<mark class="point dodged">Exhaust gives children asthma.</mark>' in page
+    assert re.search(r"<b>Dodged</b>&#32;<span>by Blue</span>", page)
+    assert "Make them answer" in page
+    assert (ledger_run().status, ledger_run().reason, ledger_run().lease_until) == ("paused", "waiting", None)
+
+
+def test_it_reads_each_turn_once_and_ends_with_the_fight(midway, provider):
+    provider.script("gamma", *ANSWERS[2:])
+
+    midway.go_on()
+
+    assert list(standings(midway).values()) == ["dodged", "defended", "dropped", "conceded", "challenged"]
+    assert (len(provider.requests_to("gamma")), ledger_run().reason) == (4, "done")
+
+
+def test_a_dodge_is_put_to_that_fighter_alone_and_the_ledger_shows_what_came_of_it(midway, provider):
+    answer = says(("attacks", "In the end this is a question of freedom."), IGNORES, IGNORES, IGNORES)
+    provider.script("gamma", ANSWERS[2], answer)
+
+    press(midway), press(midway)
+    assert "Put to Blue for round 4." in midway.page()
+    midway.go_on()
+
+    put = "you have not answered this point from Red: “Exhaust gives children asthma.”"
+    assert said_in(provider.requests_to("beta")[-1]).count(put) == 1
+    assert "has just asked this speaker" in said_in(provider.requests_to("gamma")[-1])
+    assert standings(midway)[ASTHMA] == "challenged"
+    assert "Put to Blue in round 4, who then disputed it." in midway.page()
+
+
+def test_a_fighter_with_no_turn_left_cannot_be_pressed_until_the_fight_has_ended(
+    owner, local, provider, midway
+):
+    type(midway.row).objects.update(max_rounds=3)
+
+    assert "has no turn left" in press(midway, expect=409).text
+
+
+def test_an_open_page_is_sent_only_the_speeches_whose_marks_changed(midway, owner):
+    address, ledger_id = f"{midway.url}ledger/marks/", Ledger.objects.get().pk
+
+    assert "point dodged" in owner.get(address, {"since": f"{ledger_id}-1-0", "round": [1, 2]}).text
+    assert "point dodged" in owner.get(address, {"since": "", "round": [1, "x"]}).text
+    assert "prose" not in owner.get(address, {"since": f"{ledger_id}-3-0", "round": [1, 2]}).text
+
+
+def test_it_spends_nothing_while_the_fight_is_paused_and_goes_on_with_it(midway, provider):
+    provider.script("gamma", *ANSWERS[2:])
+
+    midway.post("pause")
+    midway.go_on()
+    assert (midway.export()["status"], len(provider.requests_to("gamma"))) == ("paused", 2)
+
+    assert midway.run("resume")["ledger"]["rounds_read"] == 4
+
+
+def test_stop_ends_it_and_keeps_what_it_read(midway, provider):
+    midway.post("stop")
+    midway.go_on()
+
+    assert (ledger_run().status, len(provider.requests_to("gamma"))) == ("finished", 2)
+    assert standings(midway)[ASTHMA] == "dodged"
+
+
+def test_the_owner_can_end_the_ledger_and_the_fight_goes_on(midway, provider):
+    midway.post("ledger/stop")
+    midway.go_on()
+    exported = midway.run("more", rounds=1)
+
+    assert (len(exported["turns"]), len(provider.requests_to("gamma"))) == (5, 2)
+
+
+def test_a_reader_that_hangs_holds_nothing_up_and_is_stopped_with_the_fight(owner, local, provider):
+    first, last = threading.Event(), threading.Event()
+    provider.script("beta", Says("One.", gate=first), Says("Two.", gate=last))
+    provider.script("gamma", hangs())
+    fight = staged(owner, provider)
+    fight.post("start")
+    with driving():
+        wait_until(lambda: provider.requests_to("beta"))
+        with driving():
+            wait_until(lambda: provider.requests_to("gamma"))
+            first.set()
+            wait_until(lambda: len(provider.requests_to("beta")) == 2)
+            fight.post("stop")
+
+    assert provider.requests_to("gamma")[0].hung_up.wait(5)
+    assert set(Run.objects.values_list("reason", flat=True)) == {"stopped"}
+
+
+def test_on_a_connection_with_one_slot_it_leaves_the_slot_to_the_fight(owner, local, provider):
+    type(local).objects.update(max_parallel=1)
+    gate = threading.Event()
+    speaking(provider, gate)
+    provider.script("gamma", *ANSWERS)
+    fight = staged(owner, provider)
+    assert "will read when the fight has ended" in fight.page()
+    fight.post("start")
+    with driving():
+        wait_until(lambda: len(provider.requests) == 3)
+        read_what_there_is()
+        gate.set()
+    drive_all()
+
+    assert [each.body["model"] for each in provider.requests] == ["alpha", "beta"] * 2 + ["gamma"] * 4
+
+
+def test_its_failure_stops_neither_the_fight_nor_more_rounds(midway, provider):
+    provider.script("gamma", refuses(402, "Out of credit"), *ANSWERS[2:], says())
+
+    midway.go_on()
+    assert midway.export()["stop_reason"] == "max_rounds"
+    assert "Read on" in midway.page()
+
+    assert midway.run("more", rounds=1)["ledger"]["rounds_read"] == 5
+
+
+def test_a_locked_vault_pauses_only_the_ledger(owner, local, keyed, provider):
+    speaking(provider)
+    fight = staged(owner, provider, "keyed/gamma")
+    fight.post("start")
+    owner.post("/vault/lock/")
+    drive_all()
+
+    assert (fight.export()["stop_reason"], ledger_run().reason) == ("max_rounds", "vault_locked")
+    assert "Read on" in fight.page()
+
+
+def test_another_worker_takes_it_up_where_a_killed_one_left_it(midway, provider):
+    provider.script("gamma", *ANSWERS[2:])
+    lapsed = timezone.now() - timedelta(minutes=1)
+    Run.objects.filter(kind="ledger").update(status="running", wanted="run", reason="", lease_until=lapsed)
+
+    midway.go_on()
+
+    assert (len(standings(midway)), len(provider.requests_to("gamma"))) == (5, 4)
+
+
+def test_it_is_priced_with_the_draft_and_counted_in_the_fights_spend(owner, local, provider):
+    provider.script("paid", *[says(usage=(1000, 0))] * 3)
+    fight = staged(owner, provider, "local/paid", max_rounds=2, budget_usd=50)
+    assert re.search(r"likely cost of \$[\d.]+ is counted in", fight.page())
+
+    assert float(fight.run()["cost_usd"]) == 2
+    exported = fight.run("more", rounds=1)
+
+    assert (float(exported["cost_usd"]), float(exported["ledger"]["cost_usd"])) == (3, 3)
+
+
+def test_it_never_passes_the_fights_budget(owner, local, provider):
+    provider.default = lambda request: says(usage=(2000, 1000))
+    fight = staged(owner, provider, "local/paid", max_rounds=20, budget_usd=30)
+
+    exported = fight.run()
+
+    assert 0 < float(exported["cost_usd"]) <= 30
+    assert not Run.objects.exclude(status="finished").exists()
+
+
+def test_the_choice_is_remembered_and_carried(owner, local, provider):
+    chosen = 'name="ledger_model" value="local/gamma"'
+    assert chosen not in owner.get("/fights/new/").text
+    provider.default = lambda request: says()
+    fight = staged(owner, provider, max_rounds=2)
+    pages = ["/fights/new/", f"{fight.url}edit/", f"{fight.url}copy/"]
+    assert [chosen in owner.get(each).text for each in pages] == [True] * 3
+
+    fight.run()
+    assert Staged(owner, fight.post("rematch").url).run()["ledger"]["rounds_read"] == 2
+
+    stage(owner)
+    assert chosen not in owner.get("/fights/new/").text
+
+
+@pytest.fixture(params=["kept as it ran", "drawn up afterwards"])
+def over(request, owner, local, provider):
+    speaking(provider)
+    provider.script("gamma", *ANSWERS)
+    is_live = request.param == "kept as it ran"
+    fight = staged(owner, provider, "local/gamma" if is_live else "")
+    fight.run()
+    if not is_live:
+        fight.run("ledger", model="local/gamma")
+    return fight
+
+
+def test_after_the_end_a_press_shows_its_cost_and_then_adds_one_round(over, owner, provider):
+    provider.script("alpha", Says("Very well, the buses cannot cope."))
+    provider.script("gamma", says(("concedes", "the buses cannot cope")))
+    gist = "Buses can carry everyone"
+
+    page = owner.get(press(over, gist).url).text
+    assert "this adds one round" in page
+    assert "cost nothing" in page
+    assert over.export()["status"] == "finished"
+    press(over, gist, rounds=1)
+    drive_all()
+
+    assert "Blue objected: “" in said_in(provider.requests_to("alpha")[-1])
+    assert (over.spoken()[-1], standings(over)[gist]) == ((5, "Red"), "conceded")
+
+
+def test_the_speakers_keep_their_order_and_a_second_dodge_is_told(over, owner, provider):
+    provider.script("gamma", says(IGNORES, IGNORES), says(IGNORES, IGNORES, IGNORES, IGNORES))
+
+    assert "adds 2 rounds" in owner.get(press(over, rounds=1).url).text
+    press(over, rounds=2)
+    drive_all()
+
+    assert "have not answered" not in said_in(provider.requests_to("alpha")[-1])
+    assert "Put to Blue in round 6, who still did not answer." in over.page()
+    assert over.export()["ledger"]["claims"][0]["put_to"] == [{"round": 6, "fighter": "Blue"}]
+    branch = Staged(owner, over.post("branch", round=6).url).row
+    assert branch.questions.get().fighter.fight == branch
+
+
+def test_readers_get_the_marks_and_only_the_owner_the_button(over, client, stranger):
+    over.post("publish")
+
+    page = client.get(over.url).text
+
+    assert (page.count('class="fate-note'), "Make them answer" in page) == (5, False)
+    assert press(Staged(stranger, over.url), expect=404)
+    assert "no longer waiting" in press(over, "Disabled people need cars", 409, rounds=2).text
