@@ -16,10 +16,11 @@ import pi_heif
 from PIL import AvifImagePlugin, ExifTags, Image, ImageOps, JpegImagePlugin
 
 MEGA = 2**20
-MAX_MEMORY = 270 * MEGA
+MAX_MEMORY = 420 * MEGA  # A HEIC is held twice: by its decoder, and by Pillow.
 MAX_MEGAPIXELS = 64
 MAX_DECODED_BYTES = 200 * MEGA
 WEBP_BYTES_A_PIXEL = 16  # Its decoder holds four copies.
+AVIF_BYTES_A_PIXEL = 8
 LONGEST_SIDE = 1568  # Providers scale down anything larger.
 TILE_SIDE = 1024
 MAX_PNG_BYTES = 1_000_000
@@ -65,6 +66,8 @@ def _megapixels(bytes_a_pixel: float) -> int:
 
 
 def _bytes_a_pixel(opened: Image.Image) -> float:
+    if opened.format == "AVIF":
+        return AVIF_BYTES_A_PIXEL
     if not isinstance(opened, JpegImagePlugin.JpegImageFile):
         return 1 if opened.mode in ("1", "L", "P") else 4
     # A JPEG is decoded at a fraction of its size, but a progressive one first has all its samples read.

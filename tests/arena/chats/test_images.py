@@ -5,6 +5,7 @@ import struct
 import uuid
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -51,6 +52,27 @@ def test_a_phone_photo_is_turned_upright_scaled_and_stripped():
     assert opened(stored).size == (stored.width, stored.height) == (1176, 1568)
     assert stored.media_type == "image/jpeg"
     assert b"Telltale" not in stored.data
+
+
+def sideways_avif():
+    drawing, file, exif = Image.new("RGB", (96, 64), "blue"), io.BytesIO(), Image.Exif()
+    drawing.paste("red", (0, 0, 48, 32))
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Make] = 6, "Telltale"
+    drawing.save(file, "AVIF", exif=exif)
+    return file.getvalue()
+
+
+# The same drawing. Nothing that we install can write a HEIC, so that one was written with libheif and x265.
+@pytest.mark.parametrize(
+    "content", [Path(__file__).with_name("sideways.heic").read_bytes(), sideways_avif()], ids=["heic", "avif"]
+)
+def test_a_heic_or_avif_photo_is_known_by_its_bytes_and_turned_once(chat, content):
+    chat.say("Look", files=SimpleUploadedFile("IMG_0001", content))
+
+    stored = Attachment.objects.get()
+    assert (stored.media_type, opened(stored).size) == ("image/jpeg", (64, 96))
+    assert opened(stored).getpixel((60, 4)) == pytest.approx((255, 0, 0), abs=8)
+    assert b"Telltale" not in bytes(stored.data)
 
 
 @pytest.mark.parametrize(
