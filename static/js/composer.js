@@ -5,7 +5,8 @@ import { filesIn, takeFiles, waitForFiles } from "./intake.js";
 import { previewPassages } from "./passages.js";
 
 const IMAGE = /[./](png|jpe?g|webp|gif|hei[cf]|avif)$/i;
-const uploads = () => import("./uploads.js");
+let loading; // One promise, so that files keep their order.
+const uploads = () => (loading ??= import("./uploads.js"));
 
 export function setUpComposer(form) {
   const prompt = form.elements.prompt;

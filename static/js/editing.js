@@ -10,6 +10,8 @@ export function setUpEditing(form) {
     addNote(attached, note);
     refreshPassages();
   });
+  // Or the list of notes would close, and move the button away under the pointer.
+  form.querySelector(".actions").addEventListener("mousedown", (event) => event.preventDefault());
   attached.addEventListener("click", ({ target }) => {
     if (!target.closest("[data-remove]")) return;
     target.closest("li").remove();

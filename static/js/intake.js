@@ -23,21 +23,23 @@ export function takeFiles(form, take) {
 // Returns a function that takes the promise of a file. The form is sent once all are ready, and not if one fails.
 export function waitForFiles(form) {
   const reading = new Set();
-  let waiting;
+  const notice = form.querySelector("[data-waiting]");
+  let submitter;
   function hold(event) {
     if (!reading.size) return;
     event.preventDefault();
     event.stopImmediatePropagation();
-    waiting = event;
+    notice.hidden = false;
+    submitter = event.submitter;
   }
   form.addEventListener("submit", hold, { capture: true });
   return async (promise) => {
     reading.add(promise);
-    if (!(await promise.catch(() => false))) waiting = null;
+    if (!(await promise.catch(() => false))) notice.hidden = true;
     reading.delete(promise);
-    if (reading.size || !waiting) return;
-    form.requestSubmit(waiting.submitter?.form === form ? waiting.submitter : null);
-    waiting = null;
+    if (reading.size || notice.hidden) return;
+    notice.hidden = true;
+    form.requestSubmit(submitter?.form === form ? submitter : null);
   };
 }
 

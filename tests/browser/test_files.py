@@ -1,8 +1,10 @@
 import io
+from urllib.parse import parse_qs, urlsplit
 
 import docx
 import openpyxl
 import pytest
+from django.template.loader import render_to_string
 from playwright.sync_api import expect
 from reportlab.pdfgen.canvas import Canvas
 
@@ -88,6 +90,24 @@ def test_a_send_waits_for_its_file_and_not_if_the_file_is_refused(page, script, 
     expect(page.locator(".answer .prose")).to_have_text("Answer number 1.")
     expect(page.locator(".question")).to_have_text("Read late.txt")
     assert "It came late." in provider.requests[0].text
+
+
+def test_any_form_can_take_files_with_the_picker(page, script):
+    page.goto("/notes/new/")
+    token = page.locator("[name=csrfmiddlewaretoken]").last.evaluate("input => input.outerHTML")
+    form = f"<!doctype html><form>{token}{render_to_string('files/picker.html')}<button>Go</button></form>"
+    page.route("**/any/*", lambda route: route.fulfill(body=form, content_type="text/html; charset=utf-8"))
+    page.goto("/any/")
+
+    page.set_input_files("[name=files]", [picked("a.txt", b"One."), picked("b.txt", b"Two.")])
+    expect(page.locator("[name=stored]")).to_have_count(2)
+    page.get_by_role("button", name="Remove a.txt").click()
+    page.reload()
+    page.get_by_role("button", name="Go").click()
+
+    page.wait_for_url("**stored=*")
+    [stored] = parse_qs(urlsplit(page.url).query)["stored"]
+    assert "Two." in script.get(f"/files/{stored}/").text
 
 
 def test_notes_with_like_titles_are_attached_in_the_composer_and_in_an_edit(page, script, provider):
