@@ -4,8 +4,16 @@ import re
 
 import yaml
 
+from notes import comments
+
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n+|\Z)", re.DOTALL)
 _LINE = re.compile(r"^(\w[\w -]*):[ \t]+(.+)$", re.MULTILINE)
+_NAME = re.compile(r"\w[\w -]*:(?:\s|$)")
+_BEFORE_A_NAME = re.compile(r"\n(?=\w)")
+# A template's {{date}} or <% date %>, and a [[link]], are words to their writer but structure to YAML.
+_BRACKETED = re.compile(r"\{\{.{0,200}?\}\}|<%.{0,200}?%>|\[\[[^\[\]\n]{0,300}\]\]")
+_SIGNS, _STAND_INS = "{}[]:,#\"'", "".join(map(chr, range(0x10FF00, 0x10FF09)))
+_MASK, _UNMASK = str.maketrans(_SIGNS, _STAND_INS), str.maketrans(_STAND_INS, _SIGNS)
 
 
 def split(markdown: str) -> tuple[str, str]:
@@ -15,15 +23,24 @@ def split(markdown: str) -> tuple[str, str]:
 
 
 def properties(front_matter: str) -> dict[str, list[str]]:
+    masked = _BRACKETED.sub(lambda found: found[0].translate(_MASK), comments.without(front_matter))
+    loaded = _load(masked)
+    if loaded is None and _NAME.match(masked.lstrip("\n")):
+        # People write `title: Dune: a review`, which is not YAML. The other properties still are.
+        loaded = {}
+        for entry in _BEFORE_A_NAME.split(masked)[:100]:
+            loaded |= _load(entry) or dict(_LINE.findall(entry))
+    found = list((loaded or {}).items())[:100]
+    return {_printable(str(name)).lower(): _strings(value) for name, value in found}
+
+
+def _load(text: str) -> dict[object, object] | None:
     try:
         # This loader makes only strings, so `title: No` stays a word and `date: 2024-02-30` is no error.
-        loaded = yaml.load(front_matter, yaml.BaseLoader) if front_matter else None
+        loaded = yaml.load(text, yaml.BaseLoader) if text else None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
-        # People write `title: Dune: a review`, which is not YAML.
-        loaded = dict(_LINE.findall(front_matter)) if _LINE.match(front_matter) else None
-    if not isinstance(loaded, dict):
-        return {}
-    return {_printable(str(name)).lower(): _strings(value) for name, value in list(loaded.items())[:100]}
+        return None
+    return loaded if isinstance(loaded, dict) else None
 
 
 def aliases(found: dict[str, list[str]]) -> list[str]:
@@ -38,4 +55,4 @@ def _strings(value: object) -> list[str]:
 
 def _printable(text: str) -> str:
     # An escape such as "\0" can spell what no database or page holds.
-    return "".join(filter(str.isprintable, " ".join(text[:1000].split())))
+    return "".join(filter(str.isprintable, " ".join(text[:1000].translate(_UNMASK).split())))

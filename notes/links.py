@@ -1,7 +1,9 @@
-"""[[Links]] between notes, written as in Obsidian."""
+"""Links between notes, written as in Obsidian: [[Robin]] or [see](Robin.md)."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -9,6 +11,7 @@ from django.urls import reverse
 from django.utils.safestring import SafeString
 from markdown_it.token import Token
 
+from common.text import typed_text
 from files.terms import fold
 from notes.limits import MAX_TITLE
 from notes.models import Note
@@ -18,6 +21,9 @@ MAX_NAMES = 50
 LINK = re.compile(
     r"!?\[\[(?P<target>[^\[\]|#\n]{0,300})(?P<place>#[^\[\]|\n]{0,300})?(?:\|(?P<label>[^\[\]\n]{0,300}))?\]\]"
 )
+_MARKDOWN_LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,500}))")
+_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z\d+.-]*:|//|#")
+_ABOVE = re.compile(r"^(?:\.{0,2}/)+")
 _SUFFIX = re.compile(r"\.(md|markdown|txt|pdf)$")
 _ATTACHMENT = re.compile(r"\.(png|jpe?g|gif|webp|svg|mp3|mp4|m4a|canvas)$", re.IGNORECASE)
 
@@ -38,7 +44,13 @@ def names_of(note: Note, aliases: list[str]) -> str:
 
 
 def targets_in(text: str) -> str:
-    return packed(link["target"] for link in LINK.finditer(text))
+    addresses = (link[1] or link[2] for link in _MARKDOWN_LINK.finditer(text))
+    paths = (_ABOVE.sub("", _path_in(address)) for address in addresses)
+    return packed([*(link["target"] for link in LINK.finditer(text)), *paths])
+
+
+def _path_in(address: str) -> str:
+    return "" if _ELSEWHERE.match(address) else typed_text(unquote(address.partition("#")[0]))
 
 
 def linking_to(note: Note) -> QuerySet[Note]:
@@ -50,9 +62,22 @@ def linking_to(note: Note) -> QuerySet[Note]:
 
 def render(note: Note, text: str) -> SafeString:
     """Links are found after parsing, so that those inside code stay as they were typed."""
-    tokens = rendering.parse(text)
-    known = _known_names(note) if LINK.search(text) else {}
+    known = _known_names(note) if LINK.search(text) or _MARKDOWN_LINK.search(text) else {}
+
+    def leads_to(address: str) -> dict[str, str] | None:
+        if not (path := _path_in(address)):
+            return None
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(note.path), path))
+        if note_id := known.get(key(beside)) or known.get(key(_ABOVE.sub("", path))):
+            return _to_note(note_id)
+        return _to_unwritten(posixpath.basename(path)[:-3]) if path.lower().endswith(".md") else None
+
+    tokens = rendering.parse(text, is_link=lambda address: bool(leads_to(address)))
     for block in tokens:
+        for token in block.children or ():
+            name = "src" if token.type == "image" else "href"
+            if link := leads_to(str(token.attrs.get(name, ""))):
+                token.attrs |= {**link, name: link["href"]}
         if block.children:
             block.children = [linked for token in block.children for linked in _with_links(token, known)]
     return rendering.render_tokens(tokens)
@@ -66,6 +91,18 @@ def _known_names(note: Note) -> dict[str, UUID]:
     return {name: pk for pk, names, _ in nearest_last for name in names.split("\n")} | {"": note.pk}
 
 
+def _to_note(note_id: UUID) -> dict[str, str]:
+    return {"href": reverse("notes:detail", args=[note_id])}
+
+
+def _to_unwritten(title: str) -> dict[str, str]:
+    return {
+        "href": reverse("notes:new", query={"title": title[:MAX_TITLE]}),
+        "class": "unwritten",
+        "title": "There is no such note yet. Write it.",
+    }
+
+
 def _with_links(token: Token, known: dict[str, UUID]) -> Iterator[Token]:
     if token.type != "text":
         yield token
@@ -74,15 +111,11 @@ def _with_links(token: Token, known: dict[str, UUID]) -> Iterator[Token]:
     for link in LINK.finditer(token.content):
         target = link["target"].strip()
         if note_id := known.get(key(target)):
-            attributes = {"href": reverse("notes:detail", args=[note_id])}
+            attributes = _to_note(note_id)
         elif _ATTACHMENT.search(target):
             continue
         else:
-            attributes = {
-                "href": reverse("notes:new", query={"title": target[:MAX_TITLE]}),
-                "class": "unwritten",
-                "title": "There is no such note yet. Write it.",
-            }
+            attributes = _to_unwritten(target)
         place = (link["place"] or "").lstrip("#^")
         yield Token("text", "", 0, content=token.content[done : link.start()])
         yield Token("link_open", "a", 1, attrs={**attributes})

@@ -11,7 +11,7 @@ from django.db.models.functions import Left
 
 from accounts.models import User
 from files.terms import UNSPACED, fold, terms_of, weighted_terms
-from notes import fulltext
+from notes import comments, fulltext
 from notes.models import Note, Section
 from notes.search import closest_passages
 
@@ -49,9 +49,8 @@ class Listing:
         self.notes = self.notes.filter(pk__in=self.passages).order_by(Case(*ranks, default=0).asc())
 
     def rows(self, notes: Sequence[Note]) -> list[Row]:
-        texts = dict(
-            Note.objects.filter(pk__in=[note.pk for note in notes]).values_list("pk", Left("text", 600))
-        )
+        starts = Note.objects.filter(pk__in=[note.pk for note in notes]).values_list("pk", Left("text", 600))
+        texts = {pk: comments.without(start) for pk, start in starts}
         texts.update(
             self._matching_sections().filter(note__in=list(texts)).order_by("-pk").values_list("note", "text")
         )

@@ -6,7 +6,9 @@ from django.db.models import Q
 from django.urls import reverse
 
 from common.versions import version_of
-from notes.limits import MAX_PATH, MAX_TITLE
+from files.limits import MAX_PATH
+from notes import comments
+from notes.limits import MAX_TITLE
 
 
 class Note(models.Model):
@@ -55,6 +57,11 @@ class Note(models.Model):
     @property
     def version(self) -> str:
         return "" if self._state.adding else version_of(self.title, self.front_matter, self.text)
+
+    @property
+    def shown_text(self) -> str:
+        """What is shown, and all that a model may be given."""
+        return comments.without(self.text)
 
     @property
     def markdown(self) -> str:

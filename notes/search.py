@@ -57,6 +57,10 @@ def closest_passages(user: User, question: str, limit: int) -> list[Passage]:
     return [passage for score, passage, _ in ranked[:limit] if score >= SHARE_OF_BEST * ranked[0][0]]
 
 
+def is_a_passage(note_id: str, text: str) -> bool:
+    return Section.objects.filter(note=UUID(note_id), text=text).exists()
+
+
 def titles_matching(user: User, typed: str) -> QuerySet[Note]:
     """Titles that hold every word typed, whatever their case and accents. Those that start so come first."""
     words = fold(typed_text(typed[:MAX_TITLE])).split()

@@ -10,9 +10,8 @@ from common import jobs
 from common.refusals import Conflict
 from common.text import typed_text
 from common.versions import require_version
-from files import sections
-from files.terms import fold, terms_of
-from notes import frontmatter, fulltext, links
+from files.terms import fold
+from notes import frontmatter, fulltext, indexing, links
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import Note, Section
 
@@ -44,7 +43,7 @@ def save_note(note: Note, opened: str = "", *, is_rescue: bool = False) -> None:
     note.folded_title = fold(note.title)
     note.names = links.names_of(note, frontmatter.aliases(properties))
     note.links = links.targets_in(note.markdown)
-    pieces = _sections(note, properties)  # Slow for a book, so done before the transaction.
+    pieces = _sections(note)  # Slow for a book, so done before the transaction.
     with transaction.atomic():
         if not note._state.adding:
             _lock(note, opened)
@@ -72,14 +71,6 @@ def _lock(note: Note, opened: str) -> None:
     require_version(opened, saved.version, "This note", note.get_absolute_url())
 
 
-def _sections(note: Note, properties: dict[str, list[str]]) -> list[Section]:
-    facts = [
-        f"{name}: {', '.join(values)}" for name, values in properties.items() if values and name != "title"
-    ]
-    whole = typed_text("\n".join(facts))[: sections.LONGEST] + f"\n\n{note.text}"
-    return [
-        Section(
-            note=note, owner_id=note.owner_id, text=text, terms=" ".join(terms_of(f"{note.title} {text}"))
-        )
-        for text in list(sections.split(whole)) or [""]
-    ]
+def _sections(note: Note) -> list[Section]:
+    passages = indexing.passages(note.title, note.front_matter, note.text)
+    return [Section(note=note, owner_id=note.owner_id, text=text, terms=terms) for text, terms in passages]

@@ -50,12 +50,14 @@ def index(request: UserRequest) -> HttpResponse:
 @login_required
 def detail(request: UserRequest, note_id: UUID) -> HttpResponse:
     note = get_object_or_404(request.user.notes, pk=note_id)
-    parts = list(sections.split(note.text, CHARACTERS_A_PAGE))
+    text = note.shown_text
+    parts = list(sections.split(text, CHARACTERS_A_PAGE))
     page = Paginator(parts, 1).get_page(request.GET.get("page"))
     properties = frontmatter.properties(note.front_matter)
     context = {
         "note": note,
         "page": page,
+        "has_comments": text != note.text,
         "body": links.render(note, "".join(page)),
         "properties": [(name, values) for name, values in properties.items() if values and name != "title"],
         "backlinks": links.linking_to(note)[:MAX_BACKLINKS],

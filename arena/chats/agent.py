@@ -49,8 +49,9 @@ def read_note(exchange: Exchange, title: str) -> Result:
     note = notes.filter(title=title).first() or notes.filter(title__iexact=title).first()
     if note is None:
         return Result(f"Found no note called “{title}”", "No note has that title. Search for it first.")
-    text = note.text[:READ_CHARACTERS]
-    rest = "" if text == note.text else "\nThe note goes on. Search to find passages from the rest."
+    whole = note.shown_text
+    text = whole[:READ_CHARACTERS]
+    rest = "" if text == whole else "\nThe note goes on. Search to find passages from the rest."
     return Result(f"Read “{note.title}”", tagged("note", note.title, text) + rest, [str(note.pk)])
 
 

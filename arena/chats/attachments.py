@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
+from django.db.models import Q
+
 from accounts.models import User
 from accounts.storage import check_quota
 from arena.chats.mentions import hints_for
@@ -10,8 +12,9 @@ from arena.chats.specs import MessageSpec
 from arena.limits import MAX_NOTES_CHARACTERS
 from arena.models import Attachment, Chat, Question
 from common.refusals import Invalid
+from notes import comments
 from notes.models import Note
-from notes.search import Passage, find_passages
+from notes.search import Passage, find_passages, is_a_passage
 
 PASSAGES = 4
 
@@ -24,14 +27,16 @@ def whole_notes(owner: User, ids: Sequence[UUID]) -> list[Excerpt]:
         raise Invalid(
             "gone", "An attached note is no longer there. Remove it, and send again.", field="notes"
         )
-    if sum(len(note.text) for note in notes.values()) > MAX_NOTES_CHARACTERS:
+    if sum(len(note.shown_text) for note in notes.values()) > MAX_NOTES_CHARACTERS:
         message = (
             f"Attached notes may hold {MAX_NOTES_CHARACTERS:,} characters in all. "
             "Remove one, and let the Notes switch find the passages that matter."
         )
         raise Invalid("max_length", message, field="notes")
     hints = {pk: {"hint": hint} for pk, hint in hints_for(owner, notes.values()).items()}
-    return [_excerpt(pk, notes[pk].title, notes[pk].text) | hints.get(pk, {}) for pk in dict.fromkeys(ids)]
+    return [
+        _excerpt(pk, notes[pk].title, notes[pk].shown_text) | hints.get(pk, {}) for pk in dict.fromkeys(ids)
+    ]
 
 
 def passages_on_offer(owner: User, prompt: str, attached: Collection[UUID]) -> list[Passage]:
@@ -56,15 +61,29 @@ class Sendable:
 
     def __init__(self, chat: Chat, questions: Iterable[Question]) -> None:
         ids = {each["id"] for question in questions for each in [*question.notes, *question.passages]}
-        rows = Note.objects.filter(pk__in=ids).values_list("pk", "is_result")
-        self._kept = {str(pk) for pk, _ in rows}
-        self._searched = {str(pk) for pk, is_result in rows if chat.use_notes and not is_result}
+        marked = Q(text__contains=comments.MARK) | Q(front_matter__contains=comments.MARK)
+        rows = (
+            Note.objects.filter(pk__in=ids).annotate(marked=marked).values_list("pk", "is_result", "marked")
+        )
+        self._kept = {str(pk) for pk, _, _ in rows}
+        self._searched = {str(pk) for pk, is_result, _ in rows if chat.use_notes and not is_result}
+        # A copy may be older than the hiding of a %%comment%%, and a passage may be cut from inside one.
+        self._commented = {str(pk) for pk, _, is_commented in rows if is_commented}
 
     def notes(self, question: Question) -> list[Excerpt]:
-        return [note for note in question.notes if note["id"] in self._kept]
+        return [
+            note | {"text": comments.without(note["text"])}
+            for note in question.notes
+            if note["id"] in self._kept
+        ]
 
     def passages(self, question: Question) -> list[Excerpt]:
-        return [passage for passage in question.passages if passage["id"] in self._searched]
+        return [
+            passage
+            for passage in question.passages
+            if passage["id"] in self._searched
+            and (passage["id"] not in self._commented or is_a_passage(passage["id"], passage["text"]))
+        ]
 
 
 def kept_images(chat: Chat, ids: Sequence[UUID]) -> list[Attachment]:

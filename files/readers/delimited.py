@@ -24,7 +24,7 @@ def read(source: Source) -> Document:
     if stated := re.match(r'"?sep=(.)"?\n', text):
         text, delimiter = text[stated.end() :], stated[1]
     else:
-        delimiter = max(DELIMITERS, key=lambda each: _rows_agreeing(text[:SAMPLE_CHARACTERS], each))
+        delimiter = max(DELIMITERS, key=lambda each: _fit(text[:SAMPLE_CHARACTERS], each))
     try:
         rows = list(islice(_rows(text, delimiter, strict=True), limits.MAX_ROWS + 1))
     except csv.Error:  # A stray quotation mark, which must not swallow the rows after it.
@@ -38,7 +38,8 @@ def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[s
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _rows_agreeing(sample: str, delimiter: str) -> int:
-    """`csv.Sniffer` is misled by a title above the table, and by apostrophes."""
-    widths = Counter(len(row) for row in islice(_rows(sample, delimiter), SAMPLE_ROWS))
-    return max((count for width, count in widths.items() if width > 1), default=0)
+def _fit(sample: str, delimiter: str) -> float:
+    """The share of rows that it cuts alike. `csv.Sniffer` is misled by a title, and by apostrophes."""
+    widths = Counter(len(row) for row in islice(_rows(sample, delimiter), SAMPLE_ROWS) if row)
+    alike = max((count for width, count in widths.items() if width > 1), default=0)
+    return alike / widths.total() if alike and widths[1] < 0.7 * widths.total() else 0

@@ -15,6 +15,7 @@ BREAK = "\x02"  # A hyphen at a line's end, until the whole document has been se
 GUTTER, INDENT, PARAGRAPH_GAP, RAGGED_EDGE = 1.0, 2.5, 0.6, 6
 HEADING_SIZE = 1.15
 PROSE_WORDS = 4  # In a column's usual line. A table's cells are shorter.
+PREFIXES = {"pre", "post", "inter", "intra", "micro", "macro"}  # As in "pre- and post-war".
 KEEP_THEIR_HYPHEN = {"self", "well", "non", "half", "cross", "third", "long", "short", "high", "full"}
 
 _ITEM = re.compile(r"[•◦▪●■‣*–-]\s|\(?\w{1,2}[.)]\s|\d+(\.\d+)+\s|\[[ x]\]")
@@ -194,7 +195,7 @@ def mend_hyphens(pages: list[str]) -> list[str]:
 
     def mended(broken: re.Match[str]) -> str:
         start, end = broken[1].lower(), broken[2].lower()
-        if end in ("and", "or") and not words[start + end] and words[start]:
+        if end in ("and", "or") and start in PREFIXES | KEEP_THEIR_HYPHEN:
             return f"{broken[1]}- {broken[2]}"
         if words[start + end] or words[f"{start}-{end}"]:
             keeps = words[f"{start}-{end}"] > words[start + end]

@@ -26,13 +26,13 @@ BLOCKS = {
     "summary",
 }
 MAX_SPAN = 100
-_DECLARATION = re.compile(r"<\?[^<>]*>")
+_NOISE = re.compile(r"<\?[^<>]*>|</?font\b[^<>]*>", re.IGNORECASE)  # Old pages nest fonts without end.
 _SELF_CLOSED = re.compile(r"<(?:title|script|style|iframe)\b[^<>]*/>")  # Whole in XHTML, but open in HTML.
 _NOT_SHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
 
 def parse(html: str) -> BeautifulSoup:
-    html = _SELF_CLOSED.sub("", _DECLARATION.sub("", html))
+    html = _SELF_CLOSED.sub("", _NOISE.sub("", html))
     with warnings.catch_warnings(action="ignore"):
         return BeautifulSoup(html, "lxml")
 

@@ -16,6 +16,7 @@ def main() -> None:
     order = json.loads(sys.stdin.buffer.readline())
     _confine(order["seconds"], order["memory"])
     logging.disable()
+    sys.setrecursionlimit(10_000)  # For a page whose tags are never closed.
     answers, sys.stdout = sys.stdout, sys.stderr  # In case a library prints.
     told_at = 0.0
 

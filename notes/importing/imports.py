@@ -13,13 +13,14 @@ from accounts.models import User
 from accounts.storage import Full, check_quota
 from common import jobs
 from common.database import DATABASE_AWAY
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from common.versions import Changed
+from files.limits import MAX_SECONDS, MEGABYTE
+from files.readers.zips import clean_path
 from notes import limits
 from notes.importing.merging import merge
-from notes.importing.reading import Unreadable, is_pdf
 from notes.importing.receiving import Upload
-from notes.importing.unpacking import Unpacker, clean_path
+from notes.importing.unpacking import Unpacker
 from notes.models import Import, ImportedFile, Note
 from notes.store import NoteDeleted
 
@@ -27,11 +28,11 @@ logger = logging.getLogger(__name__)
 Result = ImportedFile.Result
 
 JOB = "notes.import"
-SMALL_FILES, SMALL_BYTES = 200, 5 * limits.MEGABYTE
+SMALL_FILES, SMALL_BYTES = 200, 5 * MEGABYTE
 REQUEST_SECONDS = 15
 TURN_SECONDS = 3  # Then a worker turns to whichever import has waited longest.
 SPARE_SECONDS = 15
-BATCH_FILES, BATCH_BYTES = 200, 4 * limits.MEGABYTE
+BATCH_FILES, BATCH_BYTES = 200, 4 * MEGABYTE
 REPORTS_KEPT = timedelta(days=30)
 
 
@@ -52,10 +53,10 @@ def begin(user: User, uploads: list[Upload]) -> Import:
         upload.delete()
         raise
     is_small = unpacker.files <= SMALL_FILES and unpacker.bytes <= SMALL_BYTES
-    has_pdf = any(map(is_pdf, unpacker.paths))
+    last_file = 0 if unpacker.is_quick else MAX_SECONDS
     with transaction.atomic():
         Import.objects.filter(pk=upload.pk).update(status=Import.Status.READING)
-        job = jobs.reserve(JOB, upload.pk, REQUEST_SECONDS + SPARE_SECONDS + has_pdf * limits.MAX_PDF_SECONDS)
+        job = jobs.reserve(JOB, upload.pk, REQUEST_SECONDS + SPARE_SECONDS + last_file)
     jobs.release(job, again=not is_small or _work(upload, REQUEST_SECONDS))
     return upload
 
@@ -136,7 +137,7 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
             merge(file, has_room=has_room)
         except (IntegrityError, Changed, NoteDeleted):  # Another upload, or the user, got there first.
             merge(file, has_room=has_room)
-    except Unreadable as cause:
+    except Invalid as cause:
         file.result, file.remark, file.note = Result.REFUSED, str(cause), None
     except (Full, *DATABASE_AWAY):
         raise

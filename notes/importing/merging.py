@@ -5,8 +5,10 @@ import re
 
 from django.db.models import Exists, OuterRef
 
+from common.refusals import Invalid
+from files.limits import MAX_PATH
 from notes.importing.likeness import share_kept
-from notes.importing.reading import Document, Unreadable, read
+from notes.importing.reading import Draft, read
 from notes.limits import MAX_NOTES, MAX_TITLE
 from notes.models import ImportedFile, Note, ReplacedVersion
 from notes.store import save_note
@@ -23,6 +25,9 @@ def merge(file: ImportedFile, *, has_room: bool) -> None:
     """Sets the file's result, remark and note. Safe to repeat."""
     upload = file.upload
     document = read(file.path, bytes(file.content))
+    for number, text in enumerate(document.sequels, start=2):
+        path = f"{file.path} (part {number}).md"[-MAX_PATH:]
+        upload.files.get_or_create(path=path, defaults={"content": text.encode()})
     digest = hashlib.sha256(
         f"{document.title}\0{document.front_matter}\0{document.text}".encode()
     ).hexdigest()
@@ -31,7 +36,8 @@ def merge(file: ImportedFile, *, has_room: bool) -> None:
     opened = note.version if note else ""
     if not note:
         if not has_room:
-            raise Unreadable(f"You have {MAX_NOTES:,} notes, which is the limit. Delete some first.")
+            message = f"You have {MAX_NOTES:,} notes, which is the limit. Delete some first."
+            raise Invalid("too_many_notes", message)
         file.note = note = Note(owner_id=upload.owner_id)
         file.result = Result.ADDED
         if Note.objects.filter(owner=upload.owner_id, path=file.path).exclude(path="").exists():
@@ -62,7 +68,7 @@ def keep_as_note(version: Note | ReplacedVersion, of: Note, remark: str) -> Note
     return copy
 
 
-def _note_for(file: ImportedFile, document: Document, digest: str) -> Note | None:
+def _note_for(file: ImportedFile, document: Draft, digest: str) -> Note | None:
     """The note that this file is a version of."""
     notes = Note.objects.filter(owner=file.upload.owner_id).exclude(path="").order_by()
     namesakes = notes.filter(path=file.path)
@@ -97,7 +103,7 @@ def _add_remark(file: ImportedFile, remark: str) -> None:
     file.remark = f"{file.remark} {remark}".strip()
 
 
-def _fill(note: Note, document: Document) -> None:
+def _fill(note: Note, document: Draft) -> None:
     note.title, note.front_matter, note.text = document.title, document.front_matter, document.text
     note.edited_since_import = False
     note.is_result |= bool(_RESULT.search(document.text))

@@ -17,9 +17,9 @@ from accounts.http import UserRequest
 from common import submissions
 from common.bodies import takes_uploads
 from common.http import render_form
+from files.limits import MAX_FILE_BYTES
 from notes import limits
 from notes.importing import imports, undoing
-from notes.importing.reading import SUFFIXES
 from notes.importing.receiving import Upload, received
 from notes.models import Import, ImportedFile
 
@@ -44,7 +44,7 @@ def _new(request: UserRequest, uploads: list[Upload]) -> HttpResponse:
     context = {
         "limits": limits,
         "largest": settings.MAX_REQUEST_BYTES,
-        "suffixes": ",".join([*SUFFIXES, ".zip"]),
+        "largest_file": MAX_FILE_BYTES,
         "earlier": request.user.note_imports.exclude(status=Import.Status.RECEIVING)[:10],
     }
     return render_form(request, "notes/import.html", context)

@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -63,10 +64,17 @@ def render(text: str) -> SafeString:
     return render_tokens(parse(text)) if text else SafeString()
 
 
-def parse(text: str, seconds: float = ALLOWANCE_SECONDS) -> list[Token]:
-    """Never fails: text that is too much for the parser keeps its words and loses its formatting."""
+def parse(
+    text: str, seconds: float = ALLOWANCE_SECONDS, *, is_link: Callable[[str], bool] | None = None
+) -> list[Token]:
+    """Never fails: text that is too much for the parser keeps its words and loses its formatting.
+
+    `is_link` allows addresses other than the web's, which the caller must then rewrite.
+    """
+    parser = copy(_parser)
+    parser.is_link = is_link
     try:
-        return _parser.parse(text, {"allowance": Allowance(seconds)})
+        return parser.parse(text, {"allowance": Allowance(seconds)})
     except TooCostly:
         pass
     except Exception:
@@ -189,8 +197,10 @@ def _lexer(language: str) -> Lexer | None:
 
 
 class _Parser(MarkdownIt):
+    is_link: Callable[[str], bool] | None = None
+
     def validateLink(self, url: str) -> bool:
-        return bool(LINK.match(url))
+        return bool(LINK.match(url) or (self.is_link and self.is_link(url)))
 
 
 _parser = _Parser("js-default", {"breaks": True, "maxNesting": MAX_NESTING})

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from arena.chats import agent
-from arena.models import Chat
+from arena.models import Chat, Question
 from notes.store import create_note, save_note
 from streams.engine.slots import Slots
 from tests.arena.support import ChatPage, calls
@@ -177,3 +177,28 @@ def test_a_saved_comparison_goes_only_when_attached(owner, user, chat, provider,
     chat.say(ASK, notes=note.pk)
 
     assert went(provider)[2:] == [False, False, True]
+
+
+@pytest.mark.parametrize("road", ["attached", "passage", "search_notes", "read_note"])
+def test_a_comment_goes_by_no_road(user, chat, provider, road):
+    note = create_note(user, "Boiler", f"The boiler is serviced in March. %%By {SECRET}.%%")
+    if road in agent.FUNCTIONS:
+        chat.say("Hello")
+        sent = agent.FUNCTIONS[road](chat.row.exchanges.get(), "Boiler").text
+    else:
+        chat.say(ASK, **({"notes": note.pk} if road == "attached" else {"use_notes": "on"}))
+        sent = provider.requests[-1].text
+
+    assert ("in March" in sent, SECRET in sent) == (True, False)
+
+
+def test_a_copy_from_before_comments_were_hidden_does_not_carry_one(user, chat, provider):
+    note = create_note(user, "Boiler", f"The boiler is serviced in March. %%By {SECRET}.%%")
+    chat.say(ASK, use_notes="on")
+    copy = {"id": str(note.pk), "title": note.title}
+    Question.objects.update(notes=[copy | {"text": note.text}], passages=[copy | {"text": SECRET}])
+
+    chat.post("regenerate")
+    drive_all()
+
+    assert went(provider) == [False, False]

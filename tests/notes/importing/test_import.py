@@ -6,8 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from common import jobs
+from files import limits as file_limits
 from notes import limits
-from notes.importing import imports, reading
+from notes.importing import imports
 from notes.models import Import, ImportedFile
 from notes.search import find_passages
 from tests.common.support import let_leases_lapse, run_jobs
@@ -144,15 +145,16 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(owner, user):
         "empty.zip": (zipped({}), "empty"),
         "photo.txt": (bytes(range(256)) * 4, "not a text file"),
         "long.md": ("x" * (limits.MAX_TEXT + 1), "2,000,000 characters"),
-        "letter.docx": (b"PK", "Only Markdown"),
+        "letter.docx": (b"PK", "damaged"),
+        "letter.doc": (b"\xd0\xcf\x11\xe0", "Save it as .docx"),
     }
     files = {name: content for name, (content, _) in bad.items()}
     files |= {"locked.zip": bytes(locked_zip), "no-printing.pdf": pdf("Open.", "", password="")}
 
     report = owner.get(send(owner, files).url).text
 
-    assert texts(user) == {"no-printing": "Open."}
-    assert "1 of its 2 pages" in remark(user, "no-printing.pdf")
+    assert texts(user) == {"no-printing": "###### page 1\n\nOpen."}
+    assert "No text was found on page 2" in remark(user, "no-printing.pdf")
     assert "password" in remark(user, "secret.md")
     for name, (_, cause) in bad.items():
         assert cause in remark(user, name)
@@ -169,7 +171,7 @@ def test_each_bad_file_is_named_with_its_cause_and_the_rest_go_in(owner, user):
     ],
 )
 def test_a_file_past_a_limit_is_named_and_the_rest_go_in(owner, user, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(limits if hasattr(limits, limit) else file_limits, limit, value)
 
     send(owner, {"v.zip": zipped({"fits.md": "small", "over.md": "x" * 101})})
 
@@ -178,7 +180,7 @@ def test_a_file_past_a_limit_is_named_and_the_rest_go_in(owner, user, monkeypatc
 
 
 def test_a_pdf_that_takes_too_long_is_given_up(owner, user, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_PDF_SECONDS", 0)
+    monkeypatch.setattr(file_limits, "MAX_SECONDS", 0)
 
     send(owner, {"slow.pdf": pdf("Text")})
 
