@@ -31,15 +31,15 @@ class Press:
 
     @property
     def question(self) -> str:
-        made, last, name = self.history.made, self.history.last_word, self.fighter.name
-        fighters = list(self.claim.ledger.fight.fighters.all())
+        made, last, name = self.history.made, self.history.last_word, self.fighter.stage_name
+        names = [each.stage_name for each in self.claim.ledger.fight.fighters.all()]
         if self.history.fate == Fate.DROPPED:
             return (
-                f"{name}, you said: “{_words(made)}” {fighters[last.seat].name} objected: “{_words(last)}” "
+                f"{name}, you said: “{_words(made)}” {names[last.seat]} objected: “{_words(last)}” "
                 "You have not answered. Defend your claim, or withdraw it."
             )
         return (
-            f"{name}, you have not answered this point from {fighters[made.seat].name}: “{_words(made)}” "
+            f"{name}, you have not answered this point from {names[made.seat]}: “{_words(made)}” "
             "Say why it is wrong, or concede it."
         )
 

@@ -125,7 +125,7 @@ def reading_prompt(
     head = [
         f"The question:\n{quote(clip(topic, min(TOPIC_TOKENS, room / 8)))}",
         *(_describe(number, claim, turn, share) for number, claim in enumerate(asked, 1)),
-        f"This speaker is {speaker.name}{position}",
+        f"This speaker is {speaker.stage_name}{position}",
     ]
     tail = [_request(asked, turn.seat, reach), *reminders]
     sentences = [each.text for each in turn.words.sentences[:MOST_SENTENCES]] if reach.guided else None
@@ -186,7 +186,7 @@ def _text(entry: Any, key: str) -> str:
 
 def _describe(number: int, claim: ClaimHistory, turn: TurnToRead, tokens: float) -> str:
     def who(step: Step) -> str:
-        name = turn.fighters[step.seat].name
+        name = turn.fighters[step.seat].stage_name
         return f"this speaker ({name})" if step.seat == turn.seat else name
 
     def said(step: Step) -> list[str]:

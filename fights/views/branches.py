@@ -6,8 +6,8 @@ from django.shortcuts import redirect
 
 from accounts.http import UserRequest
 from common.http import posted, render_form
+from fights.branching import branches
 from fights.debate.forms import BranchForm
-from fights.setup import branches
 from fights.views.access import owned_fight
 
 

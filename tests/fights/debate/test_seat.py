@@ -5,10 +5,12 @@ import re
 import pytest
 
 from fights.limits import MAX_TYPED_SPEECH
+from fights.models import Claim
 from streams.models import Charge, Reply, Request
+from tests.fights.ledger.debate import ANSWERS, TURNS
 from tests.fights.support import card, said_in, stage
 from tests.support.forms import VAULT_PASSWORD, fight_form
-from tests.support.provider import refuses
+from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 
 pytestmark = pytest.mark.usefixtures("local")
@@ -217,3 +219,22 @@ def test_a_rematch_gives_the_owner_the_other_side(owner):
 def test_the_next_fight_is_proposed_with_models(waiting, owner):
     assert all("/" in each["model"].value() for each in owner.get("/fights/new/").context["fighters"])
     assert not Reply.objects.exists()
+
+
+def test_the_ledger_checks_the_owner_like_anyone_else(owner, provider):
+    provider.script("alpha", Says(TURNS[0]), Says(TURNS[2]))
+    provider.script("gamma", *ANSWERS)
+    fight = stage(
+        owner, "local/alpha", {"model": "me", "name": "Me"}, max_rounds=4, ledger_model="local/gamma"
+    )
+    fight.run()
+    fight.run("speak", text=TURNS[1])
+    fight.run("speak", text=TURNS[3])
+
+    dodged = Claim.objects.get(gist="Exhaust harms children")
+    fight.run(f"ledger/claims/{dodged.pk}/press", rounds=2)
+
+    assert "Debater 2, you have not answered" in fight.page()
+    assert fight.export()["pause_reason"] == "your_turn"
+    assert fight.run("speak", text="Filters will do.")["stop_reason"] == "max_rounds"
+    assert not any(re.search(r"\bMe\b", said_in(request)) for request in provider.requests if request.body)

@@ -1,14 +1,13 @@
-"""A branch: a paused copy of a fight's first rounds, which goes on by itself and shares no row with it."""
+"""Which rounds a branch gets, and the copying of its cast, speeches, cards and questions."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar
-
-from django.db.models import Max, Model
+from django.db.models import Max
 
 from accounts.storage import check_quota
 from common.refusals import Conflict
 from common.specs import Checks
 from fights import orders
+from fights.branching.ledgers import copy_ledger, settle_fates
+from fights.branching.rows import copy, copy_replies
 from fights.limits import MAX_ROUNDS
 from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Referee, Turn
 from fights.record.queries import speeches
@@ -18,7 +17,6 @@ from streams.engine.prompt_store import copy_prompts
 from streams.models import Reply, Run
 from streams.reasons import Reason
 
-Row = TypeVar("Row", bound=Model)
 Twins = dict[int | None, Fighter]  # The branch's fighters, by the ids of those that they were copied from.
 
 
@@ -30,16 +28,19 @@ def create_branch(fight: Fight, number: int) -> Fight:
         rounds = _rounds_of_branch(fight, number)
         branch = copy_terms(fight, branched_from=fight, branched_at_round=number, max_rounds=rounds)
         twins = _copy_cast(fight, branch, number)
-        replies = _copy_speeches(fight, branch, twins) + _copy_cards(fight, branch, twins)
+        orders.place(each for each in orders.ordered_with(branch) if each.can_be_priced())
+        attempts = _copy_speeches(fight, branch, twins)
+        claims, read = copy_ledger(fight, branch, attempts)
+        replies = [*(each.reply for each in attempts.values()), *_copy_cards(fight, branch, twins), *read]
         questions = Question.objects.bulk_create(
-            _copy(each, fight=branch, fighter=twins.get(each.fighter_id), claim=None)
+            copy(each, fight=branch, fighter=twins.get(each.fighter_id), claim=claims.get(each.claim_id))
             for each in fight.questions.filter(round__lte=number)
         )
+        settle_fates(branch)
         parts = copy_prompts(replies, fight.room_id, branch.room_id)
         run = branch.run
         run.status, run.wanted, run.reason = Run.Status.PAUSED, Run.Wanted.PAUSE, Reason.OWNER
         run.save()
-        orders.place(each for each in orders.ordered_with(branch) if each.can_be_priced())
         check_quota(fight.owner_id, branch, *twins.values(), *replies, *questions, *parts)
         return branch
 
@@ -77,32 +78,34 @@ def _copy_cast(fight: Fight, branch: Fight, number: int) -> Twins:
     twins: Twins = {}
     for fighter in fight.fighters.all():
         left = fighter.left_in_round if (fighter.left_in_round or 0) <= number else None
-        twins[fighter.pk] = _copy(fighter, fight=branch, left_in_round=left, unsent_speech="")
+        twins[fighter.pk] = copy(fighter, fight=branch, left_in_round=left, unsent_speech="")
     Fighter.objects.bulk_create(twins.values())
     if fight.rules.has_referee:
         missed = fight.cards.filter(round__lte=number, unscored_because=Card.Unscored.NO_REFEREE)
-        _copy(Referee.objects.get(fight=fight), fight=branch, dismissed=missed.exists()).save()
+        copy(Referee.objects.get(fight=fight), fight=branch, dismissed=missed.exists()).save()
     return twins
 
 
-def _copy_speeches(fight: Fight, branch: Fight, twins: Twins) -> list[Reply]:
+def _copy_speeches(fight: Fight, branch: Fight, twins: Twins) -> dict[int, Attempt]:
+    """The copies, by the ids of the originals."""
     said = speeches().filter(turn__fight=fight, turn__round__lte=branch.branched_at_round)
     attempts = list(said.select_related("turn", "reply").order_by("pk"))
     turns = Turn.objects.bulk_create(
-        _copy(each.turn, fight=branch, fighter=twins[each.turn.fighter_id]) for each in attempts
+        copy(each.turn, fight=branch, fighter=twins[each.turn.fighter_id]) for each in attempts
     )
-    replies = _copy_replies(attempts, branch)
-    Attempt.objects.bulk_create(
-        _copy(each, turn=turn, reply=reply)
+    replies = copy_replies(attempts, branch.run)
+    copies = {
+        each.pk: copy(each, turn=turn, reply=reply)
         for each, turn, reply in zip(attempts, turns, replies, strict=True)
-    )
-    return replies
+    }
+    Attempt.objects.bulk_create(copies.values())
+    return copies
 
 
 def _copy_cards(fight: Fight, branch: Fight, twins: Twins) -> list[Reply]:
     """A card that is not settled is left for the branch's referee."""
     cards = {
-        card.pk: _copy(
+        card.pk: copy(
             card,
             fight=branch,
             first=twins[card.first_id],
@@ -113,32 +116,9 @@ def _copy_cards(fight: Fight, branch: Fight, twins: Twins) -> list[Reply]:
     }
     Card.objects.bulk_create(cards.values())
     readings = list(Reading.objects.filter(card__in=cards, set_aside=False).select_related("reply"))
-    replies = _copy_replies(readings, branch)
+    replies = copy_replies(readings, branch.run)
     Reading.objects.bulk_create(
-        _copy(each, card=cards[each.card_id], reply=reply)
+        copy(each, card=cards[each.card_id], reply=reply)
         for each, reply in zip(readings, replies, strict=True)
     )
     return replies
-
-
-def _copy_replies(rows: Sequence[Attempt | Reading], branch: Fight) -> list[Reply]:
-    """The cost and the speed stay with the reply that was called."""
-    free = dict.fromkeys(["input_tokens", "cached_tokens", "output_tokens", "cost_nanos"], 0)
-    untimed = dict.fromkeys(["first_token_ms", "duration_ms", "tokens_per_second"])
-    return Reply.objects.bulk_create(
-        _copy(
-            row.reply,
-            run=branch.run,
-            origin=Reply.Origin.TYPED if row.reply.is_human else Reply.Origin.COPIED,
-            estimated=False,
-            **free,
-            **untimed,
-        )
-        for row in rows
-    )
-
-
-def _copy(row: Row, **changes: Any) -> Row:
-    """Not saved, and with an id of its own."""
-    kept = [field for field in row._meta.concrete_fields if not (field.primary_key or field.name in changes)]
-    return type(row)(**{field.attname: getattr(row, field.attname) for field in kept}, **changes)

@@ -3,10 +3,12 @@
 import pytest
 
 from accounts.storage import shares_of
-from fights.models import Fight
+from fights.models import Claim, Fight
 from fights.modes import MODES
+from fights.public.ratings import unrated_fighters
 from streams.engine.prompt_store import load_prompt
 from streams.models import Charge, PromptPart
+from tests.fights.ledger.debate import ANSWERS, TURNS
 from tests.fights.support import MODELS, Staged, card, said_in, stage
 from tests.support.provider import Says, refuses
 
@@ -214,3 +216,32 @@ def test_a_branch_has_the_set_ups_choices_and_a_panel_of_its_own(owner, provider
     verdict = branch.run("resume")["verdict"]
     assert [each["model"] for each in verdict["judges"]] == ["local/delta"]
     assert len(provider.requests_to("delta")) == 4
+
+
+def test_a_live_ledger_goes_on_from_the_copied_rounds(owner, provider):
+    provider.script("alpha", *map(Says, [TURNS[0], TURNS[2], TURNS[2]]))
+    provider.script("beta", *map(Says, [TURNS[1], TURNS[3], TURNS[3]]))
+    provider.script("gamma", *ANSWERS, *ANSWERS[2:])
+    fight = stage(owner, max_rounds=4, ledger_model="local/gamma")
+    whole = fight.run()["ledger"]["claims"]
+
+    branch = branch_of(fight, 2)
+    fight.post("delete")
+
+    fates = [each["standing"] for each in branch.export()["ledger"]["claims"]]
+    assert list(Claim.objects.order_by("pk").values_list("fate", flat=True)) == fates
+    assert fates != [each["standing"] for each in whole[:4]]
+    ended = branch.run("resume")["ledger"]["claims"]
+    assert [(each["fate"], each["moves"]) for each in ended] == [
+        (each["fate"], each["moves"]) for each in whole
+    ]
+    assert len(provider.requests_to("gamma")) == 6
+
+
+def test_a_branch_is_not_rated_even_when_its_fight_is_gone(fought):
+    branch = branch_of(fought, 2)
+    branch.run("resume")
+    branch.post("publish")
+    fought.post("delete")
+
+    assert ["branch" in why for why in unrated_fighters([branch.row]).values()] == [True, True]
