@@ -44,6 +44,7 @@ function noteTyping() {
 }
 
 document.addEventListener("input", ({ target }) => target.form === form && noteTyping());
+form.addEventListener("submit", () => document.getElementById("notices").replaceChildren());
 document.addEventListener("visibilitychange", flush);
 document.addEventListener("focusout", flush);
 document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
