@@ -19,6 +19,8 @@ EVERYDAY = re.compile(
     frank pat rob sue max chase drew pro con for against yes no one two first second left right a
     """)
 )
+# “Red meat” casts no doubt on “Red has no data”, as “the price of gold” does on “Gold has fallen”.
+ADJECTIVES = {"red", "blue", "green", "violet", "teal", "rose", "olive", "black", "white", "grey", "gray"}
 PRONOUNS = {"i", "me", "myself", "you", "we", "us"}  # As names they tell a judge nothing.
 SPEAKS = _any_of("""
     (?:overlook|claim|insist|suggest|assert|contend|admit|neglect|forget|think|mention|repeat|respond|answer)s
@@ -32,6 +34,7 @@ ADVERB = _any_of(r"\w+ly also never still now again then just even only always h
 ARGUMENT = _any_of("""
     argument claim point case position view reply answer opening closing rebuttal objection question
     concession logic reasoning premise speech response example evidence critique challenge assertion
+    analogy proposal figure source
 """)
 LINKS = _any_of("""
     is was has had does did can cannot could would will should must might may and or but nor who here also
@@ -53,7 +56,7 @@ ADDRESSED = re.compile(
 )
 SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"“‘'(*_#>\-\d]*$")
 AFTER_AN_ARTICLE_OR_NAME = re.compile(r"(?:\b(?i:the|an?)|[a-z,] [A-Z][a-z]+) $")
-ENGLISH = re.compile(r"(?i)\b(?:the|and|of|is|are|that|to|it|not|for|with)\b|^[ -~]{0,40}$")
+ENGLISH = re.compile(r"(?i)\b(?:the|and|of|is|are|that|to|it|not|for|with)\b|^[ -~]{0,100}$")
 NEARBY = 80  # Characters.
 SPACED_LETTER = r"[^\W_\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"  # Thai and CJK words touch their neighbours.
 
@@ -72,6 +75,7 @@ class Names:
         in_lower_case = _whole(name.lower() for name in labels if name.islower() or name.istitle())
         self.in_use = in_topic | {found for text in texts for found in in_lower_case.findall(text)}
         self.in_use -= {name for name in labels if name not in in_topic}
+        self.may_be_a_thing = in_topic | (self.in_use - ADJECTIVES)
         self.subjects = {name for name in in_topic if not EVERYDAY.fullmatch(name)}
 
     def mask(self, text: str) -> str:
@@ -96,7 +100,7 @@ class Names:
             return False
         if not SENTENCE_START.search(before):
             return True
-        if word in self.in_use:
+        if word in self.may_be_a_thing:
             return bool(after.startswith(" and ") and self.pattern.match(after, len(" and ")))
         return bool(AS_A_SUBJECT.match(after))
 

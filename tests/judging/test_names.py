@@ -27,6 +27,10 @@ def masked(text, topic="Tea beats coffee."):
         ("Red, why is that?", "<A>, why is that?"),
         ("**Red** is naive. RED IS WRONG.", "**<A>** is naive. <A> IS WRONG."),
         ("Red romanticises the past.", "<A> romanticises the past."),
+        (
+            "Red meat is dear, like all red things. Red has no data.",
+            "Red meat is dear, like all red things. <A> has no data.",
+        ),
         ("Red and Gold both miss it.", "<A> and <B> both miss it."),
         (
             "Prices rose. Rose ignores that, and Rose's claim fails.",
@@ -46,6 +50,7 @@ def test_a_name_becomes_its_label(text, expected):
     [
         "Red wine stains, and red tape slows us.",
         "Red meat is dear.",
+        "Red skies ahead. Rose gardens need much water.",
         "Ask the Red Cross, or fly to the Gold Coast.",
         "Gold is a poor hedge.",
         "Gold prices rose.",
