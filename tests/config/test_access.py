@@ -65,6 +65,7 @@ ALWAYS = [
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
     (OWNER, "fights/<fight_id>/sides/", ". stop/"),
     (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/ claims/<claim_id>/press/"),
+    (OWNER, "fights/<fight_id>/verdict/", "cost/ resume/ stop/"),
     (OWNER, "ws/chats/<id>/", "."),
     (EVERYONE, "admin/", "logout/"),
     (STAFF, "admin/", ". jsi18n/ login/ password_change/ password_change/done/"),
@@ -77,7 +78,7 @@ WHILE_PUBLIC = [
         ". card.png export.json export.md ledger/ ledger/marks/ ledger/progress/",
     ),
     (SIGNED_IN, "fights/<fight_id>/", "copy/ report/ vote/"),
-    (EVERYONE, "fights/<fight_id>/", "next/ reveal/"),
+    (EVERYONE, "fights/<fight_id>/", "next/ reveal/ verdict/ verdict/progress/"),
     (EVERYONE, "ws/fights/<id>/", "."),
 ]
 # The admin makes the same few routes for every model, so its lists stand for them.
