@@ -74,9 +74,9 @@ def _briefing(fight: Fight, company: Sequence[Fighter], speaker: Fighter, script
         *(
             f"{each.stage_name}'s position:\n{quote(clip(each.position, room / 8 / len(others)))}"
             for each in others
-            if each.position
+            if each.position and script.tells_rivals_sides
         ),
-        f"Your position: {clip(speaker.position, room / 6)}" if speaker.position else "",
+        f"{script.own_side}: {clip(speaker.position, room / 6)}" if speaker.position else "",
         f"Your persona: {clip(speaker.persona, room / 12)}" if speaker.persona else "",
         script.rules(),
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from fights.debate.dealing import Deal
 from fights.modes import Mode
@@ -32,6 +33,9 @@ class Moment:
 
 @dataclass(frozen=True)
 class Script:
+    own_side: ClassVar[str] = "Your position"
+    tells_rivals_sides: ClassVar[bool] = True
+
     mode: Mode
     seat: int
     words: int
@@ -93,6 +97,9 @@ class Script:
 class SimpleScript(Script):
     """Small models follow what they read last, and cannot concede a point without changing sides."""
 
+    own_side = "You are convinced of this"
+    tells_rivals_sides = False  # They take one for their own.
+
     def rules(self) -> str:
         return (
             f"{QUOTED} Hold your side, but answer the moderator honestly. Be concrete, invent no sources, "
@@ -104,18 +111,19 @@ class SimpleScript(Script):
         asked = ["Answer the moderator's question first, directly and honestly."] if moment.is_asked else []
         if self.deal and moment.is_first:
             return " ".join([*asked, self.deal.simply(moment.heard)])
-        if moment.is_first or not moment.rivals:
-            task = f"Argue {self._goal()}."
+        goal = self._goal()
+        if not moment.rivals:
+            task = f"Explain {goal}."
+        elif moment.is_first:
+            task = f"You disagree with {moment.heard}. Explain {goal}."
         elif moment.is_last:
-            task = f"You disagree with {moment.heard}. This is your closing. Sum up {self._goal()}."
+            task = f"You disagree with {moment.heard}. Close your case: sum up {goal}."
         else:
-            task = self.mode.simple_rebuttal(self.seat, moment.heard, self._goal())
-        return " ".join([self.reminder(), *asked, task])
+            task = self.mode.simple_rebuttal(self.seat, moment.heard, goal)
+        return " ".join([*asked, task])
 
     def _goal(self) -> str:
         side = self.side.rstrip(".")
-        if side.casefold() in BARE_SIDES:
-            return "why you agree" if side.casefold() == "for" else "why you disagree"
-        return (
-            f'why "{side}" is the right position' if 0 < len(side) <= SHORT else "why your position is right"
-        )
+        if meaning := BARE_SIDES.get(side.casefold()):
+            return f"why {meaning}"
+        return f"why this is true: {side}" if 0 < len(side) <= SHORT else "why your position is right"

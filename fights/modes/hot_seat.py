@@ -48,5 +48,5 @@ class HotSeat(Mode):
             )
         return (
             "Challenge the last speech, which came from the hot seat: say what it overlooks, "
-            f"explain {goal}, and end with one hard question that nobody has asked yet."
+            f"ask it one hard question, and explain {goal}."
         )
