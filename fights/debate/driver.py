@@ -11,7 +11,7 @@ from fights.limits import MAX_ROUNDS
 from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Turn
 from fights.modes.base import Progress, Scene
 from fights.orders import PlannedTurn
-from fights.public import ratings
+from fights.public import keywords, ratings
 from fights.record.progress import final_card, note_verdicts, progress_of, turn_for
 from fights.record.queries import speeches
 from fights.record.speeches import Record
@@ -57,7 +57,7 @@ class FightDriver(Driver):
         return Record(self.fight)
 
     def advance(self) -> Outcome | None:
-        note_positions(self.fight)
+        self._note_sides()
         if failure := self._failure():
             return Outcome(Reason.FAILED, failure.error, resumable=True)
         mode = self.fight.rules
@@ -95,7 +95,7 @@ class FightDriver(Driver):
 
     def on_halt(self) -> None:
         ratings.refit_if_any(self.fight.votes.all())  # A turn may have failed since they were cast.
-        note_positions(self.fight)
+        self._note_sides()
         # Calls that never began leave no trace; a resume asks for them afresh.
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
         Turn.objects.filter(fight=self.fight, attempts=None).delete()
@@ -137,6 +137,10 @@ class FightDriver(Driver):
                 return UNKNOWN_SPEECH_LIMIT
 
         return [limit(each) for each in self.fighters]
+
+    def _note_sides(self) -> None:
+        if note_positions(self.fight):
+            keywords.index(self.fight)
 
     def _failure(self) -> Reply | None:
         asked = Reply.objects.filter(pk__in=[reply.pk for reply in self.asked])

@@ -10,6 +10,7 @@ from fights.debate import controls
 from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Attempt, Fight, Fighter
 from fights.modes.base import Phase
+from fights.public import keywords
 from fights.record.progress import progress_of, turn_for
 from fights.record.queries import speeches
 from fights.record.stances import note_positions
@@ -92,7 +93,8 @@ def _record(fight: Fight, turn: OpenTurn, text: str) -> None:
     reply.save()
     slot = turn_for(fight, progress_of(fight, list(fight.fighters.all())), turn.round, turn.fighter)
     Attempt.objects.create(turn=slot, reply=reply)
-    note_positions(fight)
+    if note_positions(fight):
+        keywords.index(fight)
     Fighter.objects.filter(pk=turn.fighter.pk).update(unsent_speech="")
     check_quota(fight.owner_id, reply)
 

@@ -66,7 +66,7 @@ class Mode:
     seats_a_human: ClassVar[bool] = False
     needs_verdicts: ClassVar[bool] = False  # It cannot go on from an unscored card.
     rounds_label: ClassVar[str] = "Rounds"
-    open_position: ClassVar[str] = "Takes its own in its opening"  # What a blank position means.
+    open_position: ClassVar[str] = "Its own choice"  # What a blank position means.
     end_reason: ClassVar[Reason] = Reason.MAX_ROUNDS
 
     def speakers(self, progress: Progress, number: int) -> list[int]:

@@ -36,7 +36,7 @@ class Tournament(Mode):
     has_referee = True
     needs_verdicts = True
     rounds_label = "Rounds a match"
-    open_position = "Takes its own in each match"
+    open_position = "Its own, by match"
     end_reason = Reason.DECIDED
 
     def speakers(self, progress: Progress, number: int) -> list[int]:

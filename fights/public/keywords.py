@@ -4,11 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from fights.models import Fight, Keyword
+from fights.models import Fight, Fighter, Keyword
 from fights.models.keywords import MAX_KEYWORD_LENGTH
+from fights.record.stances import latest_sides
 from providers.public_ids import public_id, public_model
 
-FIGHTER_FIELDS = ("name", "position", "vendor", "model_id")
 LONGEST_WORD = 30
 MOST_WORDS = 400
 # Thai, Lao, kana and Chinese characters, which are written without spaces.
@@ -36,14 +36,16 @@ def index(fight: Fight) -> None:
     locked = Fight.objects.select_for_update(no_key=True).get(pk=fight.pk)
     fight.keywords.all().delete()
     if locked.published_at is not None:
-        found = keywords_of(locked.topic, fight.fighters.values_list(*FIGHTER_FIELDS), blind=locked.blind)
+        sides = latest_sides(Fighter.objects.filter(fight=fight))
+        fighters = [(each.name, side, each.vendor, each.model_id) for each, side in sides.items()]
+        found = keywords_of(locked.topic, fighters, blind=locked.blind)
         Keyword.objects.bulk_create(Keyword(fight=fight, word=word) for word in found)
 
 
 def keywords_of(
     topic: str, fighters: Iterable[tuple[str, str, str, str]], *, blind: bool = False
 ) -> set[str]:
-    """Each fighter is its FIGHTER_FIELDS. A blind fight is not found by its models."""
+    """Each fighter is its name, side, vendor and model id. A blind fight is not found by its models."""
     found, names, positions = set(), [], []
     for name, position, vendor, model_id in fighters:
         names.append(name)

@@ -40,13 +40,15 @@ def latest_sides(fighters: Iterable[Fighter]) -> dict[Fighter, str]:
     return {each: side_of(each, stated[each.pk]) for each in fighters}
 
 
-def note_positions(fight: Fight) -> None:
-    """Keep what the openings have stated since this was last called."""
+def note_positions(fight: Fight) -> bool:
+    """Keep what the openings have stated since this was last called. False if there was nothing."""
     openings = speeches().filter(
         turn__fight=fight, turn__phase=Phase.OPENING, turn__position="", turn__fighter__position=""
     )
-    for turn_id, text in list(openings.values_list("turn", "reply__text")):
-        Turn.objects.filter(pk=turn_id).update(position=stated_position(text))
+    stated = {turn_id: stated_position(text) for turn_id, text in openings.values_list("turn", "reply__text")}
+    for turn_id, position in stated.items():
+        Turn.objects.filter(pk=turn_id).update(position=position)
+    return any(stated.values())
 
 
 def stated_position(opening: str) -> str:

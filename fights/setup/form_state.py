@@ -130,7 +130,10 @@ class FormState:
         )
         for seat, (each, side) in enumerate(zip_longest(fighters, sides[: len(fighters)])):
             each.fields["name"].widget.attrs["placeholder"] = specs.NAMES[seat]
-            each.fields["position"].widget.attrs["placeholder"] = side or mode.open_position
+            each.fields["position"].widget.attrs |= {
+                "placeholder": side or mode.open_position,
+                "data-open": mode.open_position,
+            }
         problem = count_problem(mode, count) or rounds_problem(mode, count, self.rounds)
         problem = problem or seating_problem(mode, [each.get("model") for each in self.fighters])
         names = [each.get("name") or name for each, name in zip(self.fighters, specs.NAMES, strict=False)]

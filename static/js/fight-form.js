@@ -51,12 +51,6 @@ const reshape = (action, part) =>
     take(page, part);
   });
 
-// A starter question brings sides of its own.
-async function showBlankSides() {
-  const page = await fetchForm(entries(), "");
-  for (const fresh of page.querySelectorAll("[name$=-position]")) form.elements[fresh.name]?.setAttribute("placeholder", fresh.placeholder);
-}
-
 const pressed = new Set();
 form.addEventListener("submit", async (event) => {
   remember();
@@ -75,7 +69,6 @@ form.addEventListener("submit", async (event) => {
 form.addEventListener("change", ({ target }) => {
   remember();
   if (target.name === "mode") reshape("mode", "#lineup");
-  else if (target.name === "topic" || target.name.endsWith("-position")) inTurn(showBlankSides);
   else if (target.matches(".corners .picker input")) reshape("", "#referee");
 });
 
@@ -83,6 +76,8 @@ let typing, counting;
 form.addEventListener("input", ({ target }) => {
   clearTimeout(typing);
   typing = setTimeout(remember, TYPING_MS);
+  // A starter's sides hold only for that question, and only while no position is typed.
+  if (target.matches("[name=topic], [name$=-position]")) for (const each of form.querySelectorAll("[data-open]")) each.placeholder = each.dataset.open;
   if (!target.closest("#limits")) return;
   clearTimeout(counting);
   counting = setTimeout(reshape, TYPING_MS, "", "#turns");

@@ -72,9 +72,12 @@ def test_fighters_judges_readers_and_a_rematch_get_the_side_that_each_took(owner
         owner, topic="Postgres vs Kafka", mode="refereed", referee_model="local/delta", max_rounds=4
     )
 
+    fight.post("publish")
+
     fight.run()
 
     assert sides(fight) == taken
+    assert fight.url in owner.get("/feed/?q=use").text
     assert "Your position: Use Kafka." in said_in(provider.requests_to("beta")[-1])
     assert all(f"position:\n> {side}" in said_in(provider.requests_to("delta")[-1]) for side in taken)
     assert "(local/beta): Use Kafka." in owner.get(f"{fight.url}export.md").text
