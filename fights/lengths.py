@@ -29,6 +29,9 @@ class Length:
         )
         return min(wanted, model.max_output or wanted)
 
+    def likely_tokens_within(self, max_tokens: int) -> int:
+        return round(self.words_within(max_tokens) * TOKENS_A_WORD)
+
     def words_within(self, max_tokens: int) -> int:
         return min(self.words, max(int(round(max_tokens * SAFE_WORDS_A_TOKEN, -1)), FEWEST_WORDS))
 

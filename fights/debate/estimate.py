@@ -96,7 +96,8 @@ def _waves(
     brief = fight.topic + "".join(each.position + each.persona for each in fighters)
     limits = {each: each.token_limit(models[each].facts) for each in fighters if each in models}
     typed = [TYPED_SPEECH_TOKENS for each in fighters if each.is_human]
-    usual = max(each.length.likely_tokens for each in fighters)
+    written = {each: each.length.likely_tokens_within(limit) for each, limit in limits.items()}
+    usual = max(written.values(), default=0)
     sizes = _Sizes(
         likely_tokens(brief), most_tokens(brief), usual, max([*limits.values(), *typed], default=0)
     )
@@ -106,11 +107,11 @@ def _waves(
         model = models[fighter]
         if number == after_round + 1 and scene.first_round == 1:
             prompt, _ = driver.speech_prompt(number, fighter, model.facts)
-            return PlannedCall.of_prompt(model, prompt, _usual_output(model, fighter.length.likely_tokens))
+            return PlannedCall.of_prompt(model, prompt, _usual_output(model, written[fighter]))
         # After a bracket's first stage, the speaker could turn out to be anyone.
         possible = [one for one in (fighters if scene.first_round > 1 else [fighter]) if one in models]
         worst = max(sizes.worst(models[one], limits[one], heard[scene]) for one in possible)
-        return sizes.call(model, limits[fighter], heard[scene], worst, fighter.length.likely_tokens)
+        return sizes.call(model, limits[fighter], heard[scene], worst, written[fighter])
 
     for number, seats, scorings in mode.rehearse(progress):
         scenes = {seat: mode.scene(progress, number, seat) for seat in seats if fighters[seat] in models}

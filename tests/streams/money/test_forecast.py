@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fights.debate.estimate import LIKELY_SPEECH_TOKENS, estimate
+from fights.debate.estimate import estimate
 from streams.figures import dollars_at_least
 from streams.models import Balance, Reply, Run
 from tests.fights.support import stage
@@ -19,7 +19,7 @@ FIGHTERS = [{"model": "pooled/alpha", "max_tokens": 300}] * 2
 @pytest.fixture
 def limited(user, owner, pooled, provider):
     """A draft of ten rounds, in which one limit leaves this many cents."""
-    provider.default = lambda request: Says("A point.", usage=(1, LIKELY_SPEECH_TOKENS))
+    provider.default = lambda request: Says("A point.", usage=(1, 200))
 
     def draft(limit, cents, rounds=10):
         left = dict.fromkeys(["budget", "credits", "daily_cap", "monthly_cap"], 5000) | {limit: cents}
@@ -94,7 +94,7 @@ def test_a_draft_is_refused_only_if_the_engine_would_refuse_its_first_call(owner
 
 
 def test_the_time_limit_is_foreseen_at_the_models_own_pace(owner, local):
-    fight = stage(owner, "local/alpha", "local/alpha", max_rounds=20, max_minutes=1)
+    fight = stage(owner, "local/alpha", "local/alpha", max_rounds=20, max_minutes=1, length="brief")
     assert "The time limit will probably end it at about round 16" in fight.page()
 
     stage(owner, "local/alpha", "local/alpha", max_rounds=1).run()
