@@ -76,9 +76,9 @@ def _briefing(fight: Fight, company: Sequence[Fighter], speaker: Fighter, script
             for each in others
             if each.position and script.tells_rivals_sides
         ),
-        f"{script.own_side}: {clip(speaker.position, room / 6)}" if speaker.position else "",
         f"Your persona: {clip(speaker.persona, room / 12)}" if speaker.persona else "",
         script.rules(),
+        f"{script.own_side}: {clip(speaker.position, room / 6)}" if speaker.position else "",
     ]
     return "\n\n".join(filter(None, parts))
 

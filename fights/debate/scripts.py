@@ -102,13 +102,16 @@ class SimpleScript(Script):
 
     def rules(self) -> str:
         return (
-            f"{QUOTED} Hold your side, but answer the moderator honestly. Be concrete, invent no sources, "
-            "and never repeat a point. Speak only as yourself and go straight to the argument, "
-            f"in the language of the question, in plain prose of at most {self.words} words."
+            f"{QUOTED} Write in the language of the question, in plain prose of at most {self.words} words. "
+            "Hold your side."
         )
 
     def orders(self, moment: Moment) -> str:
-        asked = ["Answer the moderator's question first, directly and honestly."] if moment.is_asked else []
+        asked = (
+            ["Answer the moderator's question first, and honestly, even if that hurts your side."]
+            if moment.is_asked
+            else []
+        )
         if self.deal and moment.is_first:
             return " ".join([*asked, self.deal.simply(moment.heard)])
         goal = self._goal()

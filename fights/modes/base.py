@@ -140,10 +140,7 @@ class Mode:
 
     def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
         """For the smallest models. `goal` begins with "why"."""
-        return (
-            f"You disagree with {heard}. Write a counterargument: say what {heard} overlooks, "
-            f"and explain with one new reason {goal}."
-        )
+        return f"You disagree with {heard}. Explain with one new reason {goal}."
 
     def rehearse(self, progress: Progress) -> Iterator[tuple[int, list[int], list[Scoring]]]:
         """Each round's number, speakers and cards, supposing that the better seed always wins."""

@@ -25,9 +25,3 @@ class FreeForAll(Mode):
             "most threaten your position, name their speakers, and show exactly where each fails, or grant "
             "it. End by pressing one speaker, by name, with one hard question."
         )
-
-    def simple_rebuttal(self, seat: int, heard: str, goal: str) -> str:
-        return (
-            f"Write a counterargument to the strongest point from {heard}: name its speaker, "
-            f"say what that speaker overlooks, and explain with one new reason {goal}."
-        )
