@@ -2,6 +2,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 
 from accounts.models import User
 from arena.chats.images import is_image, read_images
@@ -110,7 +111,8 @@ class SendForm(PromptForm):
         Reading is costly, so all else is checked first.
         """
         message = self.message()
-        pictures, documents = list(self.cleaned_data["images"]), []
+        pictures = list(self.cleaned_data["images"])
+        documents: list[UploadedFile] = []
         for upload in self.cleaned_data["files"]:
             (pictures if is_image(upload) else documents).append(upload)
         if len(documents) + len(message.stored) > MAX_FILES:

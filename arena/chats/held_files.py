@@ -10,7 +10,7 @@ from arena.chats.prompts import QuotedFile, Turn, room_for_files
 from arena.chats.specs import TOO_MANY_FILES
 from arena.limits import MAX_FILES
 from arena.locks import changing
-from arena.models import Chat, Column, HeldFile, Question
+from arena.models import Chat, Column, Contender, HeldFile, Question
 from common.refusals import Invalid
 from files import store
 from files.excerpts import excerpts_for
@@ -47,13 +47,6 @@ def hold(chat: Chat, files: Sequence[File]) -> list[File]:
     chat.held_files.update(is_sent=True)
     store.release(file.pk for file in files if file not in attached)
     return attached
-
-
-def copy(source: Chat, chat: Chat) -> None:
-    """Those that came with the questions which were copied into this chat."""
-    ids = {each["id"] for files in chat.questions.values_list("files", flat=True) for each in files}
-    files = [file for file in sent_in(source) if str(file.pk) in ids]
-    HeldFile.objects.bulk_create([HeldFile(chat=chat, file=file, is_sent=True) for file in files])
 
 
 def take_out(chat: Chat, file_id: UUID) -> None:
@@ -117,7 +110,8 @@ def _room(question: Question, images: int) -> int:
         latest = answers.last() or latest
     previous = [Turn(latest[0], answer=latest[1])] if latest and (chat.threads or not contenders) else []
     rooms = []
-    for asked in contenders or [chat]:
+    answering: Sequence[Chat | Contender] = contenders or [chat]
+    for asked in answering:
         try:
             model = choice_for(asked, chat.owner_id).facts
         except ModelUnavailable:

@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from arena import urls
@@ -11,13 +12,15 @@ from tests.arena.support import ChatPage, picture
 def addresses(chat):
     """Every address under a chat or a comparison, for one that has something at each."""
     chat.arena("alpha", "beta")
-    chat.say("Hi", images=picture())
+    chat.say("Hi", images=picture(), files=SimpleUploadedFile("a.txt", b"A file."))
     chat.on_column("promote", 0)
     exchange = chat.row.exchanges.get()
     ids = {
         "<int:exchange_id>": exchange.pk,
         "<uuid:proposal_id>": Proposal.objects.create(exchange=exchange, kind="memory", text="A fact").pk,
         "<uuid:reply_id>": exchange.answer_id,
+        "<uuid:file_id>": chat.row.held_files.get().file_id,
+        "<int:question_id>": exchange.question_id,
         "<uuid:image_id>": chat.row.attachments.get().pk,
     }
     found = [chat.address + str(each.pattern) for each in urls.of_chat]

@@ -45,7 +45,7 @@ def test_what_is_left_out_of_the_download_is_counted_too_unless_it_cannot_grow()
 def test_each_kind_is_counted_for_its_owner_until_it_is_deleted(owner, user, local, stranger):
     empty = sizes(user)
     chat = ChatPage.start(owner, "local/alpha")
-    chat.say("茶" * 10_000, images=picture())
+    chat.say("茶" * 10_000, images=picture(), files=SimpleUploadedFile("a.txt", b"A file."))
     fight = owner.post("/fights/new/", fight_form(max_rounds=1)).url
     owner.post(f"{fight}start/")
     drive_all()
