@@ -50,7 +50,11 @@ def measure(fighters: int, rounds: int) -> str:
     from streams.engine import worker
     from tests.support.provider import Provider, Says
 
-    provider, owner, client = Provider(), User.objects.create_user(f"bench-{fighters}-{rounds}"), Client()
+    provider, owner, client = (
+        Provider(),
+        User.objects.create_user(f"bench-{fighters}-{rounds}"),
+        Client(SERVER_NAME="localhost"),
+    )
     provider.default = lambda request: Says(flawless(request.body["messages"][-1]["content"]))
     client.force_login(owner)
     client.post("/providers/new/", {"vendor": "custom", "name": "local", "base_url": provider.url})
@@ -62,10 +66,11 @@ def measure(fighters: int, rounds: int) -> str:
     cells = [fighters, rounds, ledger.claims.count(), ledger.claims.filter(fate="unclear").count()]
     cells.append(f"{time.process_time() - began:.1f} s")
     provider.close()
+    visitor = Client(SERVER_NAME="localhost")
     for address in [f"{fight.get_absolute_url()}ledger/", fight.get_absolute_url()]:
-        Client().get(address)  # The first view renders the speeches, which a worker does in a real fight.
+        visitor.get(address)  # The first view renders the speeches, which a worker does in a real fight.
         began = time.process_time()
-        size = len(Client().get(address).content)
+        size = len(visitor.get(address).content)
         cells.append(f"{size / 1e6:.2f} MB, {time.process_time() - began:.2f} s")
     return f"| {' | '.join(map(str, cells))} |"
 
