@@ -201,7 +201,7 @@ def mend_hyphens(pages: list[str]) -> list[str]:
             keeps = words[f"{start}-{end}"] > words[start + end]
         else:
             is_plain = (start + end).isalpha() and (broken[2][:1].islower() or broken[0].isupper())
-            are_words = len(start) > 2 and len(end) > 2 and words[start] > 0 and words[end] > 0
+            are_words = len(start) > 3 and len(end) > 3 and words[start] > 0 and words[end] > 0
             keeps = not is_plain or are_words or start in KEEP_THEIR_HYPHEN
         return broken[1] + "-" * keeps + broken[2]
 
