@@ -18,6 +18,7 @@ from streams.models import Run
 from streams.viewers import Viewer
 
 DRAW = "draw"
+Mine = dict[tuple[UUID, int | None], bool]  # By fight and fighter, whether the reader's vote was blind.
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def tallies(fights: Sequence[Fight], reader: Any = None) -> dict[UUID, Tally]:
         counts[fight_id][fighter_id] = count
     is_signed_in = reader is not None and reader.is_authenticated
     own = votes.filter(voter=reader).values_list("fight", "fighter", "after_reveal") if is_signed_in else []
-    mine = {(fight_id, fighter_id): not after_reveal for fight_id, fighter_id, after_reveal in own}
+    mine: Mine = {(fight_id, fighter_id): not after_reveal for fight_id, fighter_id, after_reveal in own}
     spoke = _speakers(fights)
     return {fight.pk: _tally(fight, counts[fight.pk], mine, spoke) for fight in fights}
 
@@ -142,7 +143,7 @@ def _speakers(fights: Sequence[Fight]) -> set[int]:
 def _tally(
     fight: Fight,
     counts: dict[int | None, int],
-    mine: dict[tuple[UUID, int | None], bool],
+    mine: Mine,
     spoke: Container[int],
 ) -> Tally:
     fighters: list[Fighter | None] = list(fight.fighters.all())
