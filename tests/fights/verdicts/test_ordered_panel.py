@@ -134,3 +134,12 @@ def test_what_cannot_be_ordered_is_refused(owner, mode, judges, words):
 
     assert (response.status_code, words in response.text) == (400, True)
     assert response.text.count('name="judge_model" value="local/gamma"') == judges
+
+
+def test_it_follows_a_fight_that_has_a_live_ledger_too(owner, provider):
+    seat_judges(provider, gamma="Tea")
+    fight = stage(owner, *SIDES, max_rounds=2, judge_model="local/gamma", ledger_model="local/delta")
+
+    export = fight.run()
+
+    assert (export["verdict"]["winner"], bool(provider.requests_to("delta"))) == ("Red", True)
