@@ -1,6 +1,7 @@
 // The chat page. Its fragments come over the socket, so everything is handled from the document.
 import { setUpComposer } from "./composer.js";
 import { notify } from "./notices.js";
+import { previewPassages } from "./passages.js";
 
 const chat = document.querySelector(".chat");
 const sheet = document.getElementById("sheet");
@@ -30,7 +31,9 @@ document.addEventListener("click", (event) => {
 sheet.addEventListener("htmx:afterSwap", ({ target }) => target === sheet && !sheet.open && sheet.showModal());
 sheet.addEventListener("htmx:afterSwap", ({ target }) => {
   const form = target === sheet && sheet.querySelector("[data-editing]");
-  if (form) import("./editing.js").then(({ setUpEditing }) => setUpEditing(form));
+  if (!form) return;
+  const refreshPassages = form.querySelector("[data-passages]") ? previewPassages(form) : () => {};
+  import("./editing.js").then(({ setUpEditing }) => setUpEditing(form, refreshPassages));
 });
 sheet.addEventListener("close", () => sheet.open || sheet.replaceChildren());
 sheet.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {

@@ -1,11 +1,9 @@
 // The sheet in which the last prompt is edited.
 import { addNote } from "./chips.js";
 import { completeMentions } from "./mentions.js";
-import { previewPassages } from "./passages.js";
 
-export function setUpEditing(form) {
+export function setUpEditing(form, refreshPassages) {
   const attached = form.querySelector(".chips");
-  const refreshPassages = form.querySelector("[data-passages]") ? previewPassages(form) : () => {};
   completeMentions(form.elements.prompt, attached, (note) => {
     addNote(attached, note);
     refreshPassages();
