@@ -44,8 +44,8 @@ def question_prompt(
         turn, system = replace(turn, text=merge_text), question.system_prompt + question.memory
         room = room_for_files(turn, model, system, history[-1:], max_tokens, has_tools=False)
     files = held_files.quoted_files(question, notices, room)
-    options = {"memory": question.memory, "max_tokens": max_tokens} | question.overrides | extras
-    prompt, told = chat_prompt(turn, model, history=history, files=files, **options)
+    options: dict[str, Any] = {"memory": question.memory, **question.overrides, **extras}
+    prompt, told = chat_prompt(turn, model, max_tokens=max_tokens, history=history, files=files, **options)
     notices += told
     return prompt
 

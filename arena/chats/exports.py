@@ -9,7 +9,7 @@ from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.findings import Findings
-from arena.comparisons.turns import Entry, entries_at, threads_of
+from arena.comparisons.turns import Entry, entries_at, entry_of, threads_of
 from arena.models import Chat, Comparison, Question
 from arena.titles import title_from
 from common.refusals import Conflict
@@ -53,6 +53,9 @@ def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
     def answer(version: Version) -> dict[str, Any]:
         exported = {"model": beside_columns.see(version.reply).model} | _answer_export(version, viewer)
         rivals = [column_export(column, beside_columns) for column in _rivals(version)]
+        if version.promoted_from and version.promoted_from.column.is_merge:
+            sources = _findings(entry_of(version.promoted_from)).sources
+            exported["merged_from"] = [source.column.pk for source in sources]
         return exported | ({"rivals": rivals} if rivals else {})
 
     messages: list[dict[str, Any]] = []

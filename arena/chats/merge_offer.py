@@ -1,6 +1,6 @@
 """The model that a one-click merge uses, and what a merge will probably cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from arena.promptsets.estimate import USUAL_REASONING_TOKENS
 from common.refusals import Refusal
 from providers.calling.tokens import likely_prompt_tokens, likely_tokens
 from providers.catalogue import choices
-from providers.catalogue.choices import Choice
+from providers.catalogue.choices import Choice, ModelUnavailable
 from providers.events import Usage
 from streams.drivers import Unsendable
 from streams.figures import dollars
@@ -55,22 +55,19 @@ def usual_offer(chat: Chat, comparison: Comparison) -> MergeOffer | None:
     """For all the columns that have text. None if they cannot be merged now, or no usual model can."""
     with suppress(Refusal):
         threads = chosen_threads(comparison)
-        for model in _usual_models(chat, comparison, threads):
-            with suppress(Unsendable):
-                return offer_of(comparison, model, threads)
+        for written in _usual_models(chat, comparison, threads):
+            with suppress(ModelUnavailable, Unsendable):
+                return offer_of(comparison, choices.resolve(chat.owner, written), threads)
     return None
 
 
-def _usual_models(chat: Chat, comparison: Comparison, threads: Sequence[Sequence[Entry]]) -> Iterator[Choice]:
-    """The chat's own first. While it is blind, how a column did must have no say."""
-    written = [chat.model]
-    if not comparison.is_concealed:
-        whole = [thread[-1].reply.model for thread in threads if thread[-1].reply.is_whole]
-        has_let_down = chat.model not in whole and chat.model in (
-            each.model for each in chat.contenders.all()
-        )
-        written = [*whole, chat.model] if has_let_down else [chat.model, *whole]
-    yield from filter(None, (choices.resolve_or_none(chat.owner, each) for each in dict.fromkeys(written)))
-    yield from filter(
-        None, (choices.resolve_or_none(chat.owner, each) for each in choices.suggested_pair(chat.owner))
-    )
+def _usual_models(chat: Chat, comparison: Comparison, threads: Sequence[Sequence[Entry]]) -> list[str]:
+    """The chat's own, unless its column has just let the user down.
+
+    A blind page cannot name another, and how a column did must then have no say.
+    """
+    if comparison.is_concealed:
+        return [chat.model]
+    whole = [thread[-1].reply.model for thread in threads if thread[-1].reply.is_whole]
+    has_let_down = chat.model not in whole and chat.model in (each.model for each in chat.contenders.all())
+    return list(dict.fromkeys([*whole, chat.model] if has_let_down else [chat.model, *whole]))

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from accounts.storage import check_quota
-from arena.models import Question
+from arena.models import Attachment, Question
 
 
 def joined(questions: Sequence[Question]) -> Question:
@@ -17,6 +17,6 @@ def joined(questions: Sequence[Question]) -> Question:
         excerpts=last.excerpts,
         **last.overrides,
     )
-    question.images.set(pk for each in questions for pk in each.images.values_list("pk", flat=True))
+    question.images.set(Attachment.objects.filter(questions__in=questions).only("pk"))
     check_quota(last.chat.owner_id, question)
     return question

@@ -13,7 +13,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import ExifTags, Image
 
-from arena.chats import driver, images
+from arena.chats import assembly, driver, images
 from arena.models import Attachment
 from providers.facts import ModelFacts
 from streams.models import PromptPart, Reply
@@ -167,7 +167,7 @@ def test_a_send_reads_only_the_latest_images_that_it_has_room_for(chat, provider
     for colour in ["red", "green", "blue"]:
         chat.say("Look", images=picture(colour=colour))
     oldest, *latest = Attachment.objects.all()
-    monkeypatch.setattr(driver, "MAX_SENT_IMAGE_BYTES", sum(len(image.data) for image in latest))
+    monkeypatch.setattr(assembly, "MAX_SENT_IMAGE_BYTES", sum(len(image.data) for image in latest))
 
     chat.say("Compare them")
 

@@ -6,8 +6,11 @@ import pytest
 
 from arena.comparisons.analysis import points_in, split
 from arena.comparisons.picks import picks_of
+from arena.models import ColumnVersion
+from providers.calling.tokens import likely_tokens
 from rankings.personal import standings
-from streams.models import Charge, Reply
+from streams.models import Charge, Reply, Run
+from tests.arena.chats.test_files import LONG, upload, words
 from tests.arena.comparisons.test_blind import everything_shown, tells
 from tests.arena.support import SEES, TEXT_ONLY, picture, turns
 from tests.support.provider import Says, hangs, refuses
@@ -139,7 +142,8 @@ def test_promoting_it_records_no_pick_and_only_its_answer_enters_the_chat(user, 
         "",
         [],
     )
-    assert len(compared.export["messages"][1]["rivals"]) == 3
+    promoted = compared.export["messages"][1]
+    assert promoted["merged_from"] == [rival["id"] for rival in promoted["rivals"]] != []
     assert "They agreed" in owner.get(compared.comparison.get_absolute_url()).text
 
 
@@ -310,6 +314,38 @@ def test_a_merge_of_threads_gets_every_prompt_and_attachment_and_no_column_sees_
     assert [each["kind"] for each in chat.export["messages"][2]["attachments"]] == ["image"]
     chat.post("delete")
     assert not Reply.objects.exists()
+
+
+def test_it_gets_the_files_of_every_turn_cut_to_fit_its_own_context(chat, listed, provider):
+    listed(small={"context_length": 8000})
+    chat.arena("alpha", "beta", threads="on")
+    chat.say("Rent?", files=upload())
+    chat.say("When does the zeppelin land?", files=upload("minutes.txt", LONG))
+
+    merge(chat)
+    assert all(part in provider.requests[-1].text for part in ["950 euros", "zeppelin lands", "a beagle"])
+    merge(chat, "listed/small")
+    assert all(part in provider.requests[-1].text for part in ["950 euros", "zeppelin lands"])
+    assert likely_tokens(words(provider.requests[-1])) + provider.requests[-1].body["max_tokens"] < 8000
+
+    chat.on_column("promote", 2)
+    assert [each["name"] for each in chat.export["messages"][0]["attachments"]] == [
+        "lease.txt",
+        "minutes.txt",
+    ]
+    chat.say("And the rent?")
+    assert provider.requests[-1].text.count("950 euros") == 1
+
+
+def test_one_that_a_lost_worker_left_keeps_its_answer_without_the_analysis(compared, provider):
+    merge(compared)
+    merged = Reply.objects.filter(purpose="merge")
+    merged.update(status="streaming", text="Tea.\n\n## How the responses compare\n- Agr", html="")
+    ColumnVersion.objects.update(analysis="")
+    Run.objects.filter(replies__in=merged).update(status="queued")
+    drive_all()
+
+    assert [compared.columns[3][key] for key in ["status", "text"]] == ["interrupted", "Tea."]
 
 
 @pytest.mark.once

@@ -9,6 +9,7 @@ from notes.store import create_note
 from rankings.personal import standings
 from streams.models import Reply
 from streams.viewers import OWNER
+from tests.arena.chats.test_files import LONG, upload
 from tests.arena.comparisons.test_blind import everything_shown, tells
 from tests.arena.support import picture, turns
 from tests.support.provider import Says, hangs, refuses
@@ -93,6 +94,21 @@ def test_notes_images_and_memory_go_alike_to_all_at_each_turn(user, chat, provid
     one, other = provider.requests[2:]
     assert one.body["messages"] == other.body["messages"]
     assert [one.text.count(part) for part in ["Dig the bed.", "Likes tea.", "data:image/"]] == [1, 1, 2]
+
+
+def test_files_go_alike_to_all_at_each_turn_and_leave_room_for_the_last_answer(chat, listed, provider):
+    listed(small={"context_length": 8000}, large={"context_length": 200_000})
+    provider.default = lambda request: Says("The same long answer. " * 150, usage=False)
+    chat.arena("listed/small", "listed/large", threads="on")
+    chat.say("Rent?", files=upload())
+    chat.say("When does the zeppelin land?", files=upload("minutes.txt", LONG))
+    chat.say("And who is Biscuit?")
+
+    for wanted, requests in [("zeppelin lands", provider.requests[2:4]), ("a beagle", provider.requests[4:])]:
+        assert turns(requests[0])[-1] == turns(requests[1])[-1]
+        for request in requests:
+            assert (request.text.count("950 euros"), wanted in request.text) == (1, True)
+            assert turns(request)[-2][0] == "assistant"
 
 
 def test_promote_makes_the_whole_thread_the_chat_and_gives_one_pick(user, owner, threads, provider):
