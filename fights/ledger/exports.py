@@ -16,7 +16,7 @@ def ledger_export(book: Book, viewer: Viewer) -> dict[str, Any]:
         "note": "One model's reading, not the truth.",
         "model": viewer.model_name(ledger),
         "rounds_read": ledger.rounds_read,
-        "cost_usd": exact_dollars(ledger.spent_nanos),
+        "cost_usd": None if viewer.is_blind else exact_dollars(ledger.spent_nanos),
         "discarded": book.faults["discarded"],
         "unread_turns": book.faults["unread"],
         "cut_turns": book.faults["cut"],
@@ -51,9 +51,10 @@ def ledger_blocks(book: Book, viewer: Viewer, escape: Callable[[str], str]) -> I
     ledger = book.ledger
     yield "## The argument ledger"
     model = viewer.model_name(ledger)
+    cost = "" if viewer.is_blind else f" Cost: {dollars(ledger.spent_nanos)}."
     yield (
         f"One model's reading{f' ({escape(model)})' if model else ''}, not the truth. "
-        f"Rounds read: {ledger.rounds_read}. Cost: {dollars(ledger.spent_nanos)}."
+        f"Rounds read: {ledger.rounds_read}.{cost}"
     )
     yield " ".join(book.caveats)
     yield book.partial_note

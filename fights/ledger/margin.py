@@ -20,6 +20,7 @@ from judging.quotes import Quote
 from streams.viewers import Viewer
 
 TAG = re.compile(r'(</?\w+(?:[^>"]|"[^"]*")*>)')
+STOP = re.compile(r"[.,;:!?。，！？؟”’)]+")
 NOT_SPOKEN = {"math", "button", "details"}  # Their text is not the turn's plain text.
 NO_PLACE_FOR_A_NOTE = NOT_SPOKEN | {"a", "code", "pre", "table", "em", "strong", "s", "b", "i", "u"}
 
@@ -64,7 +65,7 @@ def marked(html: str, marks: Sequence[Mark]) -> str:
     """`html` has been through the allowlist. A note whose words are not found in it comes at the end."""
     pieces = list(_pieces(html))
     text = "".join(unescape(piece) for piece, is_spoken, _ in pieces if is_spoken)
-    placed = [(placed_in(text, mark.quote), mark) for mark in marks]
+    placed = [(_with_its_stop(placed_in(text, mark.quote), text), mark) for mark in marks]
     waiting = sorted((each for each in placed if each[0].text), key=lambda each: each[0].start)
     notes: list[str] = []
     result, at = [], 0
@@ -88,6 +89,12 @@ def marked(html: str, marks: Sequence[Mark]) -> str:
             result, notes = result + notes, []
     notes += [mark.note for _, mark in waiting] + [mark.note for quote, mark in placed if not quote.text]
     return "".join(result + notes)
+
+
+def _with_its_stop(quote: Quote, text: str) -> Quote:
+    """Or a note would stand between a sentence and its full stop."""
+    stop = STOP.match(text, quote.end) if quote.text else None
+    return Quote(quote.start, quote.text + stop[0]) if stop else quote
 
 
 def _pieces(html: str) -> Iterator[tuple[str, bool, bool]]:

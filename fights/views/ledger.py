@@ -88,7 +88,11 @@ def progress(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     latest = current_ledger(fight)
     if latest is None or not latest.run.is_live:
         return HttpResponseClientRefresh()
-    context = {"latest": latest, "last_round": pace.last_whole_round(fight)}
+    context = {
+        "latest": latest,
+        "last_round": pace.last_whole_round(fight),
+        "viewer": viewer_of(request, fight),
+    }
     return render(request, "fights/ledger/parts.html#meter", context)
 
 

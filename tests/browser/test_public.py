@@ -79,7 +79,7 @@ def test_one_click_draws_the_ledger_and_another_finds_the_words(script, page, pr
     expect(page.locator("#ledger")).to_contain_text("It is free.")
     page.get_by_role("button", name="Draw up the ledger").click()
     words = page.locator("mark.dropped")
-    expect(words).to_have_text("buses can carry everyone who drives today")
+    expect(words).to_have_text("buses can carry everyone who drives today.")
     page.locator(".lane.dropped .claim a").click()
 
     expect(words).to_be_in_viewport()

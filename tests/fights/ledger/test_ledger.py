@@ -165,7 +165,7 @@ def test_quotes_stored_when_stars_were_dropped_still_mark_their_words(user, loca
 
     page = owner.get(fight.get_absolute_url()).text
 
-    assert re.findall(r">([^<]+)</mark>", page) == ["need 2*3*4 buses", "Cars must go"]
+    assert re.findall(r">([^<]+)</mark>", page) == ["need 2*3*4 buses.", "Cars must go."]
 
 
 def test_a_model_that_invents_quotes_gets_none_of_them_to_a_reader(

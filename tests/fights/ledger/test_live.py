@@ -289,6 +289,17 @@ def test_the_speakers_keep_their_order_and_a_second_dodge_is_told(over, owner, p
     assert branch.questions.get().fighter.fight == branch
 
 
+def test_a_blind_reader_gets_the_marks_without_the_model_or_its_cost(over, client):
+    Run.objects.filter(kind="ledger").update(spent_nanos=1_230_000_000)
+    over.post("publish", blind="on")
+
+    parts = ["", "ledger/", "ledger/marks/?round=1", "export.json", "export.md"]
+    texts = [client.get(over.url + each).text for each in parts]
+
+    assert all("dodged" in text.lower() for text in texts)
+    assert [word for word in ["gamma", "1.23"] if word in "".join(texts)] == []
+
+
 def test_readers_get_the_marks_and_only_the_owner_the_button(over, client, stranger):
     over.post("publish")
 

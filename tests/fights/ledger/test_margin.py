@@ -19,7 +19,7 @@ def with_marks(markdown, *quoted):
 @pytest.mark.parametrize(
     ("markdown", "quoted", "expected"),
     [
-        ("One thing. Cars must go. More.", "Cars must go", "thing. <mark>Cars must go</mark><note>. More."),
+        ("One thing. Cars must go. More.", "Cars must go", "thing. <mark>Cars must go.</mark><note> More."),
         ("Cars **must go** now", "Cars must go", "<strong><mark>must go</mark></strong><note> now"),
         ("If a < b & <i>c</i> then", "a < b & <i>c", "<mark>a &lt; b &amp; &lt;i&gt;c</mark><note>"),
         ("[Cars must go](https://a.example 'x>y')", "Cars must go", "<mark>Cars must go</mark></a><note>"),
