@@ -8,10 +8,11 @@ import pytest
 from django.utils import timezone
 
 from fights.models import Claim, Ledger
+from fights.modes import MODES
 from streams.engine import worker
 from streams.models import Run
 from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
-from tests.fights.support import Staged, said_in, stage
+from tests.fights.support import Staged, card, said_in, stage
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 from tests.support.waiting import wait_until
@@ -308,3 +309,33 @@ def test_readers_get_the_marks_and_only_the_owner_the_button(over, client, stran
     assert (page.count('class="fate-note'), "Make them answer" in page) == (5, False)
     assert press(Staged(stranger, over.url), expect=404)
     assert "no longer waiting" in press(over, "Disabled people need cars", 409, rounds=2).text
+
+
+@pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
+def test_in_every_mode_it_reads_each_speech_as_the_fight_goes(owner, local, provider, mode):
+    def respond(request):
+        if request.body["model"] == "gamma":
+            asked = said_in(request).count("Earlier claim")
+            return says(*[IGNORES] * asked, new=[("A point", "This is my point")])
+        return card(7, 4) if request.body["model"] == "delta" else Says("This is my point.")
+
+    provider.default = respond
+    fighters = ["local/alpha"] * mode.usual_count
+    fight = stage(
+        owner,
+        *fighters,
+        mode=mode.slug,
+        max_rounds=3,
+        referee_model="local/delta",
+        ledger_model="local/gamma",
+    )
+    fight.post("start")
+    with driving():
+        while fight.row.run.is_live:
+            read_what_there_is()
+    drive_all()
+
+    exported = fight.export()
+    assert len(exported["ledger"]["claims"]) == len(exported["turns"]) == len(provider.requests_to("gamma"))
+    assert {claim["standing"] for claim in exported["ledger"]["claims"]} == {"dodged", "untested"}
+    assert ("Make them answer" in fight.page()) == (mode.slug != "tournament")
