@@ -19,17 +19,16 @@ MOST_HELD = 20
 HELD_SECONDS = 24 * 3600  # Whoever signs in on this browser after that may be someone else.
 
 
-def hold(fight: Fight, session: SessionBase, name: str) -> str:
-    """Returns the choice, in words. An empty name withdraws it."""
+def hold(fight: Fight, session: SessionBase, name: str) -> bool:
+    """False after an empty name, which withdraws it."""
     held = {key: vote for key, vote in session.get(IN_SESSION, {}).items() if key != fight.pk.hex}
-    choice = ""
     if name.strip():
         fighter = votes.chosen(fight, name)
         votes.require_open(fight, fighter)
         choice = fighter.name if fighter else votes.DRAW
         held[fight.pk.hex] = [choice, fight.pk in reveals.seen_in(session), time.time()]
     session[IN_SESSION] = dict(list(held.items())[-MOST_HELD:])
-    return _in_words(choice)
+    return fight.pk.hex in held
 
 
 def keep_for_new_account(request: HttpRequest, user: User, **kwargs: Any) -> None:

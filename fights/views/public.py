@@ -53,10 +53,8 @@ def vote(request: UserRequest, fight_id: UUID) -> HttpResponse:
     page = next_url(request, reverse("fights:detail", args=[fight_id]))
     if not request.user.is_authenticated:
         public = Fight.objects.public().filter(pk=fight_id).first()
-        if public and (choice := held_votes.hold(public, request.session, request.POST.get("fighter", ""))):
-            messages.info(
-                request, f"Your vote for {choice} is kept. Sign in or sign up, and it will be cast."
-            )
+        if public and held_votes.hold(public, request.session, request.POST.get("fighter", "")):
+            messages.info(request, "Your vote is kept. Sign in or sign up to cast it.")
         return redirect_to_login(page)
     fight = visible_fight(request, fight_id)
     if not ratelimit.consume(request, action="vote"):

@@ -28,6 +28,7 @@ REASON, THOUGHT = "Unmistakably the sharper case", "Musing privately"
 RESULT = re.compile(
     rf"{REASON}|{THOUGHT}|</bdi> wins|Winner|won both|advances|Scores by round|of 10\b"
     r'|\b1 vote|Self-judged|Most votes|Votes for who|"(winner|scores|votes)": (?!null)|"self_judged": true'
+    r'|Cost: |"cost_usd": (?!null)'
 )
 
 
