@@ -1,6 +1,7 @@
 """What a fighter is asked. A prompt only grows at its end, so that providers' caches apply."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -46,9 +47,25 @@ def fighter_prompt(
     kept_rounds = {each.round for each in kept}
     last_gap = max((each.round for each in speeches if each.round not in kept_rounds), default=None)
     messages = cues.messages(kept, last_gap, is_last=is_last)
-    prompt = Prompt(messages, max_tokens, briefing, speaker.temperature, speaker.effort, cache=True)
+    prompt = Prompt(
+        messages,
+        max_tokens,
+        briefing,
+        speaker.temperature,
+        speaker.effort,
+        cache=True,
+        begins_with=_first_words(speaker, speeches),
+    )
     whole_briefing = briefing == _briefing(fight, company, speaker, script, math.inf)
     return prompt, kept != list(speeches) or not whole_briefing
+
+
+def _first_words(speaker: Fighter, speeches: Sequence[Speech]) -> str:
+    """Left to itself, a built-in model begins by agreeing with whoever spoke last."""
+    spoke_in = max((each.round for each in speeches if each.seat == speaker.seat), default=0)
+    is_asked = any(each.seat == OWNER and each.round > spoke_in for each in speeches)
+    is_sentence = re.fullmatch(r"\S+( \S+){2,19}\.", speaker.position)
+    return speaker.position if speaker.vendor == BUILTIN and is_sentence and not is_asked else ""
 
 
 def _deal(fight: Fight, company: Sequence[Fighter], speaker: Fighter) -> Deal | None:

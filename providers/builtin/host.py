@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import os
+import re
 import sys
 from collections.abc import AsyncGenerator
 from typing import Any
@@ -65,6 +66,8 @@ def _request(prompt: Prompt) -> dict[str, Any]:
     }
     if prompt.schema:
         return request | {"grammar": json.dumps(prompt.schema), "grammar_type": "json_schema"}
+    if prompt.begins_with:
+        request |= {"grammar": re.escape(prompt.begins_with) + r" [^\n](.|\n)+", "grammar_type": "regex"}
     return request | AGAINST_ECHOES
 
 

@@ -122,3 +122,19 @@ def test_the_owner_is_owed_an_honest_answer_and_built_in_models_get_simple_order
     assert "honestly" in orders
     is_simple = vendor == "built-in"
     assert ("concede" in orders, "150 words" in prompt.system) == (not is_simple, is_simple)
+
+
+@pytest.mark.parametrize(
+    ("vendor", "position", "said", "first_words"),
+    [
+        ("built-in", "Tea is best.", [], "Tea is best."),
+        ("built-in", "Tea is best.", [Speech(1, OWNER, "Is it dearer?")], ""),
+        ("built-in", "For", [], ""),
+        ("custom", "Tea is best.", [], ""),
+    ],
+)
+def test_a_built_in_model_begins_with_its_side_unless_it_owes_an_answer(vendor, position, said, first_words):
+    fight = Fight(topic="Tea?", mode="duel")
+    speaker = Fighter(fight=fight, seat=0, position=position, vendor=vendor)
+
+    assert fighter_prompt(fight, [speaker], speaker, said, ModelFacts("m"))[0].begins_with == first_words
