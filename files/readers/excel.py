@@ -2,6 +2,7 @@
 
 import io
 from datetime import datetime, timedelta
+from functools import partial
 
 import python_calamine as calamine
 
@@ -22,14 +23,16 @@ def read(source: Source) -> Document:
     workbook = Workbook(package) if package and "xl/workbook.xml" in package.namelist() else None
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     parts, rows, formulas = [], 0, 0
-    for about in source.counted(sheets):
+    for done, about in enumerate(sheets):
         sheet = book.get_sheet_by_name(about.name)
         faults.check_rows(rows := rows + sheet.height)
-        details = workbook.details(about.name) if workbook else Details()
+        on_row = partial(_report, source, done, len(sheets), sheet.height)
+        details = workbook.details(about.name, on_row) if workbook else Details()
         formulas += details.formulas
         hidden = "" if about.visible == calamine.SheetVisibleEnum.Visible else " (hidden)"
         blocks = [f"# {about.name}{hidden}", table(_rows(sheet, details)), *details.remarks]
         parts.append(Part(f"sheet {about.name}", "\n\n".join(filter(None, blocks))))
+        on_row(sheet.height)
     omissions = list(packages.unread_in(package) if package else ())
     if formulas:
         omissions.append(
@@ -37,6 +40,11 @@ def read(source: Source) -> Document:
             "Open the file and save it again to work them out."
         )
     return Document("spreadsheet", tuple(parts), "sheet", tuple(omissions))
+
+
+def _report(source: Source, sheets_done: int, sheets: int, rows: int, rows_done: int) -> None:
+    """In hundredths, since one sheet may be all of the work."""
+    source.on_progress(int(100 * (sheets_done + min(1, (rows_done + 1) / (rows + 1))) / sheets), 100)
 
 
 def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:

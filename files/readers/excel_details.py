@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from zipfile import ZipFile
 
@@ -39,11 +39,14 @@ class Workbook:
         used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
         self.forms = {str(number): form for number, code in enumerate(used) if (form := _form(code))}
 
-    def details(self, sheet: str) -> Details:
+    def details(self, sheet: str, on_row: Callable[[int], None]) -> Details:
         path = self.paths.get(sheet, "")
         details = Details(remarks=list(self._remarks(path)))
         if path in self.names and (self.forms or _NOTABLE.search(self.package.read(path))):
-            for _, row in etree.iterparse(self.package.open(path), tag="{*}row", **packages.SAFELY):
+            rows = etree.iterparse(self.package.open(path), tag="{*}row", **packages.SAFELY)
+            for done, (_, row) in enumerate(rows):
+                if done % 1000 == 0:
+                    on_row(done)
                 for cell in row:
                     if (text := self._cell(cell, details)) and cell.get("r"):
                         details.cells[_position(cell.get("r"))] = text

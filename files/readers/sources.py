@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-Progress = Callable[[int, int], None]  # How many pages, rows or files are done, and of how many.
+Progress = Callable[[int, int], None]  # How much is done, and of how much.
 Item = TypeVar("Item")
 
 

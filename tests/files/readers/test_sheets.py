@@ -11,6 +11,8 @@ from odf import opendocument, table, text
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 
+from files.readers import formats
+from files.readers.sources import Source
 from files.readers.tables import table as markdown_table
 from tests.files.readers.support import read, saved, text_of
 
@@ -143,3 +145,13 @@ def test_any_table_that_python_writes_comes_back(delimiter):
         csv.writer(buffer, delimiter=delimiter).writerows(rows)
 
         assert text_of("a.csv", buffer.getvalue()) == markdown_table(rows)
+
+
+def test_progress_moves_within_one_long_sheet():
+    book, steps = openpyxl.Workbook(), []
+    for _ in range(2000):
+        book.active.append([1, "=1+1"])
+
+    formats.read(Source("a.xlsx", saved(book), lambda done, total: steps.append(done / total)))
+
+    assert steps == [0, 0.5, 1]
