@@ -49,7 +49,7 @@ ALWAYS = [
     (OWNER, "chats/<chat_id>/", ". arena/ delete/ edit/ export.json export.md promote/ regenerate/ retry/"),
     (OWNER, "chats/<chat_id>/", "send/ settings/ stop/ images/<image_id>/ proposals/<proposal_id>/"),
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),
-    (OWNER, "chats/<chat_id>/", "discard/ replies/<reply_id>/versions/"),
+    (OWNER, "chats/<chat_id>/", "discard/ replies/<reply_id>/versions/ threads/ follow-up/ merge/"),
     (OWNER, "chats/<chat_id>/files/", ". <file_id>/remove/ <file_id>/sent/<question_id>/"),
     (SIGNED_IN, "files/", "new/ progress/<ticket>/"),
     (OWNER, "files/<file_id>/", ". chip/ discard/ original/"),
