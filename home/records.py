@@ -83,6 +83,7 @@ EXPORTED = [
     Table("arena.Step", "exchange__chat__owner"),
     Table("arena.Proposal", "exchange__chat__owner"),
     Table("arena.Contender", "chat__owner"),
+    Table("arena.LineUp", "owner"),
     Table("arena.Comparison", "chat__owner"),
     Table(
         "arena.Column",
