@@ -12,8 +12,9 @@ from files.readers import packages
 from files.readers.packages import Element, attribute
 
 BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
-_CURRENCY = re.compile(r'\[\$([^\]-]+)|(?<!\[)([$€£¥₹₩₽₺₪])|"\s*([A-Z]{3})\s*"')
+_UNIT = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([$€£¥₹₩₽₺₪])|[_*].|\[[^\]]*\]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
+_SCALED = re.compile(r'[0#](,+(?![,0#?])|[\\!"]\."?[0#])')
 _NOTABLE = re.compile(rb'<(\w+:)?f[ >]|t="e"')
 
 
@@ -95,10 +96,22 @@ def _form(code: str) -> str:
     digits = _LITERAL.sub("", code)
     if "%" in digits:
         return "{:.13g}%"
-    if (currency := _CURRENCY.search(code)) and re.search("[0#]", digits):
-        sign = re.sub("[{}%]", "", "".join(currency.groups("")))
-        return f"{sign}{{:.15g}}" if sign in "$£¥₹" else f"{{:.15g}} {sign}"
+    if (
+        re.search("[0#]", digits)
+        and not re.search("[dhmsy]", digits, re.IGNORECASE)
+        and (unit := _unit(code))
+    ):
+        if _SCALED.search(code):  # Shown in thousands or millions, which the value is not.
+            unit = "".join(re.findall(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|\b[A-Z]{3}\b", unit)[:1])
+        if unit:
+            return f"{unit}{{:.15g}}" if unit[-1] in "$£¥₹" else f"{{:.15g}} {unit}"
     return f"{{:0{len(code)}.15g}}" if re.fullmatch("00+", code) else ""  # A postcode.
+
+
+def _unit(code: str) -> str:
+    """The words and signs that a format writes around its number, such as R$, zł or kg."""
+    written = re.sub("[{}%]", "", "".join(map("".join, _UNIT.findall(code)))).strip(" \xa0()+-")
+    return written if re.search(r"[^\W\d_]|[$€£¥₹₩₽₺₪]", written) else ""
 
 
 def _position(reference: str) -> tuple[int, int]:

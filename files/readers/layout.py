@@ -14,6 +14,7 @@ BREAK = "\x02"  # A hyphen at a line's end, until the whole document has been se
 # Distances, in heights of a line.
 GUTTER, INDENT, PARAGRAPH_GAP, RAGGED_EDGE = 1.0, 2.5, 0.6, 6
 HEADING_SIZE = 1.15
+MARGIN_BLOCKS = 3  # The most that a page's header or footer is taken to have.
 PROSE_WORDS = 4  # In a column's usual line. A table's cells are shorter.
 PREFIXES = {"pre", "post", "inter", "intra", "micro", "macro"}  # As in "pre- and post-war".
 KEEP_THEIR_HYPHEN = {"self", "well", "non", "half", "cross", "third", "long", "short", "high", "full"}
@@ -21,6 +22,8 @@ KEEP_THEIR_HYPHEN = {"self", "well", "non", "half", "cross", "third", "long", "s
 _ITEM = re.compile(r"[•◦▪●■‣*–-]\s|\(?\w{1,2}[.)]\s|\d+(\.\d+)+\s|\[[ x]\]")
 _BULLET = re.compile(r"^[•◦▪●‣\uf0b7\uf0a7\x7f]\s*")
 _BROKEN = re.compile(rf"(?<![\w-])([\w-]*){BREAK}([\w-]*)")
+_CUT_OFF = re.compile(r"(?<=[^\W\d_])[-\xad\u2010]\Z")
+_REST_OF_WORD = re.compile(r"([^\W\d_][\w'’-]*[.,;:!?)”\"]*)(?:\s+|\Z)")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
@@ -189,6 +192,7 @@ def _is_broken(text: str) -> bool:
 
 def mend_hyphens(pages: list[str]) -> list[str]:
     """Makes "reim-bursement" one word and leaves "well-known" two, going by how the rest is spelt."""
+    pages = _joined_across(pages)
     words: Counter[str] = Counter()
     for page in pages:
         words.update(re.findall(r"[\w-]+", _BROKEN.sub(" ", page).lower()))
@@ -206,3 +210,23 @@ def mend_hyphens(pages: list[str]) -> list[str]:
         return broken[1] + "-" * keeps + broken[2]
 
     return [_BROKEN.sub(mended, page).replace(BREAK, "") for page in pages]
+
+
+def _joined_across(texts: list[str]) -> list[str]:
+    """A word that runs over to the next page goes on the page where it began, past footers and headers."""
+    pages = [text.split("\n\n") for text in texts]
+    repeats = Counter(shape for page in pages for shape in set(map(_without_numbers, page)))
+    for page, following in pairwise(pages):
+        cut = [at for at in range(len(page))[-MARGIN_BLOCKS - 1 :] if _CUT_OFF.search(page[at])]
+        for at, block in enumerate(following[: MARGIN_BLOCKS + 1] if cut else []):
+            rest = _REST_OF_WORD.match(block)
+            if rest and block[0].islower() and repeats[_without_numbers(block)] < 2:
+                start = page[cut[-1]]
+                page[cut[-1]] = start[:-1] + ("" if start.endswith("\xad") else BREAK) + rest[1]
+                following[at] = block[rest.end() :]
+                break
+    return ["\n\n".join(filter(None, page)) for page in pages]
+
+
+def _without_numbers(block: str) -> str:
+    return re.sub(r"\d+", "", block)

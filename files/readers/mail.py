@@ -11,6 +11,7 @@ from files.documents import Document, Part
 from files.readers import faults, markup
 from files.readers.bundles import Bundle
 from files.readers.sources import Source
+from files.readers.text import codec_for
 from files.readers.zips import clean_path
 
 HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
@@ -68,7 +69,7 @@ def _pieces(message: Any) -> Iterator[Any]:
 def _text(piece: Any) -> str:
     data = piece.get_payload(decode=True)
     try:
-        text = data.decode(piece.get_content_charset() or "utf-8")
+        text = data.decode(codec_for(piece.get_content_charset() or "utf-8"))
     except (LookupError, UnicodeError):  # Mail programs misname their encodings.
         text = decode(data).text
     text = text.replace("\r\n", "\n")

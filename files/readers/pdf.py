@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import groupby
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -23,6 +24,7 @@ STAMP_CHARACTERS = 150
 _WORD = re.compile(
     r"[^\s\x00\x02\ufffe]*[\x02\ufffe]|[^\s\x00\x02\ufffe]+"
 )  # PDFium's marks for a last hyphen.
+_LAST_DIGIT = re.compile(r"\d\D*\Z")
 _GARBLED = re.compile("[\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
@@ -106,8 +108,35 @@ def _words(page: pdfium.PdfTextPage) -> Iterator[Box]:
         opposite = (complex(box.right, box.top) for box in (first, last))
         along = [(corner * turn).real for corner in (*corners, *opposite)]
         baseline = (complex(x.value, y.value) * turn).imag
-        letters = word[0].replace("\x02", "-").replace("\ufffe", "-")
+        letters = _with_raised_digits(handle, word, turn).replace("\x02", "-").replace("\ufffe", "-")
         yield Box(letters, min(along), baseline - 0.2 * size, max(along), baseline + 0.8 * size)
+
+
+def _with_raised_digits(handle: Any, word: re.Match[str], turn: complex) -> str:
+    """Sets a power or a footnote's mark apart, or $500² would be $5002."""
+    if not (last_digit := _LAST_DIGIT.search(word[0])):
+        return word[0]
+    x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+
+    def level(at: int) -> float:
+        raw.FPDFText_GetCharOrigin(handle, word.start() + at, x, y)
+        return (complex(x.value, y.value) * turn).imag
+
+    def size(at: int) -> float:
+        raw.FPDFText_GetMatrix(handle, word.start() + at, matrix)
+        return abs(raw.FPDFText_GetFontSize(handle, word.start() + at)) * math.hypot(matrix.c, matrix.d)
+
+    if abs(level(0) - level(last_digit.start() or len(word[0]) - 1)) < 0.5:
+        return word[0]
+    usual = max(range(len(word[0])), key=size)
+    above, smaller = level(usual) + 0.15 * size(usual), 0.9 * size(usual)
+    pieces: list[str] = []
+    for is_raised, run in groupby(range(len(word[0])), lambda at: level(at) > above and size(at) < smaller):
+        piece = "".join(word[0][at] for at in run)
+        if is_raised and _LAST_DIGIT.search(piece):
+            piece = f"^{piece}" if pieces else f"{piece} "
+        pieces.append(piece)
+    return "".join(pieces)
 
 
 def _add_annotations(pdf: pdfium.PdfDocument, page: pdfium.PdfPage, lines: list[layout.Line]) -> list[str]:

@@ -1,5 +1,6 @@
 import io
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
 from pptx.package import Package
@@ -45,7 +46,7 @@ def _slide(slide: Any) -> Iterator[str]:
                 yield f"Comment: {comment.findtext('{*}text') or _texts(comment)}"
     notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
     if notes is not None and notes.text.strip():
-        yield "Speaker notes: " + notes.text.replace("\v", "\n")
+        yield "Speaker notes: " + "\n".join(map(_line, notes.paragraphs))
 
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
@@ -55,9 +56,7 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
         elif shape.has_text_frame:
             yield "\n".join(_paragraphs(shape))
         elif getattr(shape, "has_table", False):
-            yield table(
-                ["" if cell.is_spanned else cell.text for cell in row.cells] for row in shape.table.rows
-            )
+            yield table(list(map(_cell, row.cells)) for row in shape.table.rows)
         elif getattr(shape, "has_chart", False):
             yield _chart(shape.chart.part.blob)
         elif about := packages.attribute(shape.element.find(".//{*}cNvPr"), "descr"):
@@ -67,8 +66,31 @@ def _shapes(shapes: Iterable[Any]) -> Iterator[str]:
 def _paragraphs(shape: Any) -> Iterator[str]:
     is_list = shape.is_placeholder and shape.placeholder_format.type.name in LISTS
     for paragraph in shape.text_frame.paragraphs:
-        if text := paragraph.text.replace("\v", "\n").strip():
+        if text := _line(paragraph).strip():
             yield f"{'  ' * paragraph.level}- {text}" if is_list or paragraph.level else text
+
+
+def _cell(cell: Any) -> str:
+    return "" if cell.is_spanned else " ".join(map(_line, cell.text_frame.paragraphs))
+
+
+def _line(paragraph: Any) -> str:
+    """With the formatting that changes its meaning, written as for Word: 10^6, and ~~struck out~~."""
+    pieces = []
+    for (is_raised, is_struck), runs in groupby(paragraph._p.content_children, _look):
+        text = "".join(run.text for run in runs).replace("\v", "\n")
+        if is_raised and text.strip().lstrip("-−").isdigit():
+            text = f"^{text}"
+        if is_struck and text.strip():
+            text = text.replace(text.strip(), f"~~{text.strip()}~~")
+        pieces.append(text)
+    return "".join(pieces)
+
+
+def _look(run: packages.Element) -> tuple[bool, bool]:
+    style = run.find("{*}rPr")
+    rise, strike = packages.attribute(style, "baseline"), packages.attribute(style, "strike")
+    return rise[:1] not in ("", "0", "-"), strike in ("sngStrike", "dblStrike")
 
 
 def _chart(content: bytes) -> str:

@@ -1,5 +1,6 @@
 """Source code, JSON and any other text."""
 
+import codecs
 import json
 import re
 
@@ -31,6 +32,12 @@ def decoded(data: bytes) -> tuple[str, tuple[str, ...]]:
         raise Invalid("unsupported", message) from None
     doubt = f"Read as {found.guess}. If it looks wrong, save it as UTF-8."
     return found.text, (doubt,) if found.guess else ()
+
+
+def codec_for(label: str) -> str:
+    """What calls itself Latin-1 is Windows-1252, with its € and curly quotes, as browsers know."""
+    name = codecs.lookup(label).name
+    return "cp1252" if name == "iso8859-1" else name
 
 
 def fenced(code: str, language: str = "") -> str:

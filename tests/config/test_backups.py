@@ -7,6 +7,7 @@ import pytest
 from django.conf import settings
 
 from tests.config.conftest import command, new_site, output, refusal
+from tests.files.readers.support import drawn
 from tests.support.forms import API_KEY, VAULT_PASSWORD
 from tests.support.provider import hangs
 from tests.support.site import Script
@@ -79,6 +80,29 @@ def test_a_backup_moves_to_a_new_machine_with_another_key(own_site, provider, tm
         output(command(new.environment, "rotate_key", SPARRING_OLD_VAULT_KEY=old_key))
         with new:
             assert key_sent_after_unlocking(Script(new.url).sign_in(username), provider) == API_KEY
+
+
+def test_a_stored_file_comes_back_whole_and_still_goes_with_its_chat(own_site, provider, tmp_path):
+    file, elsewhere = tmp_path / "saved", tmp_path / "elsewhere"
+    elsewhere.mkdir()
+    pdf = drawn(["Terms"], ["Notice is ninety days."]) + bytes(range(256))
+    with own_site as site:
+        user = site.sign_up()
+        user.connect(provider)
+        address = user.post("/files/new/", files={"file": ("terms.pdf", pdf)})
+        chat = user.post("/chats/new/", {"model": "local/alpha"})
+        user.post(f"{chat}send/", {"prompt": "Read it", "stored": address.split("/")[2]})
+        wait_until(lambda: "Answer number 1." in user.get(chat).text)
+    output(command(site.environment, "backup", file))
+
+    with new_site(elsewhere) as new:
+        output(command(new.environment, "restore", file))
+        with new:
+            user = Script(new.url).sign_in(user.username)
+            assert user.get(f"{address}original/").content == pdf
+            user.post(f"{chat}send/", {"prompt": "And the notice?"})
+            [follow_up] = wait_until(lambda: provider.requests[1:])
+            assert "[page 2]\nNotice is ninety days." in follow_up.body["messages"][0]["content"]
 
 
 def test_what_is_not_a_backup_is_refused_in_one_line(own_site, tmp_path):

@@ -181,3 +181,28 @@ def test_a_zip_names_what_it_leaves_out():
         "a/d.docx was not read. It is damaged, or is not a real Word document. Open it and save it again.",
         "Left out as hidden, or a program's own: a/.env.",
     )
+
+
+def test_a_slide_keeps_powers_and_what_is_struck_out():
+    deck = pptx.Presentation()
+    paragraph = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame.paragraphs[0]
+    looks = {"10": {}, "6": {"baseline": "30000"}, " at ": {}, "$9 ": {"strike": "sngStrike"}, "$7": {}}
+    for words, look in looks.items():
+        run = paragraph.add_run()
+        run.text = words
+        run.font._element.attrib.update(look)
+
+    assert text_of("a.pptx", saved(deck)) == "- 10^6 at ~~$9~~ $7"
+
+
+def test_an_email_that_says_latin_1_keeps_its_euro_sign():
+    head = b"Content-Type: text/plain; charset=iso-8859-1\n\n"
+
+    assert text_of("a.eml", head + "It’s €5".encode("cp1252")) == "It’s €5"
+
+
+@pytest.mark.parametrize("saved_as", ["iso-8859-2", "utf-8", "utf-16"])
+def test_a_page_is_read_in_the_encoding_it_declares_unless_it_was_saved_again_as_unicode(saved_as):
+    document = read("a.html", '<meta charset="iso-8859-2"><p>Świeżość usługi</p>'.encode(saved_as))
+
+    assert (document.parts[0].text, document.omissions) == ("Świeżość usługi", ())

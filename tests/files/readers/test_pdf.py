@@ -164,3 +164,52 @@ def test_no_arrangement_of_words_loses_or_doubles_one(seed):
         text = layout.text_of(layout.lines_of(words))
 
         assert sorted(word for word in text.split() if word.startswith("word")) == expected
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "first", "second"),
+    [
+        ("Ask for a reim-", "bursement, and wait.", "Ask for a reimbursement,", "and wait."),
+        ("It is well-", "known here.", "It is well-known", "here."),
+        ("Bring these-", "Tea and cake.", "Bring these-", "Tea and cake."),
+        ("It ends here", "and goes on.", "It ends here", "and goes on."),
+    ],
+)
+def test_a_word_broken_across_pages_is_joined_past_the_footer_and_header(end, start, first, second):
+    def page(number, line):
+        def draw(canvas):
+            canvas.drawString(50, 810, f"staff handbook {number}")
+            canvas.drawString(50, 400, line)
+            canvas.setFontSize(8)
+            canvas.drawString(290, 30, str(number))
+
+        return draw
+
+    parts = read("a.pdf", drawn(page(1, end), page(2, start))).parts
+
+    assert [part.text.split() for part in parts] == [
+        f"staff handbook 1 {first} 1".split(),
+        f"staff handbook 2 {second} 2".split(),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "small", "rise", "after", "expected"),
+    [
+        ("The fee is $500", "2", 4, " a month.", "The fee is $500^2 a month."),
+        ("About 10", "-12", 4, ", or less.", "About 10^-12, or less."),
+        ("", "1", 4, "500 people came.", "1 500 people came."),
+        ("On the 21", "st", 4, " of May.", "On the 21st of May."),
+        ("Less CO", "2", -2, " is made.", "Less CO2 is made."),
+    ],
+)
+def test_a_raised_digit_does_not_become_part_of_a_number(before, small, rise, after, expected):
+    def page(canvas):
+        line = canvas.beginText(50, 700)
+        for text, size, height in [(before, 12, 0), (small, 7, rise), (after, 12, 0)]:
+            line.setFont("Helvetica", size)
+            line.setRise(height)
+            line.textOut(text)
+        canvas.drawText(line)
+
+    assert text_of("a.pdf", drawn(page)) == expected

@@ -155,3 +155,24 @@ def test_progress_moves_within_one_long_sheet():
     formats.read(Source("a.xlsx", saved(book), lambda done, total: steps.append(done / total)))
 
     assert steps == [0, 0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('"R$" #,##0.00', "R$1200"),
+        ('#,##0 "zł"', "1200 zł"),
+        (r"#,##0.00\ \k\r", "1200 kr"),
+        ('0.0 "kg"', "1200 kg"),
+        ("[$€-407] #,##0", "1200 €"),
+        ('"$"#,##0.0,"K"', "$1200"),
+        ('0.0,,"M"', "1200"),
+        ('0"."0000"万"', "1200"),
+        (r"0\-000", "1200"),
+    ],
+)
+def test_a_number_keeps_the_unit_of_its_format_but_not_its_scale(code, expected):
+    book = openpyxl.Workbook()
+    book.active.cell(1, 1, 1200).number_format = code
+
+    assert f"| {expected} |" in text_of("a.xlsx", saved(book))
