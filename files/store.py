@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePosixPath
 from uuid import UUID
@@ -14,7 +15,7 @@ from accounts.models import User
 from accounts.storage import check_quota
 from common.database import release_connection, repeated_after_races
 from common.refusals import Invalid
-from files import quoting, reading
+from files import comments, quoting, reading
 from files.documents import Document
 from files.models import MAX_NAME, Content, File, Original, Passage
 from files.passages import passages_of
@@ -35,7 +36,7 @@ def store(owner: User, name: str, data: bytes, on_progress: Callable[[int, int],
             return _name(content, name)
     release_connection()
     try:
-        document = reading.read(name, data, on_progress)
+        document = _without_comments(reading.read(name, data, on_progress))
     except Invalid as refusal:
         raise Invalid(refusal.code, f"“{name}” was not attached. {refusal}", field="files") from None
     passages, measures = list(passages_of(document)), _measures(document)
@@ -70,6 +71,20 @@ def release(ids: Iterable[UUID]) -> None:
 def sweep() -> None:
     """Uploads that were never sent."""
     _delete_unused(File.objects.filter(created_at__lt=timezone.now() - timedelta(days=UNUSED_DAYS)))
+
+
+def _without_comments(document: Document) -> Document:
+    """A note is as private when it is attached as a file, or in a zip, as when it is in Notes."""
+    parts = tuple(
+        replace(part, text=comments.without(part.text))
+        if document.kind == "Markdown" or part.place.lower().endswith(".md")
+        else part
+        for part in document.parts
+    )
+    if parts == document.parts:
+        return document
+    remark = "Left out as private: %%comments%% in Markdown. To send them, save the file as .txt."
+    return replace(document, parts=parts, omissions=(remark, *document.omissions))
 
 
 def _measures(document: Document) -> dict[str, object]:

@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from notes import comments
+from files import comments
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.{0,10000}?)\n(?:---|\.\.\.)[ \t]*(?:\n+|\Z)", re.DOTALL)
 _LINE = re.compile(r"^(\w[\w -]*):[ \t]+(.+)$", re.MULTILINE)

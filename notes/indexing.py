@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from common.text import typed_text
-from files import sections
+from files import comments, sections
 from files.terms import terms_of
-from notes import comments, frontmatter
+from notes import frontmatter
 
 
 def passages(title: str, front_matter: str, text: str) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,9 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left
 
 from accounts.models import User
+from files import comments
 from files.terms import UNSPACED, fold, terms_of, weighted_terms
-from notes import comments, fulltext
+from notes import fulltext
 from notes.models import Note, Section
 from notes.search import closest_passages
 

@@ -6,8 +6,8 @@ from django.db.models import Q
 from django.urls import reverse
 
 from common.versions import version_of
+from files import comments
 from files.limits import MAX_PATH
-from notes import comments
 from notes.limits import MAX_TITLE
 
 

@@ -12,7 +12,7 @@ from arena.chats.specs import MessageSpec
 from arena.limits import MAX_NOTES_CHARACTERS
 from arena.models import Attachment, Chat, Question
 from common.refusals import Invalid
-from notes import comments
+from files import comments
 from notes.models import Note
 from notes.search import Passage, find_passages, is_a_passage
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from common.refusals import Invalid
-from files import reading, sections
+from files import comments, reading, sections
 from files.documents import Document
 from files.readers.text import fenced
-from notes import comments, frontmatter
+from notes import frontmatter
 from notes.limits import MAX_TEXT
 
 PROSE_SUFFIXES = ("", ".md", ".markdown", ".mdown", ".mdx", ".txt", ".text", ".rst", ".org", ".adoc")

@@ -10,6 +10,7 @@ from common.refusals import Invalid
 from files import reading, store
 from files.documents import Document, Part
 from files.models import Content, File, Original, Passage
+from tests.notes.files import zipped
 
 HTMX = {"HX-Request": "true"}
 
@@ -40,6 +41,21 @@ def test_the_same_bytes_are_read_and_stored_once_for_each_owner(user, stranger, 
     assert bytes(Original.objects.get().data) == b"Words."
     store.release([second.pk])
     assert [model.objects.count() for model in (File, Content, Original, Passage)] == [0, 0, 0, 0]
+
+
+def test_private_comments_are_left_out_of_markdown_alone_or_in_a_zip_and_of_nothing_else(user):
+    note = b"Offer 900.%%Up to 950.%%"
+    alone = store.store(user, "Plan.MD", note).content
+    packed = store.store(user, "vault.zip", zipped({"Plan.md": note, "Plan.txt": note})).content
+
+    assert [part.text for part in alone.parts() + packed.parts()] == [
+        "Offer 900.",
+        "Offer 900.",
+        note.decode(),
+    ]
+    assert "private" in alone.omissions[0]
+    assert bytes(alone.original.data) == note
+    assert store.store(user, "Plan.txt", note).content.omissions == []
 
 
 def test_only_old_uploads_that_nothing_uses_are_swept(user, owner, local):

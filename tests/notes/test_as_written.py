@@ -7,7 +7,8 @@ import docx
 import pytest
 from django.apps import apps
 
-from notes import comments, frontmatter
+from files import comments
+from notes import frontmatter
 from notes.importing import reading
 from notes.models import Note, Section
 from notes.search import find_passages
