@@ -27,8 +27,9 @@ class TurnText:
         return found if found and _size(found) >= FEWEST_BYTES else None
 
     def lead_in(self, quote: Quote) -> str:
-        """From the start of the sentence before the quote's own. A long one is given by its end."""
-        starts = [each.start for each in self.sentences if each.start <= quote.start]
+        """From the start of the sentence before the quote's own, in its paragraph. A long one by its end."""
+        paragraph = self.text.rfind("\n", 0, quote.start) + 1
+        starts = [each.start for each in self.sentences if paragraph <= each.start <= quote.start]
         before = " ".join(self.text[starts[-2:][0] : quote.start].split()) if starts else ""
         return before if len(before) <= LONGEST_LEAD_IN else f"…{before[-LONGEST_LEAD_IN:]}"
 

@@ -58,3 +58,13 @@ def test_whatever_is_found_is_the_turns_own_text(before, quoted):
 
     for quote in filter(None, [turn.find(quoted), *turn.sentences]):
         assert turn.text[quote.start : quote.end] == quote.text
+
+
+@pytest.mark.parametrize(
+    ("quoted", "lead_in"),
+    [("They are full.", "Take buses."), ("Take buses.", ""), ("cars are loud", "And"), ("Shops gain.", "")],
+)
+def test_the_words_before_a_quote_are_from_its_own_paragraph(quoted, lead_in):
+    turn = TurnText("## Opening\n\nShops gain.\n\nTake buses. They are full.\n\nAnd cars are loud.")
+
+    assert turn.lead_in(turn.find(quoted)) == lead_in
