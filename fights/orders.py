@@ -57,6 +57,10 @@ class Order:
         """Take this new run as its own: at Start, and again when the fight is given more rounds."""
         raise NotImplementedError
 
+    def is_needless(self, run: Run) -> bool:
+        """Whether, now that the fight has ended, this run would only repeat what an earlier one did."""
+        return False
+
     def choices(self) -> list[Choice]:
         return [choice_for(row, self.fight.owner_id) for row in self.models()]
 

@@ -105,7 +105,10 @@ class FightDriver(Driver):
         to_all.filter(round=next_round + 1).update(round=F("round") - 1)
         if self.run.status == Run.Status.FINISHED:
             for order, run in orders.unfinished(self.fight):
-                orders.set_aside(order, run, self.turns_through(next_round - 1))
+                if run.status == Run.Status.DRAFT and order.is_needless(run):
+                    run.delete()
+                else:
+                    orders.set_aside(order, run, self.turns_through(next_round - 1))
         # Further rounds that ended before anyone spoke leave the earlier verdict standing.
         if self.run.status == Run.Status.FINISHED and (card := final_card(self.fight)) and card.winner_id:
             Fight.objects.filter(pk=self.fight.pk).update(winner=card.winner_id)

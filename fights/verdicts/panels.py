@@ -70,6 +70,15 @@ class PanelOrder(Order):
                 Panel(fight=self.fight, run=run, is_ordered=True, criteria=self.fight.criteria), self.models()
             )
 
+    def is_needless(self, run: Run) -> bool:
+        """Further rounds may end before anyone has spoken."""
+        earlier = self.fight.panels.filter(is_ordered=True).exclude(run=run).last()
+        if earlier is None:
+            return False
+        now = Panel(fight=self.fight)
+        fix_scope(now)
+        return earlier.last_round == now.last_round and not _missing(earlier)
+
 
 def ordered_judges(fight: Fight) -> list[Judge]:
     panel = fight.panels.filter(is_ordered=True).last()

@@ -11,7 +11,7 @@ from tests.fights.support import stage
 from tests.fights.verdicts.test_panel import seat_judges
 from tests.fights.verdicts.test_referee import SIDES
 from tests.support.forms import fight_form
-from tests.support.provider import Says
+from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 
 pytestmark = pytest.mark.usefixtures("local")
@@ -68,14 +68,33 @@ def test_its_share_covers_the_holds_of_all_its_calls(owner, provider, dear):
 
 def test_it_still_judges_when_time_ends_the_fight(owner, provider):
     seat_judges(provider, gamma="Tea")
-    fight = stage(owner, *SIDES, max_rounds=2, judge_model="local/gamma")
+    fight = stage(owner, *SIDES, max_rounds=4, judge_model="local/gamma")
+    provider.script("alpha", Says("Tea is calmer."), refuses(401, "Away."))
     fight.run()
-    fight.post("more", rounds=2)
+    fight.post("resume")
     Run.objects.filter(kind="fight").update(elapsed_ms=3_300_000)
 
     drive_all()
 
-    assert (fight.export()["stop_reason"], len(provider.requests_to("gamma"))) == ("time", 4)
+    assert (fight.export()["stop_reason"], len(provider.requests_to("gamma"))) == ("time", 2)
+
+
+@pytest.mark.parametrize("ending", ["time", "stopped"])
+def test_it_does_not_read_again_when_more_rounds_end_before_a_word(owner, provider, ending):
+    seat_judges(provider, gamma="Tea")
+    fight = stage(owner, *SIDES, max_rounds=2, judge_model="local/gamma")
+    fight.run()
+    fight.post("more", rounds=2)
+    Run.objects.filter(kind="fight").update(elapsed_ms=3_300_000)
+    if ending == "stopped":
+        fight.post("stop")
+
+    drive_all()
+
+    export = fight.export()
+    assert (export["stop_reason"], export["verdict"]["winner"]) == (ending, "Red")
+    assert "has given both readings" in fight.post("verdict/resume", 409).text
+    assert len(provider.requests_to("gamma")) == 2
 
 
 def test_a_budget_too_small_for_it_does_not_start(owner, provider, dear):
@@ -101,7 +120,8 @@ def test_stop_ends_it_too_and_it_can_be_asked_afterwards(owner, provider):
     seat_judges(provider, gamma="Tea")
     fight = stage(owner, *SIDES, max_rounds=2, judge_model="local/gamma")
     fight.run()
-    fight.post("more", rounds=2)
+    provider.script("beta", refuses(401, "Away."))
+    fight.run("more", rounds=2)
 
     assert fight.run("stop")["verdict"]["winner"] == "Red"
     assert len(provider.requests_to("gamma")) == 2
