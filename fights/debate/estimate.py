@@ -13,7 +13,6 @@ from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Fight, Fighter
 from fights.modes.base import Scene
 from fights.orders import LIKELY_REASONING_TOKENS, Order
-from fights.record.progress import progress_of
 from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens, most_tokens
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
@@ -50,34 +49,46 @@ class Estimate:
         )
 
 
-def estimate(fight: Fight, max_rounds: int, *, after_round: int = 0, also: Sequence[Order] = ()) -> Estimate:
+def estimate(
+    fight: Fight,
+    max_rounds: int,
+    *,
+    after_round: int = 0,
+    also: Sequence[Order] = (),
+    pressed: Fighter | None = None,
+) -> Estimate:
     """The worst case has every reply at its token limit and every card asked again, with no caching.
 
-    `also` are orders that would be placed with the further rounds.
+    `also` are orders that would be placed with the further rounds, the first of which would go to `pressed`.
     """
+    driver = FightDriver(fight.run)
+    if pressed:
+        driver.progress.pressed[after_round + 1] = pressed.seat
     ordered = list({each.kind: each for each in [*orders.ordered_with(fight), *also]}.values())
     if not after_round:
-        return _estimate(fight, max_rounds, 0, ordered)
+        return _estimate(fight, driver, max_rounds, 0, ordered)
     # A fight that has started cannot be edited, so what can no longer be had must not stand in its way.
     kept = [each for each in ordered if each.can_be_priced()]
-    result = _estimate(fight, max_rounds, after_round, kept)
+    result = _estimate(fight, driver, max_rounds, after_round, kept)
     if kept and result.forecast and not result.forecast.can_start:
-        kept, result = [], _estimate(fight, max_rounds, after_round, [])
+        kept, result = [], _estimate(fight, driver, max_rounds, after_round, [])
     result.dropped = [each for each in ordered if each not in kept]
     return result
 
 
-def _estimate(fight: Fight, max_rounds: int, after_round: int, ordered: list[Order]) -> Estimate:
+def _estimate(
+    fight: Fight, driver: FightDriver, max_rounds: int, after_round: int, ordered: list[Order]
+) -> Estimate:
     result, cast = Estimate(), [*fight.cast(), *orders.models_of(ordered)]
     for member in cast:
         with suppress(ModelUnavailable):
             result.choices[member] = choice_for(member, fight.owner_id)
     if len(result.choices) == len(cast) and not result.unpriced:
-        extras = Extras(fight, ordered, max_rounds, after_round, LENGTHS[fight.length].likely_tokens)
+        extras = Extras(fight, driver, ordered, max_rounds, after_round, LENGTHS[fight.length].likely_tokens)
         money = money_left(fight.room_id, run=fight.run)
         result.forecast = forecast(
             fight.room,
-            extras.sharing(_waves(fight, max_rounds, after_round, result.choices)),
+            extras.sharing(_waves(fight, driver, max_rounds, after_round, result.choices)),
             money,
             min(seconds_left(fight.run), extras.seconds_left),
             budget_advice=MORE_ROUNDS_ADVICE if after_round else NEW_FIGHT_ADVICE,
@@ -87,12 +98,12 @@ def _estimate(fight: Fight, max_rounds: int, after_round: int, ordered: list[Ord
 
 
 def _waves(
-    fight: Fight, max_rounds: int, after_round: int, models: dict[UsesModel, Choice]
+    fight: Fight, driver: FightDriver, max_rounds: int, after_round: int, models: dict[UsesModel, Choice]
 ) -> Iterator[Wave]:
     """Each round's speeches, and then its cards."""
-    mode, fighters, driver = fight.rules, list(fight.fighters.all()), FightDriver(fight.run)
+    mode, fighters = fight.rules, list(fight.fighters.all())
     judge = models.get(fight.referee) if mode.has_referee else None
-    progress = replace(progress_of(fight, fighters), max_rounds=max_rounds, verdicts={})
+    progress = replace(driver.progress, max_rounds=max_rounds, verdicts={})
     brief = fight.topic + "".join(each.position + each.persona for each in fighters)
     limits = {each: each.token_limit(models[each].facts) for each in fighters if each in models}
     typed = [TYPED_SPEECH_TOKENS for each in fighters if each.is_human]

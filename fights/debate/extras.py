@@ -21,6 +21,7 @@ class Extra:
 @dataclass
 class Extras:
     fight: Fight
+    driver: FightDriver
     ordered: list[Order]
     max_rounds: int
     after_round: int
@@ -66,7 +67,7 @@ class Extras:
     def _turns(self, last_round: int, longest_from: int = 0) -> list[PlannedTurn]:
         """Speeches to come are of a likely length, but run to their limits in the last round."""
         usual = int(self.speech_tokens / LIKELY_SHARE)
-        return self._driver.turns_through(self.after_round) + [
+        return self.driver.turns_through(self.after_round) + [
             turn
             if turn.round >= (longest_from or last_round)
             else replace(turn, tokens=min(turn.tokens, usual))
@@ -75,14 +76,10 @@ class Extras:
         ]
 
     @cached_property
-    def _driver(self) -> FightDriver:
-        return FightDriver(self.fight.run)
-
-    @cached_property
     def _longest_turns(self) -> list[PlannedTurn]:
-        progress = replace(self._driver.progress, max_rounds=self.max_rounds, verdicts={})
+        progress = replace(self.driver.progress, max_rounds=self.max_rounds, verdicts={})
         return [
-            self._driver.longest_turn(number, seat)
+            self.driver.longest_turn(number, seat)
             for number, seats, _ in self.fight.rules.rehearse(progress)
             for seat in seats
             if number > self.after_round
@@ -90,4 +87,4 @@ class Extras:
 
     @property
     def _last_round(self) -> int:
-        return self.fight.rules.total_rounds(replace(self._driver.progress, max_rounds=self.max_rounds))
+        return self.fight.rules.total_rounds(replace(self.driver.progress, max_rounds=self.max_rounds))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.template.defaultfilters import pluralize
 from django.utils.text import Truncator
 
 from common.refusals import Conflict, Invalid
@@ -27,7 +26,7 @@ class Press:
     history: ClaimHistory
     fighter: Fighter
     round: int  # The fighter's next turn.
-    more_rounds: int  # That the fight needs to get there.
+    more_rounds: int  # One if the fight is over, and otherwise none.
 
     @property
     def question(self) -> str:
@@ -46,8 +45,8 @@ class Press:
 
 class CostNotSeen(Conflict):
     def __init__(self, press: Press) -> None:
-        rounds = f"{press.more_rounds} more round{pluralize(press.more_rounds)}"
-        super().__init__("needs_rounds", f"The fight is over, so {press.fighter}'s answer takes {rounds}.")
+        message = f"The fight is over, so {press.fighter}'s answer takes one more round."
+        super().__init__("needs_rounds", message)
 
 
 def is_possible(fight: Fight) -> bool:
@@ -59,15 +58,15 @@ def history_of(claim: Claim) -> ClaimHistory:
 
 
 def next_turn(fight: Fight, progress: Progress, claim: ClaimHistory, seat: int, after: int) -> int | None:
-    """The seat's first turn after that round, were the fight to go on. A point stays in its match."""
+    """The seat's first turn after that round, or else one more round. A point stays in its match."""
+    if seat in progress.left:
+        return None
     mode = fight.rules
-    last = mode.total_rounds(progress) if mode.needs_verdicts else MAX_ROUNDS
+    last = mode.total_rounds(progress)
     for number in range(after + 1, last + 1):
-        if seat in progress.left:
-            break
         if seat in mode.speakers(progress, number):
             return number if mode.scene(progress, number, seat).first_round <= claim.made.round else None
-    return None
+    return None if mode.needs_verdicts or last >= MAX_ROUNDS else last + 1
 
 
 def plan(fight: Fight, claim: Claim, name: str = "") -> Press:
@@ -94,9 +93,9 @@ def plan(fight: Fight, claim: Claim, name: str = "") -> Press:
 
 
 def cost_of(fight: Fight, press: Press) -> Estimate:
-    """Of the further rounds, and of the ledger's reading them."""
+    """Of the further round, and of the ledger's reading it."""
     also = [LedgerOrder(fight, press.claim.ledger)]
-    return estimate(fight, fight.max_rounds + press.more_rounds, after_round=fight.max_rounds, also=also)
+    return estimate(fight, press.round, after_round=fight.max_rounds, also=also, pressed=press.fighter)
 
 
 def make_answer(fight: Fight, claim: Claim, name: str = "", rounds_agreed: int = 0) -> Press:

@@ -42,6 +42,11 @@ class Progress:
     max_rounds: int
     left: dict[int, int] = field(default_factory=dict)  # The round in which a seat left.
     verdicts: dict[Scoring, Verdict] = field(default_factory=dict)
+    pressed: dict[int, int] = field(default_factory=dict)  # By round, a seat that must answer a point in it.
+
+    def counted_from(self, number: int) -> tuple[int, int]:
+        """A round up to this one, and a seat that spoke in it. The order of speakers goes on from there."""
+        return max((each for each in self.pressed.items() if each[0] <= number), default=(1, 0))
 
     def present(self, number: int) -> list[int]:
         return [seat for seat in range(self.fighter_count) if self.left.get(seat, number + 1) > number]

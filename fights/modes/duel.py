@@ -11,7 +11,8 @@ class Duel(Mode):
     seats_a_human = True
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
-        return [(number - 1) % 2]
+        first, seat = progress.counted_from(number)
+        return [(seat + number - first) % 2]
 
     def fair_rounds(self, fighter_count: int) -> int:
         return 6

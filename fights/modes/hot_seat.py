@@ -11,7 +11,10 @@ class HotSeat(Mode):
     seats_a_human = True
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
-        return [HOT_SEAT] if number % 2 else [seat for seat in progress.present(number) if seat != HOT_SEAT]
+        first, opener = progress.counted_from(number)
+        if (opener == HOT_SEAT) == ((number - first) % 2 == 0):
+            return [HOT_SEAT]
+        return [seat for seat in progress.present(number) if seat != HOT_SEAT]
 
     def fair_rounds(self, fighter_count: int) -> int:
         return 5  # Odd, so that no challenge goes unanswered.

@@ -8,10 +8,11 @@ class Relay(Mode):
     briefing = "You speak one at a time, in a fixed order, and each builds on the previous answer."
 
     def speakers(self, progress: Progress, number: int) -> list[int]:
+        first, opener = progress.counted_from(number)
         if not progress.left:
-            return [(number - 1) % progress.fighter_count]
-        holder = -1
-        for each in range(1, number + 1):
+            return [(opener + number - first) % progress.fighter_count]
+        holder = opener - 1
+        for each in range(first, number + 1):
             present = progress.present(each)
             holder = next((seat for seat in present if seat > holder), present[0])
         return [holder]

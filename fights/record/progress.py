@@ -8,7 +8,8 @@ from fights.modes.base import Progress, Scoring, Verdict
 
 def progress_of(fight: Fight, fighters: list[Fighter]) -> Progress:
     left = {each.seat: each.left_in_round for each in fighters if each.left_in_round}
-    progress = Progress(len(fighters), fight.max_rounds, left)
+    pressed = dict(fight.questions.exclude(fighter=None).values_list("round", "fighter__seat"))
+    progress = Progress(len(fighters), fight.max_rounds, left, pressed=pressed)
     if fight.rules.has_referee:
         note_verdicts(progress, fighters, fight.cards.filter(deciding=True, settled=True))
     return progress

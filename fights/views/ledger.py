@@ -125,8 +125,7 @@ def press(request: UserRequest, fight_id: UUID, claim_id: int) -> HttpResponse:
             if name or len(lane.claim.dodgers) < 2:
                 agreed = whole_number(request.POST.get("rounds"), MAX_ROUNDS) or 0
                 done = pressing.make_answer(fight, claim, name, agreed)
-                first_new = done.round - done.more_rounds + 1
-                place = f"?round={first_new}#round-{first_new}" if done.more_rounds else lane.place
+                place = f"?round={done.round}#round-{done.round}" if done.more_rounds else lane.place
                 return command_done(request, fight.get_absolute_url() + place)
         address = f"{request.path}?{urlencode({'fighter': name})}" if name else request.path
         return HttpResponseClientRedirect(address) if request.htmx else redirect(address)

@@ -19,7 +19,12 @@ WAITS = [Reason.WAITING, Reason.OWNER, Reason.BUDGET]  # Any other pause lasts u
 def follow(run: Run, *, resumed: bool = False) -> None:
     """Have the run's orders pause, stop or go on as it does. The caller holds the run's lock."""
     is_stopped = run.wanted == Run.Wanted.STOP or run.reason == Reason.STOPPED
-    is_paused = run.wanted == Run.Wanted.PAUSE and run.status != Run.Status.FINISHED
+    # They catch up with a run that waits for its owner's turn, so that the owner has them in time.
+    is_paused = (
+        run.wanted == Run.Wanted.PAUSE
+        and run.status != Run.Status.FINISHED
+        and run.reason != Reason.YOUR_TURN
+    )
     # Locked, or one that is just deciding to wait would miss this.
     orders = run.orders.filter(alongside=True).exclude(status=Run.Status.FINISHED).select_for_update()
     for order in orders.order_by("pk"):

@@ -276,18 +276,43 @@ def test_after_the_end_a_press_shows_its_cost_and_then_adds_one_round(over, owne
     assert (over.spoken()[-1], standings(over)[gist]) == ((5, "Red"), "conceded")
 
 
-def test_the_speakers_keep_their_order_and_a_second_dodge_is_told(over, owner, provider):
-    provider.script("gamma", says(IGNORES, IGNORES), says(IGNORES, IGNORES, IGNORES, IGNORES))
+def test_whoever_spoke_last_answers_in_one_round_too_and_a_second_dodge_is_told(over, owner, provider):
+    provider.script("gamma", says(IGNORES, IGNORES, IGNORES, IGNORES))
 
-    assert "adds 2 rounds" in owner.get(press(over, rounds=1).url).text
-    press(over, rounds=2)
+    assert "this adds one round" in owner.get(press(over).url).text
+    press(over, rounds=1)
     drive_all()
 
+    assert over.spoken()[3:] == [(4, "Blue"), (5, "Blue")]
+    assert "Put to Blue in round 5, who still did not answer." in over.page()
+    assert over.export()["ledger"]["claims"][0]["put_to"] == [{"round": 5, "fighter": "Blue"}]
+    branch = Staged(owner, over.post("branch", round=5).url)
+    assert branch.row.questions.get().fighter.fight == branch.row
+    branch.run("resume")
+    assert branch.spoken()[5:] == [(6, "Red"), (7, "Blue")]
     assert "have not answered" not in said_in(provider.requests_to("alpha")[-1])
-    assert "Put to Blue in round 6, who still did not answer." in over.page()
-    assert over.export()["ledger"]["claims"][0]["put_to"] == [{"round": 6, "fighter": "Blue"}]
-    branch = Staged(owner, over.post("branch", round=6).url).row
-    assert branch.questions.get().fighter.fight == branch
+
+
+def test_the_one_more_round_is_priced_for_the_fighter_who_must_answer(owner, local, provider):
+    provider.script("alpha", Says(TURNS[0]))
+    provider.script("paid", Says(TURNS[1]))
+    provider.script("gamma", *ANSWERS[:2])
+    fight = stage(owner, "local/alpha", "local/paid", max_rounds=2, budget_usd=50, ledger_model="local/gamma")
+    fight.run()
+
+    assert owner.get(press(fight).url).context["estimate"].forecast.likely_nanos > 0
+
+
+def test_it_catches_up_while_the_fight_waits_for_its_owner(owner, local, provider):
+    provider.script("beta", Says(TURNS[1]))
+    provider.script("gamma", *ANSWERS[:2])
+    fight = stage(owner, "me", "local/beta", max_rounds=4, ledger_model="local/gamma")
+    fight.run()
+
+    exported = fight.run("speak", text=TURNS[0])
+
+    assert (exported["pause_reason"], standings(fight)[ASTHMA]) == ("your_turn", "dodged")
+    assert (ledger_run().reason, len(provider.requests_to("gamma"))) == ("waiting", 2)
 
 
 def test_a_blind_reader_gets_the_marks_without_the_model_or_its_cost(over, client):

@@ -70,3 +70,20 @@ def test_a_drawn_match_goes_to_summed_scores_and_then_to_the_seed(verdict, advan
 def test_the_proposed_rounds_give_everyone_as_many_turns(mode):
     for count in MODES[mode].fighter_counts:
         assert len(set(MODES[mode].turn_counts(count, MODES[mode].fair_rounds(count)))) == 1
+
+
+@pytest.mark.parametrize(
+    ("slug", "count", "left", "pressed", "order"),
+    [
+        ("duel", 2, {}, {3: 1}, [[0], [1], [1], [0], [1]]),
+        ("duel", 2, {}, {4: 1}, [[0], [1], [0], [1], [0]]),
+        ("relay", 3, {}, {4: 1}, [[0], [1], [2], [1], [2], [0]]),
+        ("relay", 4, {3: 1}, {4: 2}, [[0], [1], [2], [2], [0]]),
+        ("hot-seat", 3, {}, {2: 0}, [[0], [0], [1, 2], [0]]),
+        ("hot-seat", 3, {}, {3: 2}, [[0], [1, 2], [1, 2], [0]]),
+    ],
+)
+def test_the_order_goes_on_from_a_fighter_who_was_made_to_answer(slug, count, left, pressed, order):
+    progress = Progress(count, len(order), left, pressed=pressed)
+
+    assert [seats for _, seats, _ in MODES[slug].rehearse(progress)] == order
