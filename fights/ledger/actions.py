@@ -1,6 +1,5 @@
 """Starting a ledger, within what is left of its fight's hard limit."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from django.db.models import Q
@@ -13,8 +12,9 @@ from fights.ledger.order import planned_waves
 from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
 from fights.orders import PlannedTurn
+from fights.setup.suggestions import own_model
 from providers.calling.context import cautious_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price, require_prices
+from providers.catalogue.choices import Choice, require_price, require_prices
 from providers.vendors import BUILTIN
 from streams import commands
 from streams.limits import MAX_BUDGET_USD
@@ -40,13 +40,8 @@ class Offer:
 
 
 def suggested_model(fight: Fight) -> Choice | None:
-    """The referee's or else a fighter's, and a built-in one only if there is no other."""
-    found = []
-    for member in [*Referee.objects.filter(fight=fight), *fight.fighters.all()]:
-        with suppress(ModelUnavailable):
-            found.append(choice_for(member, fight.owner_id))
-    priced = [choice for choice in found if choice.facts.price]
-    return min(priced, key=lambda choice: choice.vendor == BUILTIN, default=None)
+    """The referee's or else a fighter's."""
+    return own_model(fight, [*Referee.objects.filter(fight=fight), *fight.fighters.all()])
 
 
 def offer(fight: Fight, model: Choice) -> Offer:

@@ -1,6 +1,5 @@
 """The one optional call that proposes sides for a draft's fighters who have none."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +9,9 @@ from fights.models import Fight, Fighter
 from fights.orders import LIKELY_REASONING_TOKENS
 from fights.public import keywords
 from fights.record.stances import POSITION_CHARACTERS
+from fights.setup.suggestions import own_model
 from providers.calling.context import clip, quote, share_context
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, require_price
+from providers.catalogue.choices import Choice, require_price
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 from providers.vendors import BUILTIN
@@ -60,7 +60,7 @@ def standing(fight: Fight) -> Standing:
 
 def offer(fight: Fight, model: Choice | None = None) -> Offer | None:
     """By default the model is one of the fight's own, so that no other vendor gets the question."""
-    model = model or _own_model(fight)
+    model = model or own_model(fight, fight.cast())
     if not (model and (count := len(_without_sides(fight)))):
         return None
     usual = count * LIKELY_SIDE_TOKENS + (LIKELY_REASONING_TOKENS if model.facts.reasoning else 0)
@@ -130,15 +130,6 @@ class SidesDriver(Driver):
     def _tries(self) -> json_answers.Tries[list[str]]:
         fighters = list(self.fight.fighters.all())
         return json_answers.tries(self.run.replies.order_by("created_at"), lambda text: _read(text, fighters))
-
-
-def _own_model(fight: Fight) -> Choice | None:
-    found = []
-    for member in fight.cast():
-        with suppress(ModelUnavailable):
-            found.append(choice_for(member, fight.owner_id))
-    priced = [choice for choice in found if choice.facts.price]
-    return min(priced, key=lambda choice: choice.vendor == BUILTIN, default=None)
 
 
 def _without_sides(fight: Fight) -> list[Fighter]:

@@ -1,15 +1,17 @@
 """The models that the set-up form proposes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from accounts.models import User
 from fights.models import Fight, LedgerKeeper
 from providers.catalogue import choices
-from providers.catalogue.choices import Choice
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
 from providers.catalogue.identity import is_same_model, maker_of, model_name
-from providers.vendors import HUMAN
+from providers.models import UsesModel
+from providers.vendors import BUILTIN, HUMAN
 
 SMALLEST_REFEREE_CONTEXT = 8000
 # Models made for another job, and routers, which might pass the card to a fighter.
@@ -68,3 +70,13 @@ def _can_referee(choice: Choice) -> bool:
 
 def _dearness(choice: Choice) -> Decimal:
     return choice.facts.price.output if choice.facts.price else Decimal(0)
+
+
+def own_model(fight: Fight, members: Iterable[UsesModel]) -> Choice | None:
+    """The first of theirs that can be called and priced, and a built-in one only if there is no other."""
+    found = []
+    for member in members:
+        with suppress(ModelUnavailable):
+            found.append(choice_for(member, fight.owner_id))
+    priced = [choice for choice in found if choice.facts.price]
+    return min(priced, key=lambda choice: choice.vendor == BUILTIN, default=None)
