@@ -11,10 +11,12 @@ from django.template.defaultfilters import pluralize
 
 from common.http import whole_number
 from fights.ledger import store
-from fights.ledger.fates import UNANSWERED, Fate
+from fights.ledger.fates import UNANSWERED, Fate, Step
 from fights.ledger.lanes import Chart, Lane, chart, charts
 from fights.limits import MAX_ROUNDS
-from fights.models import Claim, Fight, Fighter, Ledger, Question, TurnReading
+from fights.models import Claim, Fight, Fighter, Ledger, Question, Turn, TurnReading
+from fights.record.speeches import Speech
+from fights.record.stances import side_of
 from providers.vendors import BUILTIN
 from streams.models import Run
 
@@ -46,7 +48,19 @@ class Book:
 
     def lanes_of(self, claims: QuerySet[Claim]) -> list[Lane]:
         read = self.ledger.rounds_read
-        return [Lane(claim, self.fighters, read) for claim in store.histories(claims, through=read)]
+        return [
+            Lane(claim, self.fighters, read, self._side_at(claim.made))
+            for claim in store.histories(claims, through=read)
+        ]
+
+    @cached_property
+    def _stated(self) -> list[Speech]:
+        turns = Turn.objects.filter(fight=self.fight).exclude(position="").order_by("round")
+        rows = turns.values_list("round", "fighter__seat", "position")
+        return [Speech(number, seat, "", position) for number, seat, position in rows]
+
+    def _side_at(self, step: Step) -> str:
+        return side_of(self.fighters[step.seat], [each for each in self._stated if each.round <= step.round])
 
     @cached_property
     def lanes(self) -> list[Lane]:

@@ -71,6 +71,7 @@ class Lane:
     claim: ClaimHistory
     fighters: Sequence[Fighter]
     rounds_read: int
+    side: str  # Its maker's, when it was made.
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -188,9 +189,12 @@ class Chart:
         return [(each, self.place(each)) for each in range(self.first_round, self.last_round + 1, every)]
 
     @property
-    def sides(self) -> list[tuple[Fighter, list[Track]]]:
-        by_seat = sorted(self.lanes, key=lambda lane: lane.maker.seat)
-        return [(maker, [*map(self._track, lanes)]) for maker, lanes in groupby(by_seat, lambda x: x.maker)]
+    def sides(self) -> list[tuple[Fighter, str, list[Track]]]:
+        """In a bracket a fighter may have several."""
+        tracks = defaultdict(list)
+        for lane in sorted(self.lanes, key=lambda lane: lane.maker.seat):
+            tracks[lane.maker, lane.side].append(self._track(lane))
+        return [(maker, side, each) for (maker, side), each in tracks.items()]
 
     def _track(self, lane: Lane) -> Track:
         marks = []

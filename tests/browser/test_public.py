@@ -71,6 +71,34 @@ def test_a_live_fight_is_published_watched_voted_on_reported_and_hidden(
     assert errors == []  # Among them, any breach of the CSP in the admin.
 
 
+def test_a_visitor_on_a_phone_votes_blind_signs_up_and_sees_who_was_who(script, page):
+    address = script.start_fight(max_rounds=2)
+    page.goto(address)
+    expect(page.locator("#bar")).to_contain_text("Finished")
+    page.get_by_label("Blind:").check()
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("#sharing")).to_contain_text("Public and blind")
+    page.goto("about:blank")
+    page.context.clear_cookies()
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(address)
+    assert "alpha" not in page.content()
+
+    page.locator("#vote").get_by_role("button", name="Blue").click()
+    page.get_by_role("main").get_by_role("link", name="Sign up").click()
+    page.fill("[name=username]", "reader")
+    for field in page.locator("[type=password]").all():
+        field.fill(PASSWORD)
+    page.keyboard.press("Enter")
+
+    reveal, notices = page.locator(".reveal"), page.locator("#notices")
+    expect(reveal).to_contain_text("custom/alpha")
+    expect(reveal).to_be_in_viewport(ratio=1)
+    expect(notices).to_contain_text("Your vote for Blue is cast.")
+    names = reveal.bounding_box()
+    assert notices.bounding_box()["y"] > names["y"] + names["height"]
+
+
 def test_one_click_draws_the_ledger_and_another_finds_the_words(script, page, provider):
     provider.script("alpha", Says(TURNS[0]), Says(TURNS[2]), *ANSWERS)
     provider.script("beta", Says(TURNS[1]), Says(TURNS[3]))

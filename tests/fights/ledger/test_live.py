@@ -80,6 +80,19 @@ def test_it_marks_a_dodge_while_the_fight_runs_and_then_holds_no_worker(midway):
     assert (ledger_run().status, ledger_run().reason, ledger_run().lease_until) == ("paused", "waiting", None)
 
 
+def test_claims_stand_under_the_side_that_their_maker_was_given_or_took(owner, local, provider):
+    provider.script("alpha", Says(f"Cars should go.\n\n{TURNS[0]}"))
+    provider.script("beta", Says(TURNS[1]))
+    provider.script("gamma", *ANSWERS[:2])
+    given = {"model": "local/beta", "position": "Cars should stay."}
+    fight = stage(owner, "local/alpha", given, ledger_model="local/gamma", max_rounds=2)
+    fight.run()
+
+    for page in [fight.page(), owner.get(f"{fight.url}ledger/").text]:
+        sides = re.findall(r'<h3 class="side .*?<bdi>(\w+)</bdi> <small[^>]*>([^<]*)', page)
+        assert sides == [("Red", "Cars should go."), ("Blue", "Cars should stay.")]
+
+
 def test_it_reads_each_turn_once_and_ends_with_the_fight(midway, provider):
     provider.script("gamma", *ANSWERS[2:])
 
