@@ -1,6 +1,10 @@
+import threading
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.fights.ledger.debate import ANSWERS, TURNS
 from tests.support.provider import Says
 
 pytestmark = pytest.mark.slow
@@ -43,3 +47,23 @@ def test_the_owner_takes_a_seat_and_then_branches(page, script, provider):
     page.get_by_role("button", name="Resume the branch").click()
     expect(closing).to_be_visible()
     expect(page.locator(".turn .prose")).to_have_text(speeches[:2])
+
+
+def test_the_owner_sees_and_presses_a_dodge_while_typing_their_speech(page, script, provider):
+    gate = threading.Event()
+    provider.script("beta", Says(TURNS[1]))
+    provider.script("gamma", ANSWERS[0], replace(ANSWERS[1], gate=gate))
+    page.goto(script.start_fight("me", "local/beta", max_rounds=4, ledger_model="local/gamma"))
+    expect(page.get_by_label("Your opening")).to_be_visible()
+    expect(page.locator("#bar dd").first).to_have_text("1 of 4")
+    page.get_by_label("Your opening").fill(TURNS[0])
+    page.get_by_role("button", name="Speak").click()
+    page.get_by_label("Your closing").fill("As I was saying")
+
+    gate.set()
+
+    note = page.locator(".fate-note").first
+    expect(note).to_contain_text("Dodged by Blue")
+    note.get_by_role("button", name="Make them answer").click()
+    expect(note).to_contain_text("Put to Blue for round 4.")
+    expect(page.get_by_label("Your closing")).to_have_value("As I was saying")
