@@ -77,6 +77,7 @@ def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, prov
     @example((usual, 3, "1.5"), [("speech", "ask")], [])
     @example((usual, 2, "50"), [("speech", "clock")], [])
     @example((usual, 3, "0.6"), [("speech", "")], [])
+    @example((usual, 10, "4"), [("speech", "crash")] * 8, [])  # A lost call costs its whole hold.
     @example((usual, 2, "0.2"), [("speech", "")], ["more"])
     def check(shape, steps, remedies):
         count, rounds, budget = shape
