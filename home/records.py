@@ -83,7 +83,6 @@ EXPORTED = [
     Table("arena.Step", "exchange__chat__owner"),
     Table("arena.Proposal", "exchange__chat__owner"),
     Table("arena.Contender", "chat__owner"),
-    Table("arena.LineUp", "owner"),
     Table("arena.Comparison", "chat__owner"),
     Table(
         "arena.Column",

@@ -29,7 +29,6 @@ KINDS = [
         ("arena.PromptSet", "arena.Entrant", "arena.SetPrompt", "arena.Answer"),
         "prompt_set",
     ),
-    Kind("Saved line-ups", "arena:new_arena", ("arena.LineUp",)),
     Kind("Chats", "arena:index", ("arena.",), "chat"),
     Kind("Fights", "fights:index", ("fights.",), "fight"),
     Kind("Notes", "notes:index", ("notes.",)),

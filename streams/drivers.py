@@ -48,7 +48,6 @@ class Driver:
         self.run = run
         # What `advance` last queued in this claim. A failure before it has been seen by the owner.
         self.asked: list[Reply] = []
-        self.is_holding_back = False  # Whether `due` last left some out.
 
     def afresh(self) -> Self:
         """Knows nothing that may have been rolled back."""
@@ -59,14 +58,6 @@ class Driver:
     def advance(self) -> Outcome | None:
         """Queue more replies, or say why not. Called under the run's lock when no reply is live."""
         return DONE
-
-    def due(self, queued: list[Reply]) -> list[Reply]:
-        """Those that may ask for a slot now: one at least, if none is in flight. Called under the lock."""
-        return queued
-
-    def is_followed(self, reply: Reply) -> bool:
-        """Whether its text goes out in frames. Asked on the event loop, after `prompt`."""
-        return self.shows_text
 
     def facts(self, reply: Reply, known: ModelFacts) -> ModelFacts:
         """What the reply's model is taken to be able to do."""

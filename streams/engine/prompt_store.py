@@ -89,7 +89,6 @@ def load_prompt(reply: Reply) -> Prompt | None:
         "system": parts[saved["system"]].decode(),
         "messages": tuple(map(whole, entries)),
         "tools": tuple(Tool(**tool) for tool in saved["tools"]),
-        "stop": tuple(saved.get("stop", ())),
     }
     return Prompt(**saved | restored)
 

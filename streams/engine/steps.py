@@ -53,7 +53,7 @@ def next_replies(
         endings.recover(run, in_flight)
         queued = run.replies.filter(status=Reply.Status.QUEUED).order_by("created_at")
         if in_flight:
-            return driver.due(list(queued)) if run.wanted == Run.Wanted.RUN and halt is None else []
+            return list(queued) if run.wanted == Run.Wanted.RUN and halt is None else []
         has_queued = queued.exists()
         if outcome := _outcome(lease, driver, halt, has_queued=has_queued):
             endings.halt(run, outcome)
@@ -61,7 +61,7 @@ def next_replies(
         if not has_queued:
             alongside.follow(run)
         assert queued, "A driver that gives no outcome must queue a reply"
-        return driver.due(list(queued))
+        return list(queued)
 
 
 def _outcome(lease: RunLease, driver: Driver, halt: Outcome | None, *, has_queued: bool) -> Outcome | None:

@@ -118,7 +118,7 @@ class Engine:
             if not isinstance(result, Deferred) or result.waiting_for not in (None, reply.waiting_for):
                 self.publisher.rows_changed()
         deferrals = [result for result in admitted if isinstance(result, Deferred)]
-        self.has_queued |= bool(deferrals) or self.driver.is_holding_back
+        self.has_queued |= bool(deferrals)
         if not self.calls and all(deferred.outcome for deferred in deferrals):
             # Nothing is in flight and nothing that waits can start, so there is no reason to sleep.
             self.halt = deferrals[0].outcome if deferrals else None
@@ -140,7 +140,7 @@ class Engine:
 
     def _begin(self, call: Call) -> None:
         self.calls[call.reply.pk] = call
-        if self.driver.is_followed(call.reply):
+        if self.driver.shows_text:
             self.publisher.follow(call)
         call.stops_early = self.driver.stops_early(call.reply)
         call.start(self.lease.seconds_left, self.publisher.news)
