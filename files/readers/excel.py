@@ -53,10 +53,16 @@ def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:
         rows.extend([] for _ in range(row + 1 - len(rows)))
         rows[row].extend([""] * (column + 1 - len(rows[row])))
         rows[row][column] = text
+    for row, column in details.struck:
+        if row < len(rows) and column < len(rows[row]) and rows[row][column].strip():
+            rows[row][column] = f"~~{rows[row][column].strip()}~~"
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for cells in rows[top + 1 : bottom + 1]:  # So that each row can be read by itself.
             if left < min(len(cells), len(rows[top])):
                 cells[left] = rows[top][left]
+    for cells in (rows[row] for row in details.hidden_rows if row < len(rows)):
+        if (first := next((column for column, text in enumerate(cells) if text), None)) is not None:
+            cells[first] = f"(hidden row) {cells[first]}"
     return rows
 
 
@@ -64,6 +70,8 @@ def shown(value: object) -> str:
     match value:
         case bool():
             return str(value).upper()
+        case float() if value.is_integer() and abs(value) <= 2**53:  # An id, which must keep every digit.
+            return str(int(value))
         case float():
             return f"{value:.15g}"  # As many digits as Excel keeps.
         case datetime():

@@ -1,4 +1,4 @@
-"""What Calamine leaves out of an .xlsx: units, errors, comments, text boxes and formulas with no result."""
+"""What Calamine leaves out of an .xlsx: units, errors, remarks, marks and formulas with no result."""
 
 import posixpath
 import re
@@ -15,13 +15,16 @@ BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _UNIT = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([$€£¥₹₩₽₺₪])|[_*].|\[[^\]]*\]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _SCALED = re.compile(r'[0#](,+(?![,0#?])|[\\!"]\."?[0#])')
-_NOTABLE = re.compile(rb'<(\w+:)?f[ >]|t="e"')
+_NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]')
+_ON = ("1", "true")
 
 
 @dataclass
 class Details:
     cells: dict[tuple[int, int], str] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
+    struck: list[tuple[int, int]] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
     formulas: int = 0
 
 
@@ -31,28 +34,45 @@ class Workbook:
         paths = {key: path for key, _, path in self._links("xl/workbook.xml")}
         book = self._xml("xl/workbook.xml")
         # Programs that cannot calculate write 0 for every result, and ask Excel to put that right.
-        self.is_uncalculated = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
+        self.is_uncalculated = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in _ON
         sheets = book.iter("{*}sheet")
         self.paths = {sheet.get("name"): paths.get(attribute(sheet, "id"), "") for sheet in sheets}
         styles = self._xml("xl/styles.xml")
         own = styles.iterfind("{*}numFmts/{*}numFmt")
         codes = BUILT_IN_FORMATS | {each.get("numFmtId"): each.get("formatCode", "") for each in own}
-        used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
+        looks = styles.findall("{*}cellXfs/{*}xf")
+        used = [codes.get(look.get("numFmtId"), "") for look in looks]
         self.forms = {str(number): form for number, code in enumerate(used) if (form := _form(code))}
+        fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
+        struck = {str(number) for number, font in fonts if _is_struck(font)}
+        self.struck = {str(number) for number, look in enumerate(looks) if look.get("fontId") in struck}
 
     def details(self, sheet: str, on_row: Callable[[int], None]) -> Details:
         path = self.paths.get(sheet, "")
         details = Details(remarks=list(self._remarks(path)))
-        if path in self.names and (self.forms or _NOTABLE.search(self.package.read(path))):
-            rows = etree.iterparse(self.package.open(path), tag="{*}row", **packages.SAFELY)
-            for done, (_, row) in enumerate(rows):
-                if done % 1000 == 0:
-                    on_row(done)
-                for cell in row:
-                    if (text := self._cell(cell, details)) and cell.get("r"):
-                        details.cells[_position(cell.get("r"))] = text
-                row.clear()
+        if path in self.names and (self.forms or self.struck or _NOTABLE.search(self.package.read(path))):
+            addresses = {link.get("Id"): link.get("Target") for link in self._relations(path)}
+            found = etree.iterparse(
+                self.package.open(path), tag=("{*}row", "{*}hyperlink"), **packages.SAFELY
+            )
+            for done, (_, element) in enumerate(found):
+                if packages.name_of(element) == "row":
+                    if done % 1000 == 0:
+                        on_row(done)
+                    self._row(element, details)
+                elif address := addresses.get(attribute(element, "id")):
+                    details.remarks.append(f"Link on {element.get('ref')}: {address}")
+                element.clear()
         return details
+
+    def _row(self, row: Element, details: Details) -> None:
+        if row.get("hidden") in _ON and row.get("r"):
+            details.hidden_rows.append(int(row.get("r")) - 1)
+        for cell in row:
+            if (text := self._cell(cell, details)) and cell.get("r"):
+                details.cells[_position(cell.get("r"))] = text
+            if self.struck and cell.get("s") in self.struck and cell.get("r"):
+                details.struck.append(_position(cell.get("r")))
 
     def _cell(self, cell: Element, details: Details) -> str:
         kind, form = cell.get("t", "n"), self.forms.get(cell.get("s"))
@@ -81,13 +101,21 @@ class Workbook:
                         yield f"Text box: {text}"
 
     def _links(self, path: str) -> Iterator[tuple[str, str, str]]:
-        folder, name = posixpath.split(path)
-        for link in self._xml(f"{folder}/_rels/{name}.rels"):
+        folder = posixpath.dirname(path)
+        for link in self._relations(path):
             target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
             yield link.get("Id"), link.get("Type", "").rpartition("/")[2], target
 
+    def _relations(self, path: str) -> Element:
+        folder, name = posixpath.split(path)
+        return self._xml(f"{folder}/_rels/{name}.rels")
+
     def _xml(self, path: str) -> Element:
         return packages.xml(self.package.read(path) if path in self.names else b"<none/>")
+
+
+def _is_struck(font: Element) -> bool:
+    return any(strike.get("val", "1") in _ON for strike in font.iterfind("{*}strike"))
 
 
 def _form(code: str) -> str:

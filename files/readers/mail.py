@@ -3,6 +3,7 @@
 import email
 import email.policy
 import mimetypes
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -74,5 +75,7 @@ def _text(piece: Any) -> str:
         text = decode(data).text
     text = text.replace("\r\n", "\n")
     if piece.get_param("format", "").lower() == "flowed":
-        text = text.replace(" \n", "" if piece.get_param("delsp", "").lower() == "yes" else " ")
+        # A quoted line goes on after the next line's marks. "-- " begins a signature.
+        gap = "" if piece.get_param("delsp", "").lower() == "yes" else " "
+        text = re.sub(r"(?<!^--)(?<!>) \n(?:>+ ?)?", gap, text, flags=re.MULTILINE)
     return text.strip()

@@ -41,6 +41,8 @@ def _slide(slide: Any) -> Iterator[str]:
     for link in slide.part.rels.values():
         if link.reltype.endswith("/diagramData"):
             yield _texts(packages.xml(link.target_part.blob))
+        elif link.reltype.endswith("/hyperlink"):
+            yield f"Link: {link.target_ref}"
         elif link.reltype.endswith("/comments"):
             for comment in packages.xml(link.target_part.blob):
                 yield f"Comment: {comment.findtext('{*}text') or _texts(comment)}"

@@ -206,3 +206,22 @@ def test_a_page_is_read_in_the_encoding_it_declares_unless_it_was_saved_again_as
     document = read("a.html", '<meta charset="iso-8859-2"><p>Świeżość usługi</p>'.encode(saved_as))
 
     assert (document.parts[0].text, document.omissions) == ("Świeżość usługi", ())
+
+
+def test_a_slide_keeps_the_addresses_of_its_links():
+    deck = pptx.Presentation()
+    run = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame.paragraphs[0].add_run()
+    run.text, run.hyperlink.address = "Prices", "https://example.com/prices"
+
+    assert text_of("a.pptx", saved(deck)).endswith("- Prices\n\nLink: https://example.com/prices")
+
+
+def test_a_flowed_email_joins_its_quoted_lines():
+    body = "> Can you \r\n> come?\r\n> \r\n> Soon.\r\nYes, I \r\ncan.\r\n-- \r\nRobin"
+
+    found = text_of("a.eml", f"Subject: Tea\r\nContent-Type: text/plain; format=flowed\r\n\r\n{body}")
+
+    assert [line.strip() for line in found.splitlines()[2:]] == [
+        *("> Can you come?", ">", "> Soon."),
+        *("Yes, I can.", "--", "Robin"),
+    ]

@@ -176,3 +176,19 @@ def test_a_number_keeps_the_unit_of_its_format_but_not_its_scale(code, expected)
     book.active.cell(1, 1, 1200).number_format = code
 
     assert f"| {expected} |" in text_of("a.xlsx", saved(book))
+
+
+def test_what_is_struck_out_hidden_or_linked_in_a_sheet_says_so():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["Tea", 9], book.add_format({"font_strikeout": True}))
+        sheet.write_row(1, 0, ["Cake", 1234567890123456])
+        sheet.set_row(1, options={"hidden": True})
+        sheet.write_url(2, 0, "https://example.com/a//b", string="Menu")
+
+    found = text_of("a.xlsx", buffer.getvalue())
+
+    assert "| ~~Tea~~ | ~~9~~ |" in found
+    assert "| (hidden row) Cake | 1234567890123456 |" in found
+    assert found.endswith("| Menu |  |\n\nLink on A3: https://example.com/a//b")
