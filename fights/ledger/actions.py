@@ -62,7 +62,8 @@ def _waves(fight: Fight, model: Choice) -> list[Wave]:
         return []
     first, reach = [], reading.reach_of(model.vendor)
     for attempt, planned in zip(turns, waves[0].calls, strict=False):
-        turn = reading.TurnToRead(1, attempt.turn.fighter.seat, TurnText(attempt.reply.text), fighters)
+        speaker, words = attempt.turn.fighter, TurnText(attempt.reply.text)
+        turn = reading.TurnToRead(1, speaker.seat, words, fighters, speaker.position or attempt.turn.position)
         prompt, _ = reading.reading_prompt(fight.topic, [], turn, model.facts, reach)
         first.append(PlannedCall.of_prompt(model, prompt, planned.likely.output_tokens))
     return [Wave(waves[0].number, first), *waves[1:]]

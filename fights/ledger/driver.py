@@ -8,6 +8,7 @@ from fights.ledger.turn_text import TurnText
 from fights.models import Attempt, Fight, Fighter, Ledger, Question, TurnReading
 from fights.modes.hot_seat import HOT_SEAT, HotSeat
 from fights.record.progress import progress_of
+from fights.record.stances import latest_sides
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from streams import json_answers
@@ -118,6 +119,7 @@ class _Round:
     def __init__(self, ledger: Ledger, number: int) -> None:
         self.ledger, self.fight, self.number = ledger, ledger.fight, number
         self.fighters = list(self.fight.fighters.all())
+        self.sides = latest_sides(self.fighters, through=number)
         self.progress = progress_of(self.fight, self.fighters)
         self.turns = list(store.spoken_turns(self.fight).filter(turn__round=number))
         self.words = {attempt.pk: TurnText(attempt.reply.text) for attempt in self.turns}
@@ -128,9 +130,8 @@ class _Round:
         self.claims = {claim.id: claim for claim in found}
 
     def turn_to_read(self, attempt: Attempt) -> reading.TurnToRead:
-        return reading.TurnToRead(
-            self.number, attempt.turn.fighter.seat, self.words[attempt.pk], self.fighters
-        )
+        speaker, words = attempt.turn.fighter, self.words[attempt.pk]
+        return reading.TurnToRead(self.number, speaker.seat, words, self.fighters, self.sides[speaker])
 
     def claims_numbered(self, claim_ids: list[int]) -> list[ClaimHistory]:
         return [self.claims[claim_id] for claim_id in claim_ids]

@@ -69,6 +69,7 @@ class TurnToRead:
     seat: int
     words: TurnText
     fighters: Sequence[Fighter]
+    side: str
 
     def was_put(self, claim: ClaimHistory) -> bool:
         return (self.round, self.seat) in claim.presses
@@ -121,7 +122,7 @@ def reading_prompt(
     max_tokens, room = share_context(model, answer_tokens(model, len(asked) + reach.new))
     share = min(QUOTE_TOKENS, room / 4 / QUOTES_A_CLAIM / max(len(asked), 1))
     speaker = turn.fighters[turn.seat]
-    position = f", whose position is:\n{quote(clip(speaker.position, share))}" if speaker.position else "."
+    position = f", whose position is:\n{quote(clip(turn.side, share))}" if turn.side else "."
     head = [
         f"The question:\n{quote(clip(topic, min(TOPIC_TOKENS, room / 8)))}",
         *(_describe(number, claim, turn, share) for number, claim in enumerate(asked, 1)),

@@ -18,6 +18,7 @@ from streams.markdown.rendering import plain
 
 OPENING_CHARACTERS, POSITION_CHARACTERS = 1500, 200
 TITLE_WORDS, TITLE_BYTES = 2, 24
+LABEL = re.compile(r"^(my )?(position|side|stance)\s*:\s*(?=\S)", re.IGNORECASE)
 SENTENCE_END = re.compile(r"(?<=[^.]{4})[.!?؟।](?=\s|$)|[。！？]")  # Not in "U.S." or "e.g."
 
 
@@ -27,11 +28,13 @@ def side_of(fighter: Fighter, said: Sequence[Speech]) -> str:
     return fighter.position or next(stated, "")
 
 
-def latest_sides(fighters: Iterable[Fighter]) -> dict[Fighter, str]:
-    """`side_of` each as things stand, in one query. They may be of several fights."""
+def latest_sides(fighters: Iterable[Fighter], through: int | None = None) -> dict[Fighter, str]:
+    """`side_of` each as things stand, or as they stood after a round. They may be of several fights."""
     stated: dict[int, list[Speech]] = defaultdict(list)
     fighters = list(fighters)
     turns = Turn.objects.filter(fighter__in=[each for each in fighters if not each.position])
+    if through is not None:
+        turns = turns.filter(round__lte=through)
     rows = turns.exclude(position="").order_by("round")
     for fighter_id, number, seat, position in rows.values_list(
         "fighter", "round", "fighter__seat", "position"
@@ -55,6 +58,7 @@ def stated_position(opening: str) -> str:
     """It is asked for as the first line. A title is passed over, and a paragraph gives its first sentence."""
     lines = plain(opening[:OPENING_CHARACTERS]).splitlines()
     line = next((each for each in lines if not _is_title(each)), lines[0] if lines else "")
+    line = LABEL.sub("", line)
     if len(line) > POSITION_CHARACTERS and (end := SENTENCE_END.search(line)):
         line = line[: end.end()]
     return Truncator(line).chars(POSITION_CHARACTERS)

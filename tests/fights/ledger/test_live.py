@@ -91,6 +91,7 @@ def test_claims_stand_under_the_side_that_their_maker_was_given_or_took(owner, l
     for page in [fight.page(), owner.get(f"{fight.url}ledger/").text]:
         sides = re.findall(r'<h3 class="side .*?<bdi>(\w+)</bdi> <small[^>]*>([^<]*)', page)
         assert sides == [("Red", "Cars should go."), ("Blue", "Cars should stay.")]
+    assert "whose position is:\\n> Cars should go." in provider.requests_to("gamma")[0].text
 
 
 def test_it_reads_each_turn_once_and_ends_with_the_fight(midway, provider):

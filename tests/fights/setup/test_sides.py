@@ -56,8 +56,9 @@ def test_the_orders_are_the_same_whatever_the_grammar_of_the_question(owner, pro
         ("Tea", "Tea"),
         ("x" * 5000, "x" * 199 + "…"),
         ("---", ""),
+        ("**Position:** Keep the queue in Postgres.", "Keep the queue in Postgres."),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_position_is_the_first_line_of_an_opening(opening, position):
     assert stated_position(opening) == position
