@@ -2,12 +2,12 @@ import secrets
 from argparse import ArgumentParser
 from typing import Any
 
-from allauth.account.signals import user_signed_up
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
 from accounts.models import User
 from config import database
+from streams.money import credits
 
 
 class Command(BaseCommand):
@@ -27,5 +27,5 @@ class Command(BaseCommand):
         except ValidationError as error:
             raise CommandError(error.messages[0]) from None
         user.save()
-        user_signed_up.send(sender=User, request=None, user=user)
+        credits.welcome(user)
         self.stdout.write(f"{user.username} can sign in with the password {password}")

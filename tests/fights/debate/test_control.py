@@ -204,7 +204,7 @@ def test_spectators_get_no_connection_error_prompt_or_control(failed, stranger):
 
 
 POSTS = ["start", "pause", "resume", "stop", "rematch", "delete", "ask", "fighters/0/drop", "referee/drop"]
-PAGES = ["edit/", "copy/", "more/", "fighters/0/model/", "referee/model/"]
+PAGES = ["edit/", "more/", "fighters/0/model/", "referee/model/"]
 
 
 @pytest.mark.parametrize("is_public", [False, True])
@@ -219,7 +219,7 @@ def test_a_stranger_finds_nothing_to_control(owner, stranger, is_public):
         assert owner.get(f"{fight.url}{command}/").status_code == 405
     for address in [*PAGES, prompt]:
         assert stranger.get(fight.url + address).status_code == 404
-    for address in ["", "export.json", "export.md"]:
+    for address in ["", "export.json", "export.md", "copy/"]:
         assert stranger.get(fight.url + address).status_code == (200 if is_public else 404)
 
 
