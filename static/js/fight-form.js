@@ -51,18 +51,23 @@ const reshape = (action, part) =>
     take(page, part);
   });
 
-const pressed = new Set();
+const pressed = new Map();
 form.addEventListener("submit", async (event) => {
   remember();
   const button = event.submitter;
-  if (button?.name !== "reshape") return;
+  if (button?.name !== "reshape") {
+    if (!pressed.size) return;
+    // A seat that was just taken, added or removed belongs to what is sent.
+    event.preventDefault();
+    await Promise.all(pressed.values());
+    return form.requestSubmit(button);
+  }
   event.preventDefault();
   // Seats move up when one is removed, so a second Remove has to wait until the first shows.
   const kind = button.value.split("-")[0];
   if (pressed.has(kind)) return;
-  pressed.add(kind);
-  await reshape(button.value, "#lineup");
-  pressed.delete(kind);
+  pressed.set(kind, reshape(button.value, "#lineup").then(() => pressed.delete(kind)));
+  await pressed.get(kind);
   if (kind === "remove") hold(button);
 });
 

@@ -67,3 +67,19 @@ def test_the_owner_sees_and_presses_a_dodge_while_typing_their_speech(page, scri
     note.get_by_role("button", name="Make them answer").click()
     expect(note).to_contain_text("Put to Blue for round 4.")
     expect(page.get_by_label("Your closing")).to_have_value("As I was saying")
+
+
+def test_a_seat_taken_just_before_the_form_is_sent_is_kept(page, script):
+    page.goto("/fights/new/?topic=Tea+beats+coffee.")
+    for seat in range(2):
+        page.fill(f"[name=fighters-{seat}-model]", "local/beta")
+    page.keyboard.press("Escape")
+    held = []
+    page.route("**/fights/new/*", lambda route: held.append(route))
+    page.get_by_role("button", name="Take this seat").first.click()
+    page.get_by_role("button", name="Set up the fight").click(no_wait_after=True)
+
+    page.unroute_all()  # Lets what was held go on.
+
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_label("Your opening")).to_be_visible()
