@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from django.db import transaction
 
 from arena.locks import delete_with_room
 from rankings import pictures
@@ -90,7 +91,8 @@ def test_a_winner_that_fails_after_the_pick_is_taken_out_when_its_run_ends(user)
     assert shown(user)
 
     Reply.objects.filter(pk=reply.pk).update(status="failed")
-    endings.halt(reply.run, drivers.DONE)
+    with transaction.atomic():
+        endings.halt(reply.run, drivers.DONE)
 
     assert shown(user) == {}
 

@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from common import jobs
@@ -130,7 +130,8 @@ def test_a_turn_that_fails_after_the_votes_takes_its_fighter_out(user):
     assert shown()
     attempt(Turn.objects.create(fight=fight, round=2, fighter=fight.fighters.get(seat=1)), "failed")
 
-    endings.halt(fight.run, drivers.STOPPED)
+    with transaction.atomic():
+        endings.halt(fight.run, drivers.STOPPED)
 
     assert shown() == {}
 
