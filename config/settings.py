@@ -246,6 +246,7 @@ PUBLIC_RATE_LIMITS = {
     "vault_password": "30/m/user,120/m/ip",
     "vote": "30/m/user",
     "report": "10/h/user",
+    "report_link": "10/h/ip",
 }
 # A personal site limits only the guessing of a password.
 PERSONAL_RATE_LIMITS = dict.fromkeys(PUBLIC_RATE_LIMITS, "") | {"login_failed": "10/5m/key"}
@@ -306,7 +307,12 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "filters": {"run": {"()": "streams.engine.logs.RunFilter"}},
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(run)s %(message)s"}},
+    "formatters": {
+        "line": {
+            "class": "config.logs.TokenHidingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s%(run)s %(message)s",
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["run"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {

@@ -4,7 +4,10 @@ from django.contrib import admin
 from django.urls import include, path, re_path
 
 from arena.views.consumers import ChatConsumer
+from fights.models import Fight
 from fights.views.consumers import FightConsumer
+from home.links import visits
+from home.links.consumers import LinkConsumer
 
 # Staff sign in through the site's own page, which is rate limited.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
@@ -14,6 +17,7 @@ handler500 = "home.mishaps.server_error"
 
 urlpatterns = [
     path("", include("home.urls")),
+    path("", include("home.links.urls")),
     path("", include("arena.urls")),
     path("", include("streams.urls")),
     path("", include("feed.urls")),
@@ -31,5 +35,8 @@ urlpatterns = [
 websocket_urlpatterns = [
     path("ws/chats/<uuid:id>/", ChatConsumer.as_asgi()),
     path("ws/fights/<uuid:id>/", FightConsumer.as_asgi()),
+    path("ws/fights/<uuid:id>/share/", LinkConsumer.as_asgi(find_visit=visits.preview), {"model": Fight}),
+    path("ws/reported-links/<uuid:link_id>/", LinkConsumer.as_asgi(find_visit=visits.review)),
+    path("ws/s/<str:token>/", LinkConsumer.as_asgi(find_visit=visits.by_token)),
     re_path("", WebsocketDenier.as_asgi()),  # Channels raises when nothing matches.
 ]

@@ -1,5 +1,6 @@
 """The moderators' desk. Nothing here can be edited: things change only by actions, which ask for a reason."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -7,22 +8,24 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import truncatechars
-from django.urls import reverse
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 
 from accounts.http import UserRequest
 from accounts.models import User
 from common.admin import ReadOnlyAdmin
 from feed import moderation
 from feed.forms import ReasonForm
-from feed.models import Account, Decision, PublishedFight, Report
+from feed.models import Account, Decision, PublishedFight, Report, SharedLink
 from fights.display.history import History
 from streams.viewers import SPECTATOR
 
 SHOWN_FOR_CONFIRMING = 30
+FOUND_LINKS, MOST_FOUND = "found_links", 50  # In a moderator's session.
 
 
 def decision(act: Callable[[Any, User, str], bool], label: str, right: str, effect: str) -> Any:
@@ -87,7 +90,7 @@ class StateFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         conditions = {
-            "reported": Q(pk__in=Report.objects.filter(closed_at=None).values("fight")),
+            "reported": Q(pk__in=Report.objects.filter(closed_at=None, link=None).values("fight")),
             "public": Q(hidden_at=None),
             "hidden": ~Q(hidden_at=None),
         }
@@ -162,6 +165,84 @@ class FightDesk(Desk):
         return "Hidden" if fight.hidden_at else "Public"
 
 
+@admin.register(SharedLink)
+class LinkDesk(Desk):
+    """It never shows a token, and lists no link that nobody has brought to the moderators."""
+
+    change_list_template = "admin/feed/links.html"
+    list_display = ["title", "open_reports", "shared_by", "state"]
+    actions = [
+        decision(
+            moderation.disable_link,
+            "Disable",
+            "moderate",
+            "The link closes, on open pages too, and its reports are closed. Its owner will read your "
+            "reason, and cannot share the same thing again.",
+        ),
+        decision(
+            moderation.enable_link, "Enable", "moderate", "The link opens again, unless it was revoked."
+        ),
+        decision(moderation.dismiss_link_reports, "Dismiss reports", "moderate", "The links stay open."),
+        decision(
+            moderation.suspend_sharer,
+            "Suspend the owner",
+            "suspend",
+            "The owner is signed out, their vault locks, their runs stop and all their links close.",
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        found = SharedLink.objects.filter(pk__in=request.session.get(FOUND_LINKS, []))
+        reports = Report.objects.filter(link=OuterRef("pk"), closed_at=None).values("link")
+        count = Coalesce(Subquery(reports.annotate(count=Count("pk")).values("count")), 0)
+        links = (SharedLink.brought_to_moderators() | found).annotate(report_count=count).defer("snapshot")
+        links = links.select_related("room__owner", "room__fight", "room__chat", "room__prompt_set")
+        return links.order_by("-report_count", "-shared_at")
+
+    def get_urls(self) -> list[URLPattern]:
+        find = self.admin_site.admin_view(require_POST(self.find))
+        return [path("find/", find, name="feed_sharedlink_find"), *super().get_urls()]
+
+    def find(self, request: HttpRequest) -> HttpResponse:
+        """A POST, since a search would put the token in this page's address, and so in logs."""
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        words = re.findall(r"[\w-]+", request.POST.get("address", "")[:500])
+        link = SharedLink.objects.filter(token__in=words).first()
+        if link is None:
+            self.message_user(request, "No link has that address. It may be revoked.", messages.WARNING)
+            return redirect("admin:feed_sharedlink_changelist")
+        request.session[FOUND_LINKS] = [*request.session.get(FOUND_LINKS, []), str(link.pk)][-MOST_FOUND:]
+        return redirect("admin:feed_sharedlink_change", link.pk)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (link := self.get_object(request, object_id)) is None:
+            raise Http404
+        context = self.admin_site.each_context(request) | {
+            "title": self.title(link),
+            "opts": self.opts,
+            "link": link,
+            "can_be_read": link.report_count or link.disabled_at,
+            "reports": link.reports.order_by("-pk"),
+            "actions": self.get_action_choices(request, default_choices=[]),
+        }
+        return render(request, "admin/feed/link.html", context)
+
+    def title(self, link: SharedLink) -> str:
+        return truncatechars(str(link), 100)
+
+    def open_reports(self, link: Any) -> int:
+        return link.report_count
+
+    def shared_by(self, link: SharedLink) -> str:
+        return link.room.owner.username
+
+    def state(self, link: SharedLink) -> str:
+        return "Disabled" if link.disabled_at else "Shared" if link.token else "Revoked"
+
+
 @admin.register(Account)
 class AccountDesk(Desk):
     list_display = ("username", "is_active", "is_staff", "date_joined")
@@ -192,8 +273,10 @@ class LogDesk(Desk):
     list_select_related = ["fight", "account"]
     search_fields = ["moderator", "account__username", "reason"]
 
-    @admin.display(description="fight")
+    @admin.display(description="about")
     def about(self, entry: Decision) -> str | None:
+        if entry.link_id:
+            return "A private link"
         if entry.fight is None:
             return None
         if entry.fight.published_at is None:

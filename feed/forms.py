@@ -47,6 +47,11 @@ class ReportForm(forms.Form):
             raise forms.ValidationError("Say in a few words what is wrong.")
         return self.cleaned_data["note"]
 
+    def refuse_as_too_fast(self) -> None:
+        self.add_error(
+            None, "You have sent many reports lately, so this one was not sent. Try again in an hour."
+        )
+
 
 class ReasonForm(forms.Form):
     reason = LongTextField(

@@ -4,6 +4,7 @@ from django.db.models import Q
 
 from accounts.models import User
 from fights.models import Fight
+from streams.models import ShareLink
 
 
 class Report(models.Model):
@@ -15,8 +16,10 @@ class Report(models.Model):
         SPAM = "spam", "Spam or advertising"
         OTHER = "other", "Something else"
 
-    fight = models.ForeignKey(Fight, models.CASCADE, related_name="reports")
-    reporter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="reports")
+    # It is of a public fight or of a private link, whose visitors have no name.
+    fight = models.ForeignKey(Fight, models.CASCADE, null=True, related_name="reports")
+    link = models.ForeignKey(ShareLink, models.CASCADE, null=True, related_name="reports")
+    reporter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="reports")
     reason = models.CharField(max_length=10, choices=Reason)
     note = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -44,6 +47,8 @@ class Decision(models.Model):
     class Action(models.TextChoices):
         HIDE = "hide", "Hid the fight"
         RESTORE = "restore", "Restored the fight"
+        DISABLE = "disable", "Disabled the link"
+        ENABLE = "enable", "Enabled the link"
         DISMISS = "dismiss", "Dismissed the reports"
         SUSPEND = "suspend", "Suspended the account"
         REINSTATE = "reinstate", "Reinstated the account"
@@ -55,6 +60,7 @@ class Decision(models.Model):
     moderator = models.CharField(max_length=150)  # The username at the time.
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     fight = models.ForeignKey(Fight, models.SET_NULL, null=True, related_name="decisions")
+    link = models.ForeignKey(ShareLink, models.SET_NULL, null=True, related_name="decisions")
     created_at = models.DateTimeField("when", auto_now_add=True)
 
     class Meta:
@@ -73,6 +79,20 @@ class PublishedFight(Fight):
         proxy = True
         default_permissions = ["view"]
         permissions = [("moderate_fight", "Can hide and restore fights, and dismiss reports")]
+
+
+class SharedLink(ShareLink):
+    """A private link as moderators know it."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ["view"]
+        verbose_name = "private link"
+
+    @classmethod
+    def brought_to_moderators(cls) -> models.QuerySet[ShareLink]:
+        reported = Report.objects.filter(closed_at=None).exclude(link=None).values("link")
+        return cls.objects.filter(Q(pk__in=reported) | Q(disabled_at__isnull=False))
 
 
 class Account(User):

@@ -7,14 +7,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from common import locks
 from common.refusals import Conflict
-from feed.models import Decision, Report
+from feed.models import Decision
 from feed.moderators import GROUP
 from fights.models import Fight
 from fights.public import publishing, ratings
 from streams import commands
 from streams.live import messaging
-from streams.models import Run
+from streams.models import Run, ShareLink
 
 Action = Decision.Action
 
@@ -36,6 +37,39 @@ def dismiss(fight: Fight, by: User, reason: str) -> bool:
     return _close_reports(fight) and _log(Action.DISMISS, by, reason, fight.owner, fight)
 
 
+def disable_link(link: ShareLink, by: User, reason: str) -> bool:
+    with locks.locked(link, "link"):
+        _close_reports(link)
+        if link.disabled_at:
+            return False
+        link.disabled_at, link.disabled_reason = timezone.now(), reason
+        link.save(update_fields=["disabled_at", "disabled_reason"])
+        if isinstance(link.subject, Fight):
+            publishing.bar_question(link.subject)
+        messaging.announce(link.room_id)
+        return _log(Action.DISABLE, by, reason, link.room.owner, link=link)
+
+
+def enable_link(link: ShareLink, by: User, reason: str) -> bool:
+    with locks.locked(link, "link"):
+        if link.disabled_at is None:
+            return False
+        link.disabled_at, link.disabled_reason = None, ""
+        link.save(update_fields=["disabled_at", "disabled_reason"])
+        if isinstance(link.subject, Fight):
+            publishing.allow_question(link.subject)
+        return _log(Action.ENABLE, by, reason, link.room.owner, link=link)
+
+
+@transaction.atomic
+def dismiss_link_reports(link: ShareLink, by: User, reason: str) -> bool:
+    return _close_reports(link) and _log(Action.DISMISS, by, reason, link.room.owner, link=link)
+
+
+def suspend_sharer(link: ShareLink, by: User, reason: str) -> bool:
+    return suspend(link.room.owner, by, reason)
+
+
 def suspend(account: User, by: User, reason: str, fight: Fight | None = None) -> bool:
     with transaction.atomic():
         user = User.objects.select_for_update(no_key=True).get(pk=account.pk)
@@ -45,6 +79,8 @@ def suspend(account: User, by: User, reason: str, fight: Fight | None = None) ->
         user.save(update_fields=["is_active", "suspensions"])  # Which locks the vault.
         ratings.refit()
         messaging.recheck_sockets(user.pk)
+        for room_id in ShareLink.objects.shared().filter(room__owner=user).values_list("room", flat=True):
+            messaging.announce(room_id)  # Its visitors' sockets close.
         _log(Action.SUSPEND, by, reason, user, fight)
     # A transaction each, because a run's lock comes before every other.
     for run in user.runs.filter(status__in=Run.LIVE):
@@ -92,10 +128,19 @@ def _outranks(by: User, account: User) -> bool:
     return account.pk != by.pk and (by.is_superuser or not (account.is_staff or account.is_superuser))
 
 
-def _close_reports(fight: Fight) -> bool:
-    return Report.objects.filter(fight=fight, closed_at=None).update(closed_at=timezone.now()) > 0
+def _close_reports(reported: Fight | ShareLink) -> bool:
+    return reported.reports.filter(closed_at=None).update(closed_at=timezone.now()) > 0
 
 
-def _log(action: Action, by: User, reason: str, account: User, fight: Fight | None = None) -> bool:
-    Decision.objects.create(action=action, moderator=by.username, reason=reason, account=account, fight=fight)
+def _log(
+    action: Action,
+    by: User,
+    reason: str,
+    account: User,
+    fight: Fight | None = None,
+    link: ShareLink | None = None,
+) -> bool:
+    Decision.objects.create(
+        action=action, moderator=by.username, reason=reason, account=account, fight=fight, link=link
+    )
     return True

@@ -5,7 +5,14 @@ from django.contrib.auth.management import create_permissions
 from django.contrib.auth.models import Group, Permission
 
 GROUP = "Moderators"
-RIGHTS = ["view_publishedfight", "moderate_fight", "view_account", "suspend_account", "view_decision"]
+RIGHTS = [
+    "view_publishedfight",
+    "moderate_fight",
+    "view_account",
+    "suspend_account",
+    "view_decision",
+    "view_sharedlink",
+]
 
 
 def create_group(app_config: AppConfig, using: str, **kwargs: Any) -> None:

@@ -54,9 +54,7 @@ def report(request: UserRequest, fight_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return render_form(request, "feed/report.html", context)
     if not ratelimit.consume(request, action="report"):
-        form.add_error(
-            None, "You have sent many reports lately, so this one was not sent. Try again in an hour."
-        )
+        form.refuse_as_too_fast()
         response = render(request, "feed/report.html", context, status=429)
         response["Retry-After"] = 3600
         return response

@@ -14,6 +14,8 @@ class FightsConfig(AppConfig):
         from fights.debate.driver import FightDriver
         from fights.ledger.driver import LedgerDriver
         from fights.ledger.order import LedgerOrder
+        from fights.memos.driver import MemoDriver
+        from fights.memos.writing import MemoOrder
         from fights.public import held_votes
         from fights.public.votes import forget_voter
         from fights.setup.proposals import SidesDriver
@@ -25,8 +27,10 @@ class FightsConfig(AppConfig):
         drivers.register(SidesDriver)
         drivers.register(LedgerDriver)
         drivers.register(PanelDriver)
+        drivers.register(MemoDriver)
         orders.register(LedgerOrder)
         orders.register(PanelOrder)
+        orders.register(MemoOrder)
         pre_delete.connect(forget_voter, sender=settings.AUTH_USER_MODEL)
         user_signed_up.connect(held_votes.keep_for_new_account)
         user_logged_in.connect(held_votes.cast_at_sign_in)

@@ -41,6 +41,7 @@ class Order:
     name: ClassVar[str]  # In a sentence, such as "the panel".
     seconds: ClassVar[int] = 300  # Its share of the hour. One that goes alongside takes none from the fight.
     alongside: ClassVar[bool] = False
+    reads_exhibits: ClassVar[bool] = True  # Its models then bound how much of them everyone gets.
 
     def __init__(self, fight: Fight) -> None:
         self.fight = fight

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from fights.views import branches, controls, public, reading, seat, setup, verdicts
+from fights.views import branches, controls, exhibits, memos, public, reading, seat, setup, verdicts
 from fights.views import ledger as ledger_views
 
 app_name = "fights"
@@ -18,6 +18,9 @@ urlpatterns = [
     path("<uuid:fight_id>/copy/", setup.copy, name="copy"),
     path("<uuid:fight_id>/rematch/", setup.rematch, name="rematch"),
     path("<uuid:fight_id>/delete/", controls.delete, name="delete"),
+    path("notes/", exhibits.notes, name="exhibit_notes"),
+    path("<uuid:fight_id>/exhibits/<int:number>/", exhibits.exhibit, name="exhibit"),
+    path("<uuid:fight_id>/exhibits/<int:number>/sent/", exhibits.sent, name="exhibit_sent"),
     path("<uuid:fight_id>/ask/", controls.ask, name="ask"),
     path("<uuid:fight_id>/speak/", seat.speak, name="speak"),
     path("<uuid:fight_id>/speak/unsent/", seat.keep_unsent, name="keep_unsent"),
@@ -40,6 +43,18 @@ urlpatterns = [
     path("<uuid:fight_id>/verdict/progress/", verdicts.progress, name="verdict_progress"),
     path("<uuid:fight_id>/verdict/resume/", verdicts.resume, name="verdict_resume"),
     path("<uuid:fight_id>/verdict/stop/", verdicts.stop, name="verdict_stop"),
+    path("<uuid:fight_id>/memo/", memos.memo, name="memo"),
+    path("<uuid:fight_id>/memo/cost/", memos.cost, name="memo_cost"),
+    path("<uuid:fight_id>/memo/progress/", memos.progress, name="memo_progress"),
+    path("<uuid:fight_id>/memo/resume/", memos.resume, name="memo_resume"),
+    path("<uuid:fight_id>/memo/stop/", memos.stop, name="memo_stop"),
+    path("<uuid:fight_id>/memo/export.md", memos.export_markdown, name="memo_markdown"),
+    path("<uuid:fight_id>/memo/save/", memos.save_as_note, name="memo_save"),
+    path("<uuid:fight_id>/memo/notes/", memos.add_note, name="memo_note"),
+    path("<uuid:fight_id>/memo/notes/<int:memo_note_id>/remove/", memos.remove_note, name="memo_remove_note"),
+    path("<uuid:fight_id>/memo/lines/<int:point_id>/", memos.line, name="memo_line"),
+    path("<uuid:fight_id>/memo/lines/<int:point_id>/strike/", memos.strike, name="memo_strike"),
+    path("<uuid:fight_id>/memo/lines/<int:point_id>/restore/", memos.restore, name="memo_restore"),
     path("<uuid:fight_id>/reveal/", public.reveal, name="reveal"),
     path("<uuid:fight_id>/ledger/", ledger_views.ledger, name="ledger"),
     path("<uuid:fight_id>/ledger/<int:ledger_id>/", ledger_views.version, name="ledger_version"),

@@ -21,7 +21,7 @@ class Kind:
 
 
 KINDS = [
-    Kind("Files", "arena:index", ("files.",), to_delete="chats that have files"),
+    Kind("Files", "arena:index", ("files.",), to_delete="chats and fights that have files"),
     Kind("Images in chats", "arena:index", ("arena.Attachment",), to_delete="chats that have images"),
     Kind(
         "Prompt sets",
@@ -35,7 +35,12 @@ KINDS = [
     Kind("Connections", "providers:index", ("providers.", "vault.")),
     Kind("Other things", "home", ("",)),
 ]
-ROOM_OF = {"streams.Run": "room", "streams.Reply": "run__room", "streams.PromptPart": "room"}
+ROOM_OF = {
+    "streams.Run": "room",
+    "streams.Reply": "run__room",
+    "streams.PromptPart": "room",
+    "streams.ShareLink": "room",
+}
 # Their owner cannot delete them, so they must not fill the account.
 EXCUSED = (
     "account.",

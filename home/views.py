@@ -9,6 +9,7 @@ from accounts.http import UserRequest
 from accounts.storage import shares_of
 from fights.modes import MODES
 from fights.setup import topics
+from home.links.sharing import links_of
 from providers.builtin import offer
 from providers.catalogue.sources import offered
 from streams.models import Run
@@ -44,7 +45,8 @@ def settings(request: UserRequest) -> HttpResponse:
     quota = site_settings.STORAGE_BYTES
     shares = shares_of(request.user.pk) if quota else []
     storage = {"quota": quota, "shares": shares, "stored": sum(share.size for share in shares)}
-    return render(request, "home/settings.html", {"vault": unlock_lease.vault_of(request.user.pk), **storage})
+    context = {"vault": unlock_lease.vault_of(request.user.pk), "links": links_of(request.user)}
+    return render(request, "home/settings.html", context | storage)
 
 
 def sign_out(request: HttpRequest) -> HttpResponse:

@@ -23,11 +23,13 @@ _SCALE = r"(?:hundred|thousand|[mb]illion|trillion|bn|per[ ]?cent)\b"
 _AFTER = rf"(?:[ ]?(?:[%‰٪¼-¾⅐-⅞]|°[cf]?|{CURRENCY}(?!\d))|[ \n]{_SCALE}|[⁰-₎²³¹]|\+(?!\d)|e[-+]?\d+)"
 _NUMBER = rf"{_BEFORE}*{_DIGITS}{_AFTER}*"
 _NUMERAL = r"[\d〇零一二两兩三四五六七八九十百千万萬亿億]"
+# “homme” is in “l'homme”, and “acqua” in “dell'acqua”. But “est” is not in “n'est”, which denies it.
+_ELIDED = rf"\b(?:[cdjlmst]|(?:jus|lors|puis|quoi)?qu|un|(?:a|da|de|ne|su|que)ll){APOSTROPHE}(?=[aeiouyhœæ])"
 _WHOLES = [
     re.compile(pattern)
     for pattern in [
         # “toxic” is not in “non-toxic”, nor “can” in “can't”, but “the city” is in “the city's”.
-        rf"{LETTER_OR_DIGIT}(?:(?:-|{SOFT_HYPHEN}+)?(?!{APOSTROPHE}s\b){LETTER_OR_DIGIT})+",
+        rf"{_ELIDED}|{LETTER_OR_DIGIT}(?:(?:-|{SOFT_HYPHEN}+)?(?!{APOSTROPHE}s\b){LETTER_OR_DIGIT})+",
         rf"{_NUMBER}(?:[ ]?(?:[{RANGE}/^×÷+~]|\*\*?)[ \n]?{_NUMBER})*",
         rf"(?:[负負]|百分之)?{_NUMERAL}+(?:[点點]{_NUMERAL}+)?",
         # Where no spaces mark the words, a negation at least stays with its neighbour.

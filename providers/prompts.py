@@ -56,6 +56,7 @@ class Prompt:
     schema: dict[str, Any] | None = None  # Asks for JSON that fits this JSON Schema.
     cache: bool = False  # A later prompt will begin with this one.
     begins_with: str = ""  # The first sentence of the answer. Only a built-in model can be held to it.
+    cache_after: str = ""  # Other prompts share its first message up to these words.
 
 
 def check_tuning(checks: Checks, path: str, temperature: Decimal | None, effort: str) -> None:

@@ -16,6 +16,7 @@ from streams import drivers, quotas
 from streams.engine import alongside, endings, unsaved_stops
 from streams.live import messaging
 from streams.models import Reply, Room, Run
+from streams.reasons import Reason
 from vault import unlock_lease
 
 
@@ -85,6 +86,15 @@ def resume(run: Run) -> None:
         alongside.follow(run, resumed=True)
 
 
+def wake_waiting(run: Run) -> None:
+    """It has finished, so the runs of its room that answered `WAITING` go on. The caller holds its lock."""
+    others = run.room.runs.filter(alongside=False).exclude(status=Run.Status.FINISHED)
+    # Locked, or one that is just deciding to wait would miss this.
+    for each in others.select_for_update():
+        if each.reason == Reason.WAITING:
+            _requeue(each)
+
+
 def stop(run: Run) -> None:
     with _even_if_unsaved([(run, run.pk)] if run.is_live else []), locked(run):
         if run.status == Run.Status.DRAFT:
@@ -137,6 +147,10 @@ def _even_if_unsaved(stops: list[tuple[Run, UUID]]) -> Iterator[None]:
 
 def _queue(run: Run) -> None:
     quotas.admit(run)
+    _requeue(run)
+
+
+def _requeue(run: Run) -> None:
     run.status, run.wanted = Run.Status.QUEUED, Run.Wanted.RUN
     run.reason = run.detail = ""
     run.due_at = timezone.now()

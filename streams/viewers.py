@@ -8,10 +8,12 @@ from uuid import UUID
 from django.utils.safestring import SafeString
 
 from providers.calling import retries
+from providers.dialects.think_tags import part_opened
 from providers.errors import PLAIN_WORDS, Failure
 from providers.events import Waiting
 from providers.models import UsesModel
 from streams.figures import reply_figures
+from streams.markdown import rendering
 from streams.models import Reply
 from streams.reasons import NO_VISION, Fault
 
@@ -30,6 +32,7 @@ COMMON_FAILURES: dict[str, str] = {
 }
 BLIND_REASONS = COMMON_FAILURES | {Fault.EMPTY: "The model returned no text."}
 CONTESTANTS = {Reply.Purpose.SPEECH, Reply.Purpose.COLUMN, Reply.Purpose.SET_ANSWER}
+ANSWERS = {Reply.Purpose.ANSWER, Reply.Purpose.MERGE}  # In a chat, whose link may be blind.
 
 FINISH_NOTES = {
     "length": "It reached its token limit here.",
@@ -43,6 +46,8 @@ class Viewer:
 
     is_owner: bool = False
     is_blind: bool = False  # Nothing may tell them which model is which, or how a fight was judged.
+    hides_reasoning: bool = False  # Models think aloud about documents that this viewer may not read.
+    by_link: bool = False  # They came by a private link: they only read, and not what a model was told.
 
     @classmethod
     def of(cls, user: Any, owner_id: UUID) -> "Viewer":
@@ -66,6 +71,15 @@ class Viewer:
         """They read what the contestants wrote. Whatever else a model wrote may be a judgement."""
         return self.is_blind and not self.is_owner
 
+    @property
+    def reads_reasoning(self) -> bool:
+        """It may tell which model this is, or repeat a system prompt or a note."""
+        return not (self.is_blind or self.by_link or self.hides_reasoning)
+
+    @property
+    def streams_only_text(self) -> bool:
+        return self.is_blind_reader or self.by_link
+
     def may_know_of(self, waiting: Waiting) -> bool:
         """Any provider can be busy. A download or a key to fetch would tell which connection it is."""
         return not self.is_blind or waiting.message.startswith(tuple(retries.REASONS.values()))
@@ -74,7 +88,7 @@ class Viewer:
         return SeenReply(reply, self.facing([reply]))
 
 
-OWNER, SPECTATOR = Viewer(is_owner=True), Viewer()
+OWNER, SPECTATOR, LINK_VISITOR = Viewer(is_owner=True), Viewer(), Viewer(by_link=True)
 
 
 @dataclass(frozen=True)
@@ -93,8 +107,13 @@ class SeenReply:
 
     def __init__(self, reply: Reply, viewer: Viewer) -> None:
         self._reply, self._viewer = reply, viewer
-        self.is_withheld = viewer.is_blind_reader and reply.purpose not in CONTESTANTS
+        readable = CONTESTANTS | ANSWERS if viewer.by_link else CONTESTANTS
+        self.is_withheld = viewer.is_blind_reader and reply.purpose not in readable
         self.pk, self.dom_id, self.text = reply.pk, reply.dom_id, "" if self.is_withheld else reply.text
+        self._has_thought = False
+        if viewer.by_link and reply.origin != Reply.Origin.TYPED:
+            thought, answer = part_opened(self.text)  # Some reasoning was saved as text.
+            self._has_thought, self.text = bool(thought), answer if thought else self.text
         self.status, self.status_label, self.finish = reply.status, reply.get_status_display(), reply.finish
         self.is_live, self.has_error, self.is_blind = reply.is_live, bool(reply.error), viewer.is_blind
         self.model = viewer.model_name(reply)
@@ -102,15 +121,17 @@ class SeenReply:
 
     @property
     def body(self) -> SafeString:
+        if self._has_thought:
+            return rendering.render(self.text)
         return SafeString() if self.is_withheld else self._reply.body
 
     @property
     def reasoning(self) -> str:
-        return "" if self.is_blind else self._reply.reasoning
+        return self._reply.reasoning if self._viewer.reads_reasoning else ""
 
     @property
     def waiting_for(self) -> str:
-        return "" if self.is_blind else self._reply.get_waiting_for_display()
+        return "" if self.is_blind or self._viewer.by_link else self._reply.get_waiting_for_display()
 
     @property
     def error(self) -> str:

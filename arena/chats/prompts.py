@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from providers.calling.context import share_context
+from providers.calling.context import SUPPOSED_CONTEXT, share_context
 from providers.calling.tokens import ample_tokens, most_prompt_tokens, most_tokens
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool
@@ -16,7 +16,6 @@ OUTPUT_TOKENS = 8192
 REASONING_OUTPUT_TOKENS = 16_384
 CAUTIOUS_OUTPUT_TOKENS = 4096  # For a model whose own limit is unknown: nearly all allow this much.
 FEWEST_OUTPUT_TOKENS = 512
-SUPPOSED_CONTEXT = 128_000  # Where a model's is unknown, for deciding whether a file goes whole.
 
 MEMORY_HEADING = "What the user has asked you to remember:"
 PASSAGES_HEADING = "Passages from my notes, found by a search. Use them only if they bear on my message."

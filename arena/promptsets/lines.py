@@ -67,8 +67,11 @@ class Line:
         return self.reader.blinded(is_unjudged and not (self.is_revealed or self.prompt.expected))
 
     def see(self, answer: Answer) -> SeenReply:
+        return SeenReply(answer.reply, self.viewer_of(answer))
+
+    def viewer_of(self, answer: Answer) -> Viewer:
         """An answer that the report counts is named, even while a later model's awaits its verdict."""
-        return SeenReply(answer.reply, self.reader if answer in self.marks else self.viewer)
+        return self.reader if answer in self.marks else self.viewer
 
     @property
     def winners(self) -> list[Answer]:

@@ -13,6 +13,7 @@ from arena.models import Answer, Entrant
 from arena.promptsets.lines import Line
 from arena.promptsets.statistics import is_clear_lead, wilson_interval
 from streams.speed import Speed
+from streams.viewers import OWNER, Viewer
 
 RAISE_THE_LIMIT = "Run the prompts in a new set, with more max tokens."
 
@@ -20,6 +21,7 @@ RAISE_THE_LIMIT = "Run the prompts in a new set, with more max tokens."
 @dataclass
 class Standing:
     entrant: Entrant
+    viewer: Viewer = OWNER
     answers: list[Answer] = field(default_factory=list)
     # For each prompt, its share of the duels with the others: a win is 1 and a tie a half.
     scores: list[float] = field(default_factory=list)
@@ -79,7 +81,11 @@ class Standing:
             (self.cut - unread, "reached its token limit on {}, left out of the result.", RAISE_THE_LIMIT),
             (len(self.errors), "failed on {}, left out of the result.", commonest_error),
         ]
-        return [f"{said.format(_prompts(count))} {advice}".strip() for count, said, advice in kinds if count]
+        return [
+            f"{said.format(_prompts(count))} {advice if self.viewer.is_owner else ''}".strip()
+            for count, said, advice in kinds
+            if count
+        ]
 
 
 @dataclass(frozen=True)
@@ -115,9 +121,10 @@ class Duel:
 
 
 class Report:
-    def __init__(self, entrants: Iterable[Entrant], lines: Sequence[Line]) -> None:
-        standings = {entrant.pk: Standing(entrant) for entrant in entrants}
-        self._lines = lines
+    def __init__(self, entrants: Iterable[Entrant], lines: Sequence[Line], viewer: Viewer = OWNER) -> None:
+        standings = {entrant.pk: Standing(entrant, viewer) for entrant in entrants}
+        self._lines, self.viewer = lines, viewer
+        self.winner: Entrant | None = None
         self._margins: Counter[tuple[int, int, int]] = Counter()
         for line in lines:
             self._count(line, standings)
@@ -145,7 +152,8 @@ class Report:
         unclear = [duel for duel in leaders if not duel.is_clear]
         if not unclear:
             luck = "Its lead over every other model is more than luck would explain."
-            return f"{self.rated[0].entrant} wins", f"{leaders[0].score} {luck}"
+            self.winner = self.rated[0].entrant
+            return f"{self.winner} wins", f"{leaders[0].score} {luck}"
         duel = unclear[0]
         if duel.looks_clear or duel.in_doubt > duel.compared:
             doubt = "their answers failed, were cut, are missing or are not yet judged"

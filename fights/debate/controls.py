@@ -9,6 +9,7 @@ from fights import orders
 from fights.debate.driver import FightDriver
 from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
+from fights.debate.readers import require_room
 from fights.limits import MAX_ROUNDS
 from fights.models import Fight, Fighter, Referee
 from fights.modes.base import SILENT_FIGHTER
@@ -205,5 +206,6 @@ def _require_start(fight: Fight) -> None:
         except ModelUnavailable as error:
             raise Conflict("model_unavailable", f"{member}: {error}", **edit) from None
     require_prices(cast, fight.owner_id)
+    require_room(fight, **edit)
     if forecast := estimate(fight, fight.max_rounds).forecast:
         forecast.require_start(**edit)

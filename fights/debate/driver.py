@@ -17,6 +17,7 @@ from fights.record.queries import speeches
 from fights.record.speeches import Record
 from fights.record.stances import note_positions
 from fights.verdicts import scoring
+from fights.verdicts.briefs import Debate
 from fights.verdicts.judge import judge_prompt
 from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.facts import ModelFacts
@@ -207,7 +208,9 @@ class FightDriver(Driver):
         said = [each for each in said if each.put_to in (None, fighter.seat)]
         company = [self.fighters[seat] for seat in scene.seats]
         is_last = mode.is_last_turn(self.progress, number, fighter.seat)
-        return fighter_prompt(self.fight, company, fighter, said, model, is_last=is_last)
+        return fighter_prompt(
+            self.fight, company, fighter, said, model, is_last=is_last, evidence=self.record.evidence
+        )
 
     def _referee_prompt(self, reading: Reading, model: ModelFacts) -> tuple[Prompt, bool]:
         card = reading.card
@@ -216,4 +219,5 @@ class FightDriver(Driver):
         )
         pair = [card.second, card.first] if reading.swapped else [card.first, card.second]
         reminders = scoring.tries_at(card, reading.swapped).reminders
-        return judge_prompt(self.fight.topic, pair, said, model, reminders, self.fight.criteria)
+        debate = Debate(self.fight.topic, pair, said, self.fight.criteria, evidence=self.record.evidence)
+        return judge_prompt(debate, model, reminders)

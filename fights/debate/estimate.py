@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from fights import orders
 from fights.debate.driver import FightDriver
 from fights.debate.extras import Extra, Extras
+from fights.debate.readers import choose_passages
+from fights.debate.scripts import Script
 from fights.lengths import LENGTHS
 from fights.limits import MAX_TYPED_SPEECH
 from fights.models import Fight, Fighter
@@ -19,6 +21,7 @@ from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, un
 from providers.events import Usage
 from providers.models import UsesModel
 from streams.json_answers import TRIES
+from streams.models import Run
 from streams.money.budgets import money_left, seconds_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
 from streams.money.meter import Cost
@@ -61,6 +64,8 @@ def estimate(
 
     `also` are orders that would be placed with the further rounds, the first of which would go to `pressed`.
     """
+    if fight.run.status == Run.Status.DRAFT:
+        choose_passages(fight)
     driver = FightDriver(fight.run)
     if pressed:
         driver.progress.pressed[after_round + 1] = pressed.seat
@@ -109,8 +114,13 @@ def _waves(
     typed = [TYPED_SPEECH_TOKENS for each in fighters if each.is_human]
     written = {each: each.length.likely_tokens_within(limit) for each, limit in limits.items()}
     usual = max(written.values(), default=0)
+    evidence = driver.record.evidence
+    brief += Script.on_exhibits if evidence else ""
     sizes = _Sizes(
-        likely_tokens(brief), most_tokens(brief), usual, max([*limits.values(), *typed], default=0)
+        likely_tokens(brief) + evidence.likely_tokens,
+        most_tokens(brief) + evidence.most_tokens,
+        usual,
+        max([*limits.values(), *typed], default=0),
     )
     heard: Counter[Scene] = Counter()
 

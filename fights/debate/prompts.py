@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from fights.debate.dealing import Deal
 from fights.debate.scripts import Moment, Script, SimpleScript
+from fights.exhibits.evidence import Evidence, Given
 from fights.models import Fight, Fighter
 from fights.record.fitting import fit
 from fights.record.speeches import FRAME_TOKENS, OWNER, Speech
@@ -28,13 +29,21 @@ def fighter_prompt(
     model: ModelFacts,
     *,
     is_last: bool = False,
+    evidence: Evidence | None = None,
 ) -> tuple[Prompt, bool]:
     """`company` includes the speaker. Also says whether anything had to be shortened."""
     max_tokens, room = share_context(model, speaker.token_limit(model))
+    given = evidence.within(room) if evidence else Given()
+    room -= given.tokens
     kind = SimpleScript if speaker.vendor == BUILTIN or room <= ROOM_FOR_FULL_ORDERS else Script
     words = speaker.length.words_within(max_tokens)
     script = kind(
-        fight.rules, speaker.seat, words, side_of(speaker, speeches), _deal(fight, company, speaker)
+        fight.rules,
+        speaker.seat,
+        words,
+        side_of(speaker, speeches),
+        _deal(fight, company, speaker),
+        bool(evidence),
     )
     briefing = _briefing(fight, company, speaker, script, room)
     cues = _Cues(script, {each.seat: each.stage_name for each in company})
@@ -57,7 +66,7 @@ def fighter_prompt(
         begins_with=_first_words(speaker, speeches),
     )
     whole_briefing = briefing == _briefing(fight, company, speaker, script, math.inf)
-    return prompt, kept != list(speeches) or not whole_briefing
+    return given.before(prompt), kept != list(speeches) or not whole_briefing or given.is_cut
 
 
 def _first_words(speaker: Fighter, speeches: Sequence[Speech]) -> str:
@@ -95,6 +104,7 @@ def _briefing(fight: Fight, company: Sequence[Fighter], speaker: Fighter, script
         ),
         f"Your persona: {clip(speaker.persona, room / 12)}" if speaker.persona else "",
         script.rules(),
+        script.on_exhibits if script.has_exhibits else "",
         f"{script.own_side}: {clip(speaker.position, room / 6)}" if speaker.position else "",
     ]
     return "\n\n".join(filter(None, parts))
@@ -121,7 +131,8 @@ class _Cues:
             if speech.seat == seat:
                 cue = self._cue(heard, previous, is_last=speech.was_last)
                 messages += [cue, Message("assistant", speech.text.strip())]
-                heard, previous = [], speech
+                heard = [Speech(speech.round, seat, speech.check)] if speech.has_false_quotes else []
+                previous = speech
             else:
                 heard.append(speech)
         return (*messages, self._cue(heard, previous, is_last=is_last))

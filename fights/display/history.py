@@ -4,10 +4,12 @@ A new kind of event is a property here, or a field of `Round`. Its words are wri
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from fights.display.exhibits import ShownExhibits
 from fights.display.lineup import Member, lineup_of, referee_of
+from fights.display.memo.sheet import Sheet, sheet_of
 from fights.display.rounds import SELF_JUDGED, Round, ShownCard, ShownMatch, ShownQuestion, ShownTurn
 from fights.ledger.book import Book, book_of
 from fights.models import Card, Fight, Fighter, Question
@@ -41,7 +43,8 @@ class Result:
 
 class History:
     def __init__(self, fight: Fight, viewer: Viewer) -> None:
-        self.fight, self.viewer = fight, viewer
+        self.exhibits = ShownExhibits(fight, viewer)
+        self.fight, self.viewer = fight, replace(viewer, hides_reasoning=self.exhibits.are_withheld)
         # Read before the turns, so that a round which begins in between is sent again rather than never.
         self.latest_round = fight.latest_round()
         self.is_judged = fight.rules.has_referee and not viewer.is_blind  # As far as this viewer may know.
@@ -136,6 +139,10 @@ class History:
         return standing(self.verdicts)
 
     @cached_property
+    def memo(self) -> Sheet | None:
+        return sheet_of(self.fight, self.viewer)
+
+    @cached_property
     def tally(self) -> Tally:
         return tally(self.fight).seen_by(self.viewer)
 
@@ -177,7 +184,9 @@ class History:
             rivals = [self.fighters[each] for each in match if each != seat]
             opponent = rivals[0] if len(match) < len(self.fighters) else None
             was_redone = last_tries[attempt.turn_id] != attempt
-            turns.append(ShownTurn(attempt, reply, self.lineup[seat], match, opponent, was_redone))
+            turns.append(
+                ShownTurn(attempt, reply, self.lineup[seat], match, opponent, was_redone, self.exhibits)
+            )
         return sorted(turns, key=lambda turn: turn.match)
 
     def _question(self, question: Question, shown: Round) -> ShownQuestion:

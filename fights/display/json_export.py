@@ -1,7 +1,9 @@
 from typing import Any
 
+from fights.display.exhibits import quote_export
 from fights.display.history import History
 from fights.display.lineup import Member
+from fights.display.memo.exports import memo_export
 from fights.display.rounds import ShownCard, ShownMatch, ShownTurn
 from fights.ledger.exports import ledger_export
 from fights.models import Fight
@@ -14,6 +16,7 @@ from streams.viewers import Viewer
 
 def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
     history = History(fight, viewer)
+    viewer = history.viewer
     run, rounds, referee = fight.run, history.rounds, history.referee
     turns = [turn for each in rounds for turn in sorted(each.turns, key=lambda turn: turn.fighter.seat)]
     return {
@@ -40,14 +43,17 @@ def fight_export(fight: Fight, viewer: Viewer) -> dict[str, Any]:
                 "human": fighter.is_human,
                 "position": fighter.position,
                 "side": member.side,
-                "persona": fighter.persona,
+                "persona": member.persona,
                 "models": _models(member),
+                "quotes": history.exhibits.counts[fighter.seat].export(),
                 "spoke": member.has_spoken,
                 "left_in_round": fighter.left_in_round,
             }
             for fighter, member in zip(history.fighters, history.lineup, strict=True)
         ],
+        "exhibits": [each.export() for each in history.exhibits.listed],
         "verdict": history.verdict and verdict_export(history.verdict),
+        "memo": history.memo and memo_export(history.memo),
         "ledger": history.book and ledger_export(history.book, viewer),
         "votes": None if viewer.is_blind else history.tally.counts,
         "turns": [_turn(each, viewer) for each in turns],
@@ -77,6 +83,7 @@ def _turn(turn: ShownTurn, viewer: Viewer) -> dict[str, Any]:
         "model": turn.reply.model,
         "origin": turn.attempt.reply.origin,
         **reply_export(turn.attempt.reply, viewer),
+        "quotes": [quote_export(each) for each in turn.quotes],
         "notes": turn.reply.remarks + turn.notes,
     }
 

@@ -40,6 +40,7 @@ class Member:
     stints: list[Stint]
     is_done: bool  # It will not be called again.
     side: str = ""  # A fighter's, as given or as it took it. Blank until it has one.
+    persona: str = ""  # A fighter's, if the viewer may read it.
 
     @property
     def models(self) -> str:
@@ -133,7 +134,8 @@ def _member(
         first, last = min(numbers, default=None), max(numbers, default=None)
         when = _when(first, last, goes_on=numbers is latest and not is_done) if len(rounds) > 1 else ""
         stints.append(Stint(*name, first, last, when))
-    return Member(row, viewer.model_name(row), stints, is_done, side)
+    persona = row.persona if isinstance(row, Fighter) and not viewer.by_link else ""  # It is a system prompt.
+    return Member(row, viewer.model_name(row), stints, is_done, side, persona)
 
 
 def _when(first: int | None, last: int | None, *, goes_on: bool) -> str:

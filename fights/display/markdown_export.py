@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from fights.display.history import History
 from fights.display.lineup import Member
+from fights.display.memo.exports import memo_blocks
+from fights.display.memo.sheet import Sheet
 from fights.display.rounds import Round, ShownCard
 from fights.ledger.exports import ledger_blocks
 from fights.models import Fight
@@ -22,6 +24,10 @@ def fight_markdown(fight: Fight, viewer: Viewer) -> str:
     return "\n\n".join(filter(None, _blocks(History(fight, viewer)))) + "\n"
 
 
+def memo_markdown(sheet: Sheet, site: str) -> str:
+    return "\n\n".join(filter(None, memo_blocks(sheet, plain, site=site))) + "\n"
+
+
 def plain(text: str) -> str:
     """On one line, and with no markup."""
     return re.sub(r"[\\`*_\[\]<>#|]", r"\\\g<0>", " ".join(text.split()))
@@ -37,17 +43,27 @@ def _blocks(history: History) -> Iterator[str]:
     if fight.branched_at_round:
         yield f"Branched from another fight after round {fight.branched_at_round}."
     yield "\n".join(_lineup(history))
+    if history.exhibits:
+        yield "\n".join(f"- {plain(each.title)}. {each.extent}".strip() for each in history.exhibits.listed)
     for each in history.rounds:
         yield from _round_blocks(each)
     if result := history.result:
         yield f"**Winner: {plain(result.winner.name)}**" if result.winner else f"**{result.instead}**"
         yield result.explanation
     yield history.self_judged
+    if history.exhibits:
+        yield "## Quotes"
+        yield "\n".join(
+            f"- **{plain(each.name)}:** {history.exhibits.counts[each.seat]}" for each in history.fighters
+        )
+        yield history.exhibits.caveat
     if history.tally.total:
         counts = [f"{plain(name)} {count}" for name, count in history.tally.counts.items() if count]
         yield f"Votes for who argued better: {', '.join(counts)}."
     if history.verdict:
         yield from verdict_blocks(history.verdict, plain)
+    if history.memo:
+        yield from memo_blocks(history.memo, plain, level=2)
     if history.book:
         yield from ledger_blocks(history.book, history.viewer, plain)
 
@@ -62,8 +78,8 @@ def _lineup(history: History) -> Iterator[str]:
 
     for fighter, member in zip(history.fighters, history.lineup, strict=True):
         yield from lines(fighter.name, member, f": {plain(member.side) or 'its own position'}")
-        if fighter.persona:
-            yield f"  - Persona: {plain(fighter.persona)}"
+        if member.persona:
+            yield f"  - Persona: {plain(member.persona)}"
     if history.referee:
         yield from lines("Referee", history.referee)
 
@@ -79,6 +95,7 @@ def _round_blocks(shown: Round) -> Iterator[str]:
         against = f" v {plain(turn.opponent.name)}" if turn.opponent else ""
         yield f"### {plain(turn.fighter.name)}{_credit([turn.reply.model])}{against}"
         yield turn.reply.text.strip() and quote(turn.reply.text)
+        yield "\n".join(f"- **{plain(each.finding)}:** “{plain(each.text)}”" for each in turn.quotes)
         yield _aside(turn.reply.remarks + turn.notes)
     for card in shown.cards:
         yield from _card_blocks(card)

@@ -10,9 +10,11 @@ from fights.debate.estimate import estimate
 from fights.debate.failures import failures_of
 from fights.debate.forms import QuestionForm
 from fights.display import charts
+from fights.display.exhibits import receivers_of
 from fights.display.history import History
 from fights.display.rematches import pair_of
 from fights.display.taking_part import taking_part
+from fights.exhibits import pasted
 from fights.models import Fight, Fighter
 from fights.setup import proposals
 from providers.catalogue.identity import is_same_model
@@ -69,7 +71,7 @@ def _has_more_to_tell(history: History) -> bool:
     return (
         len(history.fight.topic) > SHOWN_OF_A_QUESTION
         or len(history.fighters) > SIDES_SHOWN_WHOLE
-        or any(each.persona for each in history.fighters)
+        or any(each.persona for each in history.lineup)
         or any(len(each.side) > SHOWN_OF_A_SIDE for each in history.lineup)
     )
 
@@ -86,6 +88,8 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
     elif status == Run.Status.DRAFT:
         context["sides"] = proposals.standing(fight)
         context["estimate"] = expected = estimate(fight, fight.max_rounds)
+        context["receivers"] = receivers_of(fight)
+        context["has_pasted"] = pasted.is_a_document(fight.topic)
         context["turns"] = list(
             zip(fighters, fight.rules.turn_counts(len(fighters), fight.max_rounds), strict=True)
         )

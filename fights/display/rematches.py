@@ -1,5 +1,6 @@
 """A fight and its side-swapped rematch, read together."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from uuid import UUID
@@ -78,12 +79,16 @@ class Pair:
 
 
 def pair_of(fight: Fight, viewer: Viewer) -> Pair | None:
-    """With its newest rematch, or else with the fight that it is a rematch of."""
+    return next(pairs_of(fight, viewer), None)
+
+
+def pairs_of(fight: Fight, viewer: Viewer) -> Iterator[Pair]:
+    """With each of its rematches, the newest first, and then with the fight that it is a rematch of."""
     fights = Fight.objects.known_to(viewer).select_related("run")
-    if rematch := fights.filter(rematch_of=fight).order_by("-created_at").first():
-        return Pair((_leg(fight, viewer), _leg(rematch, viewer)))
-    original = fights.filter(pk=fight.rematch_of_id).first() if fight.rematch_of_id else None
-    return Pair((_leg(original, viewer), _leg(fight, viewer))) if original else None
+    for rematch in fights.filter(rematch_of=fight).order_by("-created_at"):
+        yield Pair((_leg(fight, viewer), _leg(rematch, viewer)))
+    if fight.rematch_of_id and (original := fights.filter(pk=fight.rematch_of_id).first()):
+        yield Pair((_leg(original, viewer), _leg(fight, viewer)))
 
 
 def _leg(fight: Fight, viewer: Viewer) -> Leg:
@@ -100,7 +105,20 @@ def _terms(leg: Leg) -> list[object]:
         for each, member in zip(leg.fighters, leg.lineup, strict=True)
     ]
     referee = _model(leg.fight.referee) if leg.fight.rules.has_referee else None
-    return [leg.fight.topic, leg.fight.mode, leg.fight.max_rounds, leg.fight.length, parts, referee]
+    fight = leg.fight
+    exhibits = list(fight.exhibits.values_list("file__content", "excerpt"))
+    pressed = fight.questions.exclude(fighter=None).exists() and fight.pk  # It changed the order of speakers.
+    return [
+        fight.topic,
+        fight.mode,
+        fight.max_rounds,
+        fight.length,
+        fight.criteria,
+        parts,
+        referee,
+        exhibits,
+        pressed,
+    ]
 
 
 def _model(member: UsesModel) -> tuple[str, str]:

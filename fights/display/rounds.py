@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from django.utils.safestring import SafeString
+
+from fights.display.exhibits import ShownExhibits
 from fights.display.lineup import Member
+from fights.exhibits.checks import CheckedQuote
 from fights.models import SPOKEN, Attempt, Card, Fighter, Question, Reading
 from fights.modes.base import Phase
 from fights.modes.tournament import Match
@@ -14,6 +18,9 @@ SELF_JUDGED = "Self-judged: the referee was the same model as a fighter, and mod
 CUT_SHORT = "The referee was cut short, so do not rely on this card."
 SHORTENED = (
     "Its model could not hold everything, so it was given the openings and the latest rounds, cut to fit."
+)
+SHORTENED_WITH_EXHIBITS = (
+    "Its model could not hold everything, so the debate, the exhibits or both were cut to fit."
 )
 REDONE = "This turn was asked for again."
 READ_IN_PART = "The referee could not hold everything, so it read the openings and the latest rounds."
@@ -34,6 +41,15 @@ class ShownTurn:
     match: tuple[int, ...]
     opponent: Fighter | None  # Where several matches share a round.
     was_redone: bool
+    exhibits: ShownExhibits
+
+    @property
+    def quotes(self) -> list[CheckedQuote]:
+        return self.exhibits.quotes_in(self.attempt)
+
+    @property
+    def body(self) -> SafeString:
+        return self.exhibits.marked(self.attempt, self.reply.body)
 
     @property
     def fighter(self) -> Fighter:
@@ -61,7 +77,8 @@ class ShownTurn:
 
     @property
     def notes(self) -> list[str]:
-        return [SHORTENED] * self.attempt.shortened + [REDONE] * self.was_redone
+        shortened = SHORTENED_WITH_EXHIBITS if self.exhibits else SHORTENED
+        return [shortened] * self.attempt.shortened + [REDONE] * self.was_redone
 
 
 @dataclass(frozen=True)
@@ -104,7 +121,9 @@ class ShownReading:
 
     @property
     def notes(self) -> list[str]:
-        return [READ_IN_PART] * self.reading.shortened
+        if not self.reading.shortened:
+            return []
+        return [SHORTENED_WITH_EXHIBITS if self.reading.card.fight.exhibits.exists() else READ_IN_PART]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from streams.viewers import Viewer
 
 TAG = re.compile(r'(</?\w+(?:[^>"]|"[^"]*")*>)')
 STOP = re.compile(r"[.,;:!?。，！？؟”’)]+")
-NOT_SPOKEN = {"math", "button", "details"}  # Their text is not the turn's plain text.
+NOT_SPOKEN = {"math", "button", "details", "small"}  # Their text is not the turn's plain text.
 NO_PLACE_FOR_A_NOTE = NOT_SPOKEN | {"a", "code", "pre", "table", "em", "strong", "s", "b", "i", "u"}
 
 

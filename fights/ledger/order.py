@@ -28,6 +28,7 @@ class LedgerOrder(Order):
     name = "the ledger"
     seconds = MAX_SECONDS
     alongside = True
+    reads_exhibits = False
 
     def __init__(self, fight: Fight, ledger: Ledger | None = None) -> None:
         super().__init__(fight)

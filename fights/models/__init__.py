@@ -1,7 +1,9 @@
+from fights.models.exhibits import Exhibit
 from fights.models.fights import Fight, Fighter, Referee
 from fights.models.hidden import HiddenQuestion
 from fights.models.keywords import Keyword
 from fights.models.ledger import Claim, Ledger, LedgerKeeper, Move, TurnReading
+from fights.models.memos import Memo, MemoNote, MemoPoint, MemoWriter
 from fights.models.panels import Judge, JudgeReading, Panel
 from fights.models.transcript import SPOKEN, Attempt, Card, Question, Reading, Turn
 from fights.models.votes import HeldVote, Reveal, Vote
@@ -11,6 +13,7 @@ __all__ = [
     "Attempt",
     "Card",
     "Claim",
+    "Exhibit",
     "Fight",
     "Fighter",
     "HeldVote",
@@ -20,6 +23,10 @@ __all__ = [
     "Keyword",
     "Ledger",
     "LedgerKeeper",
+    "Memo",
+    "MemoNote",
+    "MemoPoint",
+    "MemoWriter",
     "Move",
     "Panel",
     "Question",

@@ -32,7 +32,7 @@ class FightQuerySet(models.QuerySet["Fight"]):
 
     def known_to(self, viewer: Viewer) -> "FightQuerySet":
         """Which of a fight's rematches and branches its page may tell of. They give each other away."""
-        if viewer.is_blind:
+        if viewer.is_blind or viewer.by_link:
             return self.none()
         return self.all() if viewer.is_owner else self.public().filter(blind=False)
 

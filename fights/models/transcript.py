@@ -39,6 +39,7 @@ class Attempt(models.Model):
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="attempts")
     reply = models.OneToOneField(Reply, models.CASCADE, related_name="attempt")
     shortened = models.BooleanField(default=False)  # Its model's context could not hold all that was said.
+    quotes = models.JSONField(null=True)  # Null until they are checked. See `fights.exhibits.checks`.
 
     def __str__(self) -> str:
         return f"Attempt at {self.turn}"

@@ -12,8 +12,10 @@ from django.utils import timezone
 from common import locks
 from common.database import repeated_after_races
 from common.refusals import Conflict
-from fights.models import Fight, Fighter, HiddenQuestion, Judge, LedgerKeeper, Referee
+from fights.exhibits.attaching import file_ids
+from fights.models import Fight, Fighter, HiddenQuestion, Judge, LedgerKeeper, MemoWriter, Referee
 from fights.public import keywords, ratings
+from files import store
 from providers.catalogue.identity import names_model
 from providers.public_ids import public_model
 from providers.vendors import HUMAN
@@ -85,7 +87,7 @@ def public_models(fight: Fight) -> list[str]:
     called = Reply.objects.filter(run__room=fight.room_id).order_by().values_list("vendor", "model_id")
     members: list[QuerySet[Any]] = [
         each.filter(fight=fight).order_by()
-        for each in (Fighter.objects, Referee.objects, LedgerKeeper.objects)
+        for each in (Fighter.objects, Referee.objects, LedgerKeeper.objects, MemoWriter.objects)
     ]
     members.append(Judge.objects.filter(panel__fight=fight).order_by())
     named = called.union(*(each.values_list("vendor", "model_id") for each in members))
@@ -116,11 +118,24 @@ def restore(fight: Fight) -> bool:
     return True
 
 
+def bar_question(fight: Fight) -> None:
+    """As hiding does, so that neither this fight nor a copy can be published or shared."""
+    HiddenQuestion.objects.create(owner_id=fight.owner_id, digest=digest_of(fight.topic))
+
+
+def allow_question(fight: Fight) -> None:
+    bars = HiddenQuestion.objects.filter(owner=fight.owner_id, fight=None, digest=digest_of(fight.topic))
+    if bar := bars.last():
+        bar.delete()
+
+
 @repeated_after_races
 @transaction.atomic
 def delete(fight: Fight) -> None:
     ratings.refit_if_any(fight.votes.all())
+    files = file_ids(fight)
     commands.delete_room(fight.room)
+    store.release(files)
 
 
 @contextmanager

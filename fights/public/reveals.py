@@ -8,7 +8,7 @@ from django.contrib.sessions.backends.base import SessionBase
 
 from accounts.models import User
 from fights.models import Fight, Reveal, Vote
-from streams.viewers import SPECTATOR, Viewer
+from streams.viewers import LINK_VISITOR, SPECTATOR, Viewer
 
 IN_SESSION = "revealed_fights"
 MOST_IN_SESSION = 500
@@ -28,6 +28,11 @@ def viewers_of(fights: Sequence[Fight], user: Any, session: SessionBase) -> dict
 def anyone(fight: Fight) -> Viewer:
     """For what is passed on to others, whoever fetches it: a link's preview, the poster and Atom."""
     return SPECTATOR.blinded(fight.blind)
+
+
+def link_visitor(fight: Fight) -> Viewer:
+    """Or they could look here, and then cast a blind vote on its public page."""
+    return LINK_VISITOR.blinded(fight.is_public and fight.blind)
 
 
 def seen_by(user: User, fight_ids: Collection[UUID]) -> set[UUID]:

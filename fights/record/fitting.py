@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fights.record.speeches import FRAME_TOKENS, OWNER, Speech
-from providers.calling.context import clip
+from providers.calling.context import cautious_tokens, clip
 
 
 def fit(speeches: Sequence[Speech], room: float, extra: dict[int, int], keep_from: int) -> list[Speech]:
@@ -36,4 +36,10 @@ def fit(speeches: Sequence[Speech], room: float, extra: dict[int, int], keep_fro
     if sum(map(size, kept)) <= room:
         return kept
     share = (room - sum(extra.get(speech.seat, 0) for speech in kept)) / max(len(kept), 1) - 2 * FRAME_TOKENS
-    return [replace(speech, text=clip(speech.text, share)) for speech in kept]
+    return [_clipped(speech, share) for speech in kept]
+
+
+def _clipped(speech: Speech, tokens: float) -> Speech:
+    """The report on its quotes keeps at least its first line, which has the counts."""
+    check = speech.check if cautious_tokens(speech.check) <= tokens / 2 else speech.check.partition("\n")[0]
+    return replace(speech, text=clip(speech.text, tokens - cautious_tokens(check)), check=check)

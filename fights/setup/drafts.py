@@ -14,6 +14,7 @@ from fights.models import Fight, Fighter, Referee
 from fights.public import keywords, publishing
 from fights.record.stances import latest_sides
 from fights.setup import proposals
+from fights.setup.memo_cast import with_memo_cast
 from fights.setup.options import OPTIONS
 from fights.setup.specs import NAMES, FightSpec
 from fights.setup.suggestions import neutral_referee
@@ -107,6 +108,7 @@ def _blank_fight(owner: User) -> Fight:
 
 
 def _fill(fight: Fight, spec: FightSpec) -> Fight:
+    spec = with_memo_cast(fight.owner, spec)
     fight.topic, fight.mode, fight.max_rounds = spec.topic, spec.rules.slug, spec.rounds
     _save(fight, spec.budget_nanos, spec.max_seconds)
     for seat, fighter in enumerate(spec.lineup):

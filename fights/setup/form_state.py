@@ -49,7 +49,7 @@ class FormState:
             for name, each in forms.FightForm.base_fields.items()
             if name in data
         }
-        values["proposed_referee"] = data.get("proposed_referee", "")
+        values |= {name: data.get(name, "") for name in ["proposed_referee", "every_side"]}
         return cls(user, values, fighters, data.get("form_id") or secrets.token_hex())
 
     @classmethod
@@ -61,6 +61,9 @@ class FormState:
             "budget_usd": f"{to_usd(fight.run.budget_nanos):f}",
             "max_minutes": f"{Decimal(fight.run.max_seconds * 100 // 60) / 100:f}",
         } | {option.name: option.as_typed(fight) for option in OPTIONS}
+        values["memo"] = bool(values["memo_model"])
+        if values["memo"] and len(models := {each.model for each in fight.fighters.all()}) == 1:
+            values["every_side"] = models.pop()
         if fight.rules.has_referee:
             values["referee_model"] = fight.referee.model
         names = forms.FighterForm.base_fields
@@ -90,7 +93,7 @@ class FormState:
         return typed or self.mode.fair_rounds(len(self.fighters))
 
     def reshape(self, action: str) -> None:
-        """`action` is what the form's own buttons send: `add`, `remove-<seat>`, `sit-<seat>` or `mode`."""
+        """`action` is what the form sends: `add`, `remove-<seat>`, `sit-<seat>`, `mode` or `memo`."""
         counts, wanted = self.mode.fighter_counts, len(self.fighters)
         if action == "add":
             wanted = min(wanted + 1, MAX_FIGHTERS)
@@ -104,7 +107,12 @@ class FormState:
             while len(self.fighters) > counts[-1] and not _has_words(self.fighters[-1]):
                 self.fighters.pop()
                 wanted = len(self.fighters)
+        seated = 0 if action == "memo" else len(self.fighters)
         self._seat(max(wanted, counts[0]))
+        if self.values.get("memo"):
+            self._put_one_model_on_every_side(seated)
+        elif action == "memo":
+            self.values |= {"memo_model": "", "judge_model": [], "every_side": ""}
         if "ledger_model" not in self.values:
             self.values["ledger_model"] = last_ledger_model(self.user)
         if self.mode.has_referee and self.values.get("referee_model", "") == self.values.get(
@@ -144,6 +152,7 @@ class FormState:
             "mode": mode,
             "proposed_referee": self.values.get("proposed_referee", ""),
             "referee_model": self.values.get("referee_model", ""),
+            "every_side": self.values.get("every_side", ""),
             "form_id": self.form_id,
             "can_add": count < mode.fighter_counts[-1],
             "can_remove": count > mode.fighter_counts[0],
@@ -154,6 +163,15 @@ class FormState:
     def _seat(self, count: int) -> None:
         if len(self.fighters) < count:
             self.fighters += [{"model": model} for model in self._usual_models(count)[len(self.fighters) :]]
+
+    def _put_one_model_on_every_side(self, seated: int) -> None:
+        """New seats get the first model, and the others follow it until they are given one of their own."""
+        first, *others = [each for each in self.fighters if not is_me(each.get("model"))] or [{}]
+        for each in others:
+            is_new = any(each is new for new in self.fighters[seated:])
+            if is_new or each.get("model", "") in ("", self.values.get("every_side")):
+                each["model"] = first.get("model", "")
+        self.values["every_side"] = first.get("model", "")
 
     def _sit(self, wanted: str) -> None:
         """The owner takes this seat, and leaves the one that they had."""

@@ -4,6 +4,7 @@ from django import forms
 
 from common.fields import LenientDecimalField
 from common.forms import EditorForm
+from fights.exhibits.forms import ExhibitsForm
 from fights.fields import count_field, long_text, max_tokens_field
 from fights.lengths import LENGTHS, NORMAL
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
@@ -103,10 +104,19 @@ class FightForm(PicksModels, EditorForm):
     )
     judge_model = JudgesField("Judges, for a verdict at the end")
     criteria = criteria_field()
+    memo = forms.BooleanField(
+        label="End with a verdict and a memo",
+        required=False,
+        help_text="For a decision: one page of what survived, out of the same budget. One model argues every "
+        "side, so that neither has the better debater.",
+    )
+    memo_model = PricedModelField(label="The memo's writer", required=False)
 
     def __init__(self, *args: Any, fighters: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fighters = fighters
+        # A browser would cut a pasted document in silence.
+        del self.fields["topic"].widget.attrs["maxlength"]
         if self.is_bound:
             mode = MODES.get(self.data.get("mode", ""))
             self.fields["referee_model"].disabled = not (mode and mode.has_referee)
@@ -122,12 +132,12 @@ class FightForm(PicksModels, EditorForm):
             each.errors or (each.value() and each.value() != each.field.initial) for each in self.options
         )
 
-    def spec(self) -> FightSpec | None:
+    def spec(self, exhibits: ExhibitsForm) -> FightSpec | None:
         """None if the form has to be shown, with its errors if it was posted."""
-        if all([self.fighters.is_valid(), self.is_valid()]):
+        if all([self.fighters.is_valid(), self.is_valid(), exhibits.is_valid()]):
             with self.showing_faults():
                 fighters = [FighterSpec(**form.cleaned_data) for form in self.fighters.filled]
-                return FightSpec(fighters=fighters, **self.cleaned_data)
+                return FightSpec(fighters=fighters, exhibits=exhibits.exhibits, **self.cleaned_data)
         return None
 
     def place_of(self, field: str) -> tuple[forms.BaseForm, str]:

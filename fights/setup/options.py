@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
-from fights.models import Fight, LedgerKeeper
+from fights.exhibits.attaching import attach, exhibits_of
+from fights.models import Fight, LedgerKeeper, MemoWriter
 from fights.verdicts import panels
 from providers.models import NamesModel, UsesModel
 
@@ -41,16 +42,20 @@ def column(name: str) -> Option:
     return Option(name, attrgetter(name), write)
 
 
-def _keeper_of(fight: Fight) -> LedgerKeeper | None:
-    return LedgerKeeper.objects.filter(fight=fight).first()
+def one_model(name: str, table: type[LedgerKeeper | MemoWriter], *, is_folded: bool = True) -> Option:
+    """One that is a row naming a model."""
 
+    def read(fight: Fight) -> UsesModel | None:
+        return table.objects.filter(fight=fight).first()
 
-def _set_keeper(fight: Fight, model: NamesModel | None) -> None:
-    LedgerKeeper.objects.filter(fight=fight).delete()
-    if model:
-        keeper = LedgerKeeper(fight=fight)
-        keeper.use_model(model)
-        keeper.save()
+    def write(fight: Fight, model: NamesModel | None) -> None:
+        table.objects.filter(fight=fight).delete()
+        if model:
+            row = table(fight=fight)
+            row.use_model(model)
+            row.save()
+
+    return Option(name, read, write, is_folded)
 
 
 def _typed(value: Any) -> Any:
@@ -59,7 +64,9 @@ def _typed(value: Any) -> Any:
 
 OPTIONS = [
     column("length"),
-    Option("ledger_model", _keeper_of, _set_keeper, is_folded=False),
+    one_model("ledger_model", LedgerKeeper, is_folded=False),
     Option("judge_model", panels.ordered_judges, panels.order_with),
     column("criteria"),
+    one_model("memo_model", MemoWriter),
+    Option("exhibits", exhibits_of, attach, is_folded=False),
 ]

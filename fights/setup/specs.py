@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from common.specs import Checks
+from fights.exhibits import attaching
 from fights.lengths import LENGTHS, NORMAL
 from fights.limits import MAX_FIGHTERS, MAX_ROUNDS
+from fights.models import Exhibit
 from fights.modes import MODES, Mode
 from fights.modes.base import SILENT_FIGHTER, Progress
 from fights.setup import topics
@@ -68,6 +70,9 @@ class FightSpec:
     length: str = NORMAL.slug
     judge_model: Sequence[Choice] = ()
     criteria: str = ""
+    memo: bool = False  # Judges and a writer that are not named are then chosen: see `memo_cast`.
+    memo_model: Choice | None = None
+    exhibits: Sequence[Exhibit] = ()  # Made by `fights.exhibits.attaching`.
 
     def __post_init__(self) -> None:
         with Checks() as checks:
@@ -80,11 +85,13 @@ class FightSpec:
             checks.number("max_minutes", self.max_minutes, MIN_MINUTES, MAX_MINUTES, too_long)
             if self.length not in LENGTHS:
                 checks.fail("length", "unknown_choice", f"The lengths are {', '.join(LENGTHS)}.")
+            attaching.check_count(checks, len(self.exhibits))
             self._check_fighters(checks)
             self._check_mode(checks)
-            if self.ledger_model:
-                with checks.on("ledger_model"):
-                    require_price(self.ledger_model)
+            for field, model in {"ledger_model": self.ledger_model, "memo_model": self.memo_model}.items():
+                if model:
+                    with checks.on(field):
+                        require_price(model)
             panels.check_panel(checks, "judge_model", self.judge_model, self.criteria)
             if self.judge_model and not panels.can_have_panel(self.rules):
                 checks.fail("judge_model", "tournament", panels.NO_TOURNAMENTS)

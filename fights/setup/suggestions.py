@@ -1,7 +1,7 @@
 """The models that the set-up form proposes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
 
@@ -37,7 +37,9 @@ def neutral_model(user: User, fighting: list[str]) -> str:
     return str(neutral_referee(user, models) or "")
 
 
-def neutral_referee(user: User, fighting: Sequence[Choice]) -> Choice | None:
+def neutral_referee(
+    user: User, fighting: Sequence[Choice], suits: Callable[[Choice], bool] = bool
+) -> Choice | None:
     """A model that is not fighting, on the fighters' connections, so that no other vendor gets the debate.
 
     It is from another maker if there is one, and as near as can be to a fighter in price.
@@ -50,7 +52,7 @@ def neutral_referee(user: User, fighting: Sequence[Choice]) -> Choice | None:
         neighbour = next(each for each in fighting if each.connection_name == choice.connection_name)
         # A name without a version, such as deepseek-chat, may be another name for a fighter.
         may_be_alias = not any(map(str.isdigit, choice.model_id))
-        price_gap = abs(_dearness(choice) - _dearness(neighbour))
+        price_gap = abs(dearness(choice) - dearness(neighbour))
         return bool(maker and maker in makers), not maker, may_be_alias, price_gap, choice.download_bytes
 
     idle = [
@@ -58,6 +60,7 @@ def neutral_referee(user: User, fighting: Sequence[Choice]) -> Choice | None:
         for choice in choices.choices(user)
         if choice.connection_name in connections
         and _can_referee(choice)
+        and suits(choice)
         and not any(is_same_model(choice.model_id, fighter.model_id) for fighter in fighting)
     ]
     return min(idle, key=reluctance, default=None)
@@ -68,7 +71,7 @@ def _can_referee(choice: Choice) -> bool:
     return bool(choice.facts.price) and has_room and not NO_REFEREE.search(model_name(choice.model_id))
 
 
-def _dearness(choice: Choice) -> Decimal:
+def dearness(choice: Choice) -> Decimal:
     return choice.facts.price.output if choice.facts.price else Decimal(0)
 
 

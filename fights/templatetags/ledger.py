@@ -35,5 +35,5 @@ def ledger_margin(history: History, rounds: list[Round]) -> Margin | None:
 
 
 @register.simple_tag
-def with_marks(turn: ShownTurn, margin: Margin | None) -> SafeString | None:
-    return margin.speech(turn.attempt, turn.reply.body) if margin and not turn.reply.is_live else None
+def with_marks(turn: ShownTurn, margin: Margin | None) -> SafeString:
+    return margin.speech(turn.attempt, turn.body) if margin and not turn.reply.is_live else turn.body

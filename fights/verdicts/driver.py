@@ -2,17 +2,19 @@
 
 from functools import cached_property
 
+from fights.exhibits.evidence import Evidence
 from fights.models import JudgeReading, Panel
 from fights.modes.base import Scene
 from fights.record.queries import speeches
 from fights.record.speeches import Record, Speech
+from fights.verdicts.briefs import Debate
 from fights.verdicts.judge import judge_prompt
 from fights.verdicts.readings import Asking, askings_of, speakers_before
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
-from streams.commands import queue_reply
+from streams.commands import queue_reply, wake_waiting
 from streams.drivers import DONE, Driver, Outcome
-from streams.models import Reply
+from streams.models import Reply, Run
 from streams.reasons import Reason
 
 TOO_FEW_SPOKE = "Fewer than two fighters spoke, so there is nothing to judge."
@@ -28,7 +30,8 @@ def fix_scope(panel: Panel) -> None:
 def prompt_for(panel: Panel, asking: Asking, said: list[Speech], model: ModelFacts) -> tuple[Prompt, bool]:
     shown = asking.speakers[::-1] if asking.swapped else asking.speakers
     absent = list(panel.fight.fighters.exclude(seat__in=panel.seats))
-    return judge_prompt(panel.fight.topic, shown, said, model, asking.tries.reminders, panel.criteria, absent)
+    debate = Debate(panel.fight.topic, shown, said, panel.criteria, absent, Evidence(panel.fight))
+    return judge_prompt(debate, model, asking.tries.reminders)
 
 
 class PanelDriver(Driver):
@@ -65,6 +68,8 @@ class PanelDriver(Driver):
 
     def on_halt(self) -> None:
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
+        if self.run.status == Run.Status.FINISHED:
+            wake_waiting(self.run)
 
     def _ask(self, asking: Asking) -> Reply:
         reply = queue_reply(self.run, asking.judge, Reply.Purpose.VERDICT)

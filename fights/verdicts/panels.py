@@ -12,6 +12,7 @@ from fights.modes.base import Scene
 from fights.modes.tournament import Tournament
 from fights.orders import Order, PlannedTurn, planned_call
 from fights.record.speeches import OWNER, Record
+from fights.verdicts.briefs import evidence_tokens
 from fights.verdicts.driver import TOO_FEW_SPOKE, PanelDriver, fix_scope
 from fights.verdicts.judge import MARK_TOKENS, MAX_CRITERIA, answer_tokens
 from fights.verdicts.readings import Asking, askings_of, speakers_before
@@ -209,6 +210,7 @@ def _wave(fight: Fight, readers: Sequence[Choice], criteria: str, turns: Sequenc
     brief = "".join([fight.topic, criteria, *fight.fighters.values_list("position", flat=True)])
     reads = INSTRUCTION_TOKENS + count * TOKENS_A_SPEAKER + cautious_tokens(brief)
     reads += sum(each.tokens for each in turns)
+    reads += evidence_tokens(fight, len(turns))
     calls = [
         planned_call(each, reads, count * MARK_TOKENS, answer_tokens(each.facts, count)) for each in readers
     ]

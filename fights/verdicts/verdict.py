@@ -10,7 +10,7 @@ from django.utils.text import get_text_list
 from fights.models import Fight, Fighter, JudgeReading, Panel
 from fights.record.queries import speeches
 from fights.record.stances import latest_sides
-from fights.verdicts.judge import NOUN
+from fights.verdicts.briefs import NOUN
 from fights.verdicts.readings import Asking, askings_of
 from judging.opinions import Scorecard
 from judging.panels import Agreement, BothWays, Decision, Stand, decide
@@ -98,12 +98,14 @@ class ShownJudge:
 
     @property
     def caveats(self) -> list[str]:
+        has_exhibits = self.was_shortened and self.row.panel.fight.exhibits.exists()
+        shortened = "less of the exhibits, of the debate or of both" if has_exhibits else "a shortened debate"
         kin = [each for each in self.same_maker_as if each not in self.same_model_as]
         said = {
             f"It is the same model as {_listed(self.same_model_as)}, from the same maker, and models tend to "
             "favour their own words.": self.same_model_as,
             f"It comes from the same maker as the model behind {_listed(kin)}, and may favour it.": kin,
-            "It read a shortened debate, because its context could not hold all of it.": self.was_shortened,
+            f"It read {shortened}, because its context could not hold all of it.": self.was_shortened,
             "It named a winner to whom it had not given the highest score.": any(
                 each.contradicts_itself for each in self.both.opinions
             ),

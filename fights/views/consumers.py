@@ -9,6 +9,7 @@ from fights.models import Fight
 from fights.public import reveals
 from streams.live.consumers import RoomConsumer
 from streams.live.renderings import Audience, Update
+from streams.viewers import Viewer
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,15 @@ class FightConsumer(RoomConsumer):
         fight = Fight.objects.select_related("run").filter(pk=audience.object_id).first()
         if fight is None or not (audience.viewer.is_owner or _is_as_published(fight, audience)):
             return None
-        context = page_context(fight, audience.viewer, from_round=cursor)
-        html = render_to_string("fights/update.html", context)
-        places = frozenset(reply.dom_id for each in context["rounds"] for reply in each.replies)
-        return Update(html, context["latest_round"], fight.run.is_live, places)
+        return update_of(fight, audience.viewer, cursor)
+
+
+def update_of(fight: Fight, viewer: Viewer, cursor: int) -> Update:
+    context = page_context(fight, viewer, from_round=cursor)
+    html = render_to_string("fights/update.html", context)
+    places = frozenset(reply.dom_id for each in context["rounds"] for reply in each.replies)
+    is_text_only = context["history"].viewer.hides_reasoning
+    return Update(html, context["latest_round"], fight.run.is_live, places, is_text_only=is_text_only)
 
 
 def _is_as_published(fight: Fight, audience: Audience) -> bool:

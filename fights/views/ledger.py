@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefre
 from accounts.http import UserRequest
 from common.http import render_form, whole_number
 from common.refusals import Conflict, Invalid
+from fights.display.exhibits import ShownExhibits
 from fights.ledger import actions, pace, pressing
 from fights.ledger.book import Book, book_of, current_ledger, readable
 from fights.ledger.fates import Fate
@@ -105,9 +106,14 @@ def marks(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     rounds = {whole_number(each, MAX_ROUNDS) or 0 for each in request.GET.getlist("round")}
     if (changed := book.rounds_changed_since(request.GET.get("since", ""))) is not None:
         rounds &= changed
-    margin = Margin(book, viewer_of(request, fight), rounds)
+    viewer = viewer_of(request, fight)
+    margin = Margin(book, viewer, rounds)
     turns = attempts_of(fight).filter(turn__round__in=rounds, reply__status__in=SPOKEN)
-    speeches = [(each.reply.dom_id, margin.speech(each, each.reply.body)) for each in turns]
+    exhibits = ShownExhibits(fight, viewer)
+    speeches = [
+        (each.reply.dom_id, margin.speech(each, exhibits.marked(each, viewer.see(each.reply).body)))
+        for each in turns
+    ]
     return render(request, "fights/ledger/margin.html#speeches", {"speeches": speeches})
 
 

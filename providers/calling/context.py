@@ -6,6 +6,7 @@ from providers.calling.tokens import likely_tokens, most_tokens
 from providers.facts import ModelFacts
 
 FEWEST_CLIPPED_TOKENS = 20
+SUPPOSED_CONTEXT = 128_000  # Where a model's is unknown, for deciding whether a file goes whole.
 CUT = " […]"
 
 

@@ -13,7 +13,7 @@ from providers.dialects.parameters import (
     thinks_unasked,
 )
 from providers.dialects.reading import StreamReader
-from providers.dialects.writing import Part, arguments_of, encoded, sign, signed, turns
+from providers.dialects.writing import Part, arguments_of, encoded, mark_shared_start, sign, signed, turns
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
@@ -54,6 +54,8 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
     messages = turns(spoken, "content")
     if prompt.cache and messages:
         messages[-1]["content"][-1]["cache_control"] = {"type": "ephemeral"}
+    if prompt.cache_after:
+        mark_shared_start(messages[0], prompt.cache_after)
     body: dict[str, Any] = {
         "model": model.id,
         "messages": messages,

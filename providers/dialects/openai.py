@@ -12,7 +12,7 @@ from providers.dialects import failures
 from providers.dialects.loose_json import count, dig, listed, number
 from providers.dialects.parameters import thinking_budget
 from providers.dialects.reading import StreamReader
-from providers.dialects.writing import Part, arguments_of, data_url, sign, signed
+from providers.dialects.writing import Part, arguments_of, data_url, mark_shared_start, sign, signed
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
@@ -56,6 +56,8 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
     }
     if prompt.cache and prompt.messages and matches(vendor.caches_when_asked, model.id):
         _mark_for_cache(body["messages"][-1])
+    if prompt.cache_after and matches(vendor.caches_when_asked, model.id):
+        mark_shared_start(body["messages"][len(system)], prompt.cache_after)
     if vendor.usage_option and "usage" not in without:
         body["stream_options"] = {"include_usage": True}
     if prompt.temperature is not None:

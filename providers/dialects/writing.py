@@ -48,3 +48,13 @@ def turns(spoken: Iterable[tuple[str, list[Part]]], parts_key: str) -> list[dict
         else:
             joined.append({"role": role, parts_key: parts})
     return joined
+
+
+def mark_shared_start(message: Part, last_words: str) -> None:
+    """Have its text cached up to these words, whatever follows them."""
+    content = message["content"]
+    first, *others = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    start, found, rest = first.get("text", "").partition(last_words)
+    if found and rest.strip():
+        shared = {"type": "text", "text": start + found, "cache_control": {"type": "ephemeral"}}
+        message["content"] = [shared, first | {"text": rest}, *others]

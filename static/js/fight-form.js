@@ -6,7 +6,7 @@ import { hold, watchButtons } from "./presses.js";
 const TYPING_MS = 300;
 
 const form = document.querySelector(".fight-form");
-const entries = () => [...new FormData(form)].filter(([name]) => name !== "once" && name !== "csrfmiddlewaretoken");
+const entries = () => [...new FormData(form)].filter(([name]) => !["once", "csrfmiddlewaretoken", "files", "notes"].includes(name));
 
 const morphing = {
   callbacks: {
@@ -51,31 +51,43 @@ const reshape = (action, part) =>
     take(page, part);
   });
 
-const pressed = new Map();
+const changes = new Set();
+async function changeLineup(action) {
+  const change = reshape(action, "#lineup");
+  changes.add(change);
+  await change;
+  changes.delete(change);
+}
+
+const pressed = new Set();
 form.addEventListener("submit", async (event) => {
   remember();
   const button = event.submitter;
   if (button?.name !== "reshape") {
-    if (!pressed.size) return;
-    // A seat that was just taken, added or removed belongs to what is sent.
+    if (!changes.size) return;
+    // A change of seats or models that was just asked for belongs to what is sent.
     event.preventDefault();
-    await Promise.all(pressed.values());
+    await Promise.all(changes);
     return form.requestSubmit(button);
   }
   event.preventDefault();
   // Seats move up when one is removed, so a second Remove has to wait until the first shows.
   const kind = button.value.split("-")[0];
   if (pressed.has(kind)) return;
-  pressed.set(kind, reshape(button.value, "#lineup").then(() => pressed.delete(kind)));
-  await pressed.get(kind);
+  pressed.add(kind);
+  await changeLineup(button.value);
+  pressed.delete(kind);
   if (kind === "remove") hold(button);
 });
 
 form.addEventListener("change", ({ target }) => {
   remember();
-  if (target.name === "mode") reshape("mode", "#lineup");
-  else if (target.matches(".corners .picker input")) reshape("", "#referee");
+  if (target.name === "mode" || target.name === "memo") changeLineup(target.name);
+  else if (target.matches(".corners .picker input")) form.elements.memo.checked ? changeLineup("") : reshape("", "#referee");
 });
+
+const offer = document.getElementById("as-exhibit");
+form.addEventListener("files", remember);
 
 let typing, counting;
 form.addEventListener("input", ({ target }) => {
@@ -83,6 +95,7 @@ form.addEventListener("input", ({ target }) => {
   typing = setTimeout(remember, TYPING_MS);
   // A starter's sides hold only for that question, and only while no position is typed.
   if (target.matches("[name=topic], [name$=-position]")) for (const each of form.querySelectorAll("[data-open]")) each.placeholder = each.dataset.open;
+  if (target.name === "topic") offer.hidden = target.value.length <= offer.dataset.longest;
   if (!target.closest("#limits")) return;
   clearTimeout(counting);
   counting = setTimeout(reshape, TYPING_MS, "", "#turns");

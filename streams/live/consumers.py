@@ -55,7 +55,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
 
     async def websocket_connect(self, message: dict[str, Any]) -> None:
         user = self.scope["user"]
-        audience = await in_thread(self.find_audience, self.scope["url_route"]["kwargs"]["id"], user)
+        audience = await in_thread(self.find_audience, self.scope["url_route"]["kwargs"].get("id"), user)
         visitor = visitors.identify(self.scope)
         if audience is None or not visitors.admit(visitor):
             await self.close()

@@ -140,7 +140,7 @@ class OpenPage:
             await self._ask_for_snapshot()
 
     async def _push_text(self, html: str) -> None:
-        if self.audience.viewer.is_blind_reader:
+        if self.audience.viewer.streams_only_text or self.shown.is_text_only:
             html = only_text_of(self.shown.places, html)
         # While the database is away, a spectator's fight may have gone private.
         if self.audience.viewer.is_owner or not self.is_stale:

@@ -31,6 +31,7 @@ class Update:
     is_live: bool
     places: frozenset[str] = frozenset()  # The `dom_id` of each reply whose text it has a place for.
     layout: str = ""  # When it changes, streaming replies have moved on the page and need their text again.
+    is_text_only: bool = False  # The viewer may not follow the replies' reasoning.
 
 
 Render = Callable[[Audience, int], Update | None]

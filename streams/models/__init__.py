@@ -1,6 +1,7 @@
 from streams.models.charges import PAID, STILL_HELD, Charge
 from streams.models.credits import Balance, Grant, Pool, SiteDay
 from streams.models.full_tests import FullTest
+from streams.models.links import ShareLink
 from streams.models.replies import PromptPart, Reply
 from streams.models.requests import Request
 from streams.models.runs import Pulse, Room, Run, WorkerBeat
@@ -19,6 +20,7 @@ __all__ = [
     "Request",
     "Room",
     "Run",
+    "ShareLink",
     "SiteDay",
     "WorkerBeat",
 ]

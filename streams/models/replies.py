@@ -35,6 +35,7 @@ class Reply(UsesModel):
         CARD = "card"
         VERDICT = "verdict"  # By a judge on a panel.
         LEDGER = "ledger"
+        MEMO = "memo"
         SIDES = "sides"  # Proposed for a draft.
         TEST = "test"  # Of a connection. It counts in spend, and in no rating.
 

@@ -1,8 +1,11 @@
+from uuid import UUID
+
 from django import template
 
+from accounts.models import User
 from providers.models import UsesModel
 from streams import figures as formats
-from streams.models import Reply
+from streams.models import Reply, ShareLink
 from streams.speed import Speed
 from streams.viewers import SeenReply, Viewer
 
@@ -36,3 +39,13 @@ def in_words(speed: Speed) -> str:
     figures = formats.speed_figures(speed.first_token_ms, speed.duration_ms, speed.tokens_per_second)
     failures = [f"{speed.failed:,} of {speed.requests:,} requests failed"] if speed.failed else []
     return " · ".join(figures + failures)
+
+
+@register.filter
+def is_shared(room_id: UUID) -> bool:
+    return ShareLink.objects.shared().filter(room=room_id).exists()
+
+
+@register.simple_tag
+def shared_rooms(owner: User) -> set[UUID]:
+    return set(ShareLink.objects.shared().filter(room__owner=owner).values_list("room", flat=True))

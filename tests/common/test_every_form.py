@@ -1,5 +1,6 @@
 """Submits every form twice. The second must get the first one's answer, and touch nothing."""
 
+import json
 import re
 import secrets
 from collections import defaultdict
@@ -17,14 +18,15 @@ from accounts.models import User
 from arena.models import Chat, ColumnVersion, Comparison, Entrant, HeldFile, Proposal
 from common import jobs
 from config import urls
-from fights.models import Claim, Ledger
+from fights.models import Claim, Ledger, MemoNote, MemoPoint
 from providers.models import Connection
 from streams.models import Grant, Pool
 from tests.arena.support import ChatPage, picture
 from tests.config.test_access import GENERATED_BY_ADMIN, routes
 from tests.fights.ledger.debate import IGNORES, says
+from tests.fights.memos.support import point
 from tests.support.forms import PASSWORD, VAULT_PASSWORD, fight_form
-from tests.support.provider import refuses
+from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
 
 MODELS = ["local/alpha", "local/beta"]
@@ -122,7 +124,16 @@ def use_fights(twice, provider):
     twice(f"{fight}verdict/", model="local/delta")
     twice.each(fight, "verdict/stop verdict/resume")
     drive_all()
+    twice(f"{fight}memo/", model="local/delta")
+    twice.each(fight, "memo/resume memo/stop")
+    provider.script("delta", Says(json.dumps({"reasons": [point("A reason.", "Answer number", "A")]})))
+    twice.client.post(f"{fight}memo/", {"model": "local/delta"})
+    drive_all()
+    twice.each(f"{fight}memo/lines/{MemoPoint.objects.get().pk}/", "strike restore")
+    twice(f"{fight}memo/notes/", text="A note.")
+    twice.each(f"{fight}memo/", f"notes/{MemoNote.objects.get().pk}/remove save")
     twice(f"{fight}reveal/")
+    twice.each(fight, "share unshare")
     twice(f"{fight}vote/", fighter="draw", htmx=True)
     twice(twice(f"{fight}branch/", round=1) + "delete/")
     provider.script("gamma", says(new=[("A claim", "Answer number")]), says(IGNORES))
@@ -162,6 +173,7 @@ def use_chats(twice, provider):
         drive_all()
     twice(f"{chat}replies/{ColumnVersion.objects.last().reply_id}/versions/")
     twice(f"{chat}discard/")
+    twice.each(chat, "share unshare")
     twice(twice("/files/new/", file=SimpleUploadedFile("a.txt", b"Unsent.")) + "discard/", htmx=True)
     twice(f"{chat}files/{HeldFile.objects.get().file_id}/remove/")
     comparison = Comparison.objects.get().get_absolute_url()
@@ -183,6 +195,9 @@ def use_sets(twice):
     drive_all()
     shown = re.findall(r'name="shown" value="([^"]+)"', twice.client.get(f"{page}1/judge/").text)
     twice(f"{page}1/judge/", shown=shown, best="tie")
+    twice(twice(f"{page}share/") + "report/", reason="spam")
+    twice(f"{page}unshare/")
+    twice("/settings/links/revoke/")
     twice.each(page, "reveal unrank rank note delete")
 
 
@@ -227,7 +242,18 @@ def routes_that_take_a_post():
     samples = defaultdict(
         uuid4,
         dict.fromkeys(
-            ["seat", "number", "exchange_id", "question_id", "entrant_id", "ledger_id", "claim_id", "uidb36"],
+            [
+                "seat",
+                "number",
+                "exchange_id",
+                "question_id",
+                "entrant_id",
+                "ledger_id",
+                "claim_id",
+                "uidb36",
+                "point_id",
+                "memo_note_id",
+            ],
             1,
         ),
     )

@@ -1,5 +1,6 @@
 """Walks every route and socket as a visitor, a stranger, the owner and a moderator."""
 
+import json
 import re
 
 import pytest
@@ -18,6 +19,7 @@ from config.asgi import application
 from fights.models import Fight
 from notes.models import Import, Note
 from tests.fights.ledger.debate import IGNORES, says
+from tests.fights.memos.support import point
 from tests.support.forms import PASSWORD, fight_form
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
@@ -58,7 +60,7 @@ ALWAYS = [
     (OWNER, "prompt-sets/<set_id>/", ". add/ cost/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
     (OWNER, "prompt-sets/<set_id>/", "reveal/ start/ stop/ unrank/ remove-<entrant_id>/ <number>/"),
     (OWNER, "prompt-sets/<set_id>/", "<number>/judge/"),
-    (SIGNED_IN, "fights/", ". new/ prefill/"),
+    (SIGNED_IN, "fights/", ". new/ notes/ prefill/"),
     (OWNER, "fights/<fight_id>/", "ask/ delete/ edit/ more/ pause/ publish/ rematch/ resume/ start/ stop/"),
     (OWNER, "fights/<fight_id>/", "branch/ speak/ speak/unsent/"),
     (OWNER, "fights/<fight_id>/", "unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
@@ -66,7 +68,21 @@ ALWAYS = [
     (OWNER, "fights/<fight_id>/sides/", ". stop/"),
     (OWNER, "fights/<fight_id>/ledger/", "cost/ resume/ stop/ <ledger_id>/ claims/<claim_id>/press/"),
     (OWNER, "fights/<fight_id>/verdict/", "cost/ resume/ stop/"),
+    (OWNER, "fights/<fight_id>/exhibits/<number>/", ". sent/"),
+    (OWNER, "fights/<fight_id>/memo/", "cost/ progress/ resume/ save/ stop/"),
+    (OWNER, "fights/<fight_id>/memo/notes/", ". <memo_note_id>/remove/"),
+    (OWNER, "fights/<fight_id>/memo/lines/<point_id>/", "restore/ strike/"),
     (OWNER, "ws/chats/<id>/", "."),
+    *[
+        (OWNER, f"{kind}/<id>/", "share/ share/<page> unshare/")
+        for kind in ("fights", "chats", "prompt-sets")
+    ],
+    (OWNER, "ws/fights/<id>/share/", "."),
+    (SIGNED_IN, "settings/links/", "revoke/"),
+    (EVERYONE, "s/<token>/", ". <page> open/ report/"),
+    (EVERYONE, "ws/s/<token>/", "."),
+    (STAFF, "reported-links/<link_id>/", ". <page>"),
+    (STAFF, "ws/reported-links/<link_id>/", "."),
     (EVERYONE, "admin/", "logout/"),
     (STAFF, "admin/", ". jsi18n/ login/ password_change/ password_change/done/"),
 ]
@@ -79,16 +95,23 @@ WHILE_PUBLIC = [
     ),
     (SIGNED_IN, "fights/<fight_id>/", "copy/ report/ vote/"),
     (EVERYONE, "fights/<fight_id>/", "next/ reveal/ verdict/ verdict/progress/"),
+    (EVERYONE, "fights/<fight_id>/memo/", ". export.md lines/<point_id>/"),
     (EVERYONE, "ws/fights/<id>/", "."),
 ]
 # The admin makes the same few routes for every model, so its lists stand for them.
 ADMIN_LISTS = [
-    (STAFF, "admin/feed/", "account/ decision/ publishedfight/"),
+    (STAFF, "admin/feed/", "account/ decision/ publishedfight/ sharedlink/"),
     (NOBODY, "admin/", "account/emailaddress/ auth/group/ providers/pooledconnection/"),
     (NOBODY, "admin/streams/", "balance/ grant/ pool/ siteday/"),
 ]
 GENERATED_BY_ADMIN = re.compile(r"admin/(\w+/\w+/.+|autocomplete/|r/.*|<app_label>/|<url>)$")
-PRIVATE_WORDS = ["secret-connection", "secret provider error", "secret@example.com", "127.0.0.1:"]
+PRIVATE_WORDS = [
+    "secret-connection",
+    "secret provider error",
+    "secret exhibit",
+    "secret@example.com",
+    "127.0.0.1:",
+]
 
 
 def expand(entries):
@@ -138,11 +161,15 @@ def ids(user, owner, provider):
         return response.url
 
     provider.script("beta", refuses(401, "secret provider error"), Says("No."))
-    fight = do("/fights/new/", **fight_form(*models, mode="refereed", max_rounds=2))
+    exhibit = SimpleUploadedFile("secret exhibit.txt", b"A secret exhibit.")
+    fight = do("/fights/new/", **fight_form(*models, mode="refereed", max_rounds=2, files=exhibit))
     do(f"{fight}start/")
     do(f"{fight}resume/")
     provider.script("alpha", says(new=[("A claim", "Answer number")]), says(IGNORES))
     do(f"{fight}ledger/", model=models[0])
+    provider.script("alpha", Says(json.dumps({"reasons": [point("A reason.", "Answer number", "A")]})))
+    do(f"{fight}memo/", model=models[0])
+    do(f"{fight}memo/notes/", text="A note.")
     chat = do("/chats/new/", model=models[0])
     do(f"{chat}send/", prompt="Hello.", files=SimpleUploadedFile("file.txt", b"A file."))
     do(f"{chat}arena/", model=models)
@@ -153,9 +180,20 @@ def ids(user, owner, provider):
     image = Attachment.objects.create(
         chat=exchange.chat, media_type="image/png", width=1, height=1, data=b"x"
     )
+    link = do(f"{fight}share/")
+    do(f"{link}report/", reason="spam")
     fight = Fight.objects.get()
     return {
-        "fights": {"id": fight.pk, "reply_id": fight.turns.first().attempts.first().reply_id},
+        "token": link.split("/")[2],
+        "link_id": fight.room.link.pk,
+        "page": "export.json",
+        "prompt-sets": {"id": entrant.prompt_set_id},
+        "fights": {
+            "id": fight.pk,
+            "reply_id": fight.turns.first().attempts.first().reply_id,
+            "memo_note_id": fight.memo_notes.get().pk,
+            "point_id": fight.memos.get().points.get().pk,
+        },
         "chats": {"id": exchange.chat_id, "reply_id": Column.objects.first().reply_id},
         "fight_id": fight.pk,
         "ledger_id": fight.ledgers.get().pk,
@@ -164,7 +202,7 @@ def ids(user, owner, provider):
         "chat_id": Chat.objects.get().pk,
         "exchange_id": exchange.pk,
         "question_id": exchange.question_id,
-        "file_id": user.files.get().pk,
+        "file_id": user.files.get(name="file.txt").pk,
         "ticket": user.pk,
         "image_id": image.pk,
         "proposal_id": Proposal.objects.create(exchange=exchange, kind="memory", text="Likes tea.").pk,

@@ -86,6 +86,8 @@ from judging.quotes import MAX_LEFT_OUT, Source
         ("It is sugar-free", "It is sugar"),
         ("We can’t", "We can"),
         ("We cannot", "We can"),
+        ("Ce n'est pas vrai", "est pas vrai"),
+        ("C'est aujourd'hui jeudi", "hui jeudi"),
         ("He is not able", "He is notable"),
         ("It is nowhere", "It is now here"),
         ("un cafe\u0301", "un cafe"),
@@ -186,3 +188,17 @@ def test_whatever_is_found_is_the_sources_own_text(before, quoted, after):
 
 def test_a_dotted_capital_is_forgiven_like_any_other():
     assert Source("İstanbul is big.").find("istanbul is big").text == "İstanbul is big"
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("Voici l'homme qui rit", "homme qui rit"),
+        ("Voici l’homme qui rit", "l'homme qui rit"),
+        ("On dit qu’il pleut", "il pleut"),
+        ("D'Économie en crise", "économie en crise"),
+        ("il prezzo dell'acqua sale", "acqua sale"),
+    ],
+)
+def test_a_quote_may_begin_after_an_elision(text, quoted):
+    assert Source(text).find(quoted)

@@ -4,6 +4,7 @@ import pytest
 
 from fights.models import Fighter
 from fights.record.speeches import OWNER, Speech
+from fights.verdicts.briefs import Debate
 from fights.verdicts.judge import judge_prompt
 from providers.facts import ModelFacts
 
@@ -13,7 +14,11 @@ BLUE = Fighter(seat=1, name="Blue", position="Whatever Red denies", model_id="be
 
 
 def shown(speeches, speakers=(RED, BLUE)):
-    return judge_prompt("Which is best?", speakers, speeches, ModelFacts("judge"), [])[0].messages[0].text
+    return (
+        judge_prompt(Debate("Which is best?", speakers, speeches), ModelFacts("judge"), [])[0]
+        .messages[0]
+        .text
+    )
 
 
 def test_the_reversed_reading_is_in_time_order_and_names_nobody():

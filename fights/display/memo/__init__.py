@@ -1,0 +1,1 @@
+"""The memo as its readers get it: its finding, its sheet, and its exports."""
