@@ -4,8 +4,10 @@ import pypdf
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_accessibility import faults_at
 from tests.fights.exhibits.support import DESIGN, load_test
 from tests.fights.memos.support import ONE_MODEL, SPEECHES, playing, point
+from tests.support.forms import fight_form
 
 pytestmark = pytest.mark.slow
 
@@ -71,3 +73,19 @@ def test_the_fullest_memo_prints_on_one_sheet(page, script, provider, word):
     page.goto(f"{fight}memo/")
 
     assert sheets(page) == {1}
+
+
+def test_its_pages_are_accessible(page, script, provider):
+    playing(provider)
+    fight = script.post(
+        "/fights/new/",
+        fight_form(*ONE_MODEL, max_rounds=2, memo="on"),
+        files={"files": ("design.md", DESIGN)},
+    )
+    script.post(f"{fight}start/")
+    page.goto(fight)
+    line = page.locator(".memo-quote a").first.get_attribute("href")
+    link = script.post(f"{fight}share/")
+
+    pages = [fight, f"{fight}memo/", line, f"{fight}exhibits/1/", f"{fight}share/", link, f"{link}report/"]
+    assert faults_at(page, *pages) == []
