@@ -76,7 +76,7 @@ def test_files_count_toward_the_quota(user, settings):
     settings.STORAGE_BYTES = 100_000
     store.store(user, "a.txt", b"word " * 4000)
 
-    with pytest.raises(Full, match="delete some chats that have files"):
+    with pytest.raises(Full, match="delete some chats and fights that have files"):
         store.store(user, "b.txt", b"more " * 4000)
 
     assert shares_of(user.pk)[0].name == "Files"
