@@ -1,4 +1,6 @@
 import io
+import json
+import threading
 
 import pypdf
 import pytest
@@ -6,8 +8,9 @@ from playwright.sync_api import expect
 
 from tests.browser.test_accessibility import faults_at
 from tests.fights.exhibits.support import DESIGN, load_test
-from tests.fights.memos.support import ONE_MODEL, SPEECHES, playing, point
+from tests.fights.memos.support import ONE_MODEL, SPEECHES, WRITTEN, playing, point
 from tests.support.forms import fight_form
+from tests.support.provider import Says
 
 pytestmark = pytest.mark.slow
 
@@ -89,3 +92,25 @@ def test_its_pages_are_accessible(page, script, provider):
 
     pages = [fight, f"{fight}memo/", line, f"{fight}exhibits/1/", f"{fight}share/", link, f"{link}report/"]
     assert faults_at(page, *pages) == []
+
+
+def test_a_memo_is_asked_for_afterwards_and_then_copied_and_saved(page, script, provider):
+    playing(provider)
+    fight = script.start_fight(*ONE_MODEL, max_rounds=2)
+    page.goto(fight)
+    page.get_by_role("link", name="Write a one-page memo").click()
+    gate = threading.Event()
+    provider.script("alpha", Says(json.dumps(WRITTEN), gate=gate))
+    page.get_by_role("button", name="Write the memo").click()
+    expect(page.get_by_text("The memo is being written.")).to_be_visible()
+
+    gate.set()
+
+    expect(page.locator(".memo-finding")).to_contain_text("No verdict")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("link", name="Copy as Markdown").click()
+    expect(page.get_by_text("The memo is copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == script.get(f"{fight}memo/export.md").text
+    page.get_by_role("button", name="Save as a note").click()
+    page.wait_for_url("**/notes/*/")
+    expect(page.get_by_role("main")).to_contain_text("Tea costs less.")

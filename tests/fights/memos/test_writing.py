@@ -9,7 +9,7 @@ import pytest
 
 from streams import commands
 from streams.engine import worker
-from streams.models import Run
+from streams.models import Reply, Run
 from tests.fights.exhibits.support import upload
 from tests.fights.memos.support import JUDGES, ONE_MODEL, WRITTEN, is_the_writers, lines, ordered, playing
 from tests.fights.support import said_in, stage
@@ -169,3 +169,17 @@ def test_it_is_not_paid_for_again_when_more_rounds_end_before_a_word(owner, prov
 
     assert sum(map(is_the_writers, provider.requests)) == 1
     assert "not written again" not in fight.page()
+
+
+def test_a_writing_that_a_lost_worker_left_is_asked_for_again(owner, provider):
+    playing(provider)
+    fight = ordered(owner, judge_model=[])
+    fight.post("start")
+    worker.drive(fight.row.run_id)
+    run = Run.objects.get(kind="memo")
+    lost = commands.queue_reply(run, run.memo, Reply.Purpose.MEMO)
+    Reply.objects.filter(pk=lost.pk).update(status="interrupted", text='{"reasons": [')
+
+    drive_all()
+
+    assert len(lines(fight.export()["memo"])) == 6
