@@ -126,8 +126,7 @@ class FightDesk(Desk):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[PublishedFight]:
-        reports = Report.objects.filter(fight=OuterRef("pk"), closed_at=None).values("fight")
-        count = Coalesce(Subquery(reports.annotate(count=Count("pk")).values("count")), 0)
+        count = _open_reports_of("fight")
         fights = PublishedFight.objects.exclude(published_at=None).annotate(report_count=count)
         fights = fights.select_related("owner").prefetch_related("reports")
         return fights.order_by("-report_count", "-published_at")  # type: ignore[return-value]
@@ -193,8 +192,7 @@ class LinkDesk(Desk):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         found = SharedLink.objects.filter(pk__in=request.session.get(FOUND_LINKS, []))
-        reports = Report.objects.filter(link=OuterRef("pk"), closed_at=None).values("link")
-        count = Coalesce(Subquery(reports.annotate(count=Count("pk")).values("count")), 0)
+        count = _open_reports_of("link")
         links = (SharedLink.brought_to_moderators() | found).annotate(report_count=count).defer("snapshot")
         links = links.select_related("room__owner", "room__fight", "room__chat", "room__prompt_set")
         return links.order_by("-report_count", "-shared_at")
@@ -287,3 +285,8 @@ class LogDesk(Desk):
     @admin.display(description="account")
     def whose(self, entry: Decision) -> str:
         return entry.account.username if entry.account else "Deleted"
+
+
+def _open_reports_of(field: str) -> Coalesce:
+    reports = Report.objects.filter(closed_at=None, **{field: OuterRef("pk")}).values(field)
+    return Coalesce(Subquery(reports.annotate(count=Count("pk")).values("count")), 0)

@@ -10,7 +10,7 @@ from typing import Any
 from django.utils.text import Truncator
 
 from common.text import storable
-from fights.exhibits import checks
+from fights.exhibits.checks import CheckedQuote
 from fights.exhibits.finding import FIGURE
 from fights.ledger.fates import Fate
 from fights.ledger.store import spoken_turns
@@ -78,7 +78,7 @@ class Checker:
         self.memo, self.material, self.speakers = memo, material, material.speakers
         read = {(each.round, each.seat) for each in material.said}
         turns = map(Spoken, spoken_turns(material.fight))
-        self.quote_check = checks.Checker(material.fight, material.record.evidence.exhibits)
+        self.quote_check = material.record.checker
         self.turns = [each for each in turns if (each.round, each.fighter.seat) in read]
 
     def check(self, answer: dict[str, Any]) -> tuple[list[MemoPoint], Counter[str]]:
@@ -184,7 +184,7 @@ class Checker:
             point.fate = standing[0].fate
         return None
 
-    def _invented_in(self, turn: Spoken) -> list[checks.CheckedQuote]:
+    def _invented_in(self, turn: Spoken) -> list[CheckedQuote]:
         quotes = self.quote_check.quotes_in(turn.attempt.pk, turn.attempt.quotes)
         return [each for each in quotes if not each.place]
 

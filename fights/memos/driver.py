@@ -8,21 +8,18 @@ from django.utils import timezone
 from fights.memos.checking import Checker
 from fights.memos.material import Material
 from fights.memos.prompt import ACCEPTED
-from fights.models import Fight, Memo, MemoPoint
+from fights.models import Memo, MemoPoint
+from fights.verdicts.driver import unfinished_panels
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
 from streams import json_answers
 from streams.commands import queue_reply
 from streams.drivers import DONE, WAITING, Driver, Outcome
 from streams.json_answers import Schema, Tries
-from streams.models import Reply, Run
+from streams.models import Reply
 from streams.reasons import Reason
 
 NOBODY_SPOKE = "Nobody spoke in this fight, so there is nothing to write about."
-
-
-def unfinished_panel(fight: Fight) -> Run | None:
-    return Run.objects.filter(panel__fight=fight).exclude(status=Run.Status.FINISHED).first()
 
 
 class MemoDriver(Driver):
@@ -48,7 +45,7 @@ class MemoDriver(Driver):
             return DONE
         if last and (fault := _fault(last, tries)):
             return Outcome(Reason.FAILED, fault)
-        if unfinished_panel(self.memo.fight):
+        if unfinished_panels(self.memo.fight).exists():
             return WAITING
         self.asked = [queue_reply(self.run, self.memo, Reply.Purpose.MEMO)]
         return None

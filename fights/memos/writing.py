@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from accounts.storage import check_quota
 from common.refusals import Conflict, Invalid
 from fights.memos import prompt
-from fights.memos.driver import NOBODY_SPOKE, MemoDriver, unfinished_panel
+from fights.memos.driver import NOBODY_SPOKE, MemoDriver
 from fights.memos.material import LEDGER_TOKENS, Material
 from fights.models import Fight, LedgerKeeper, Memo, MemoWriter
 from fights.orders import Order, PlannedTurn, planned_call
@@ -13,6 +13,7 @@ from fights.record.queries import speeches
 from fights.setup.memo_cast import suggested_writer
 from fights.verdicts import panels
 from fights.verdicts.briefs import evidence_tokens
+from fights.verdicts.driver import unfinished_panels
 from providers.calling.context import cautious_tokens
 from providers.catalogue.choices import Choice, require_price, resolve_or_none
 from providers.models import NamesModel
@@ -106,7 +107,7 @@ def resume(fight: Fight) -> None:
         if not (memo := unfinished_memo(fight)):
             raise Conflict("not_paused", "The memo is not paused, so it cannot be resumed.")
         commands.require_vault(fight.room, [memo])
-        if unfinished_panel(fight):
+        if unfinished_panels(fight).exists():
             panels.resume(fight)
         commands.resume(memo.run)
 

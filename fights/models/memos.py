@@ -2,6 +2,7 @@ from django.db import models
 
 from fights.models.fights import Fight, Fighter
 from fights.models.transcript import Attempt
+from judging.quotes import Quote
 from providers.models import UsesModel
 from streams.models import Run
 
@@ -70,7 +71,7 @@ class MemoPoint(models.Model):
             other.exhibit,
             other.page,
         )
-        overlaps = self.start < other.start + len(other.quote) and other.start < self.start + len(self.quote)
+        overlaps = Quote(self.start, self.quote).overlaps(Quote(other.start, other.quote))
         return self.text == other.text or (same_source and overlaps and self.memo_id != other.memo_id)
 
 

@@ -76,11 +76,11 @@ class Record:
         return [Speech(number, OWNER, text, put_to=seat) for number, text, seat in rows]
 
     @cached_property
-    def _checker(self) -> Checker:
+    def checker(self) -> Checker:
         return Checker(self.fight, self.evidence.exhibits)
 
     def _checked(self, speech: Speech, attempt_id: int, stored: Any) -> Speech:
         if not self.evidence:
             return speech
-        quotes = self._checker.quotes_in(attempt_id, stored)
+        quotes = self.checker.quotes_in(attempt_id, stored)
         return replace(speech, check=report(quotes), has_false_quotes=not all(each.found for each in quotes))

@@ -2,8 +2,9 @@
 
 from functools import cached_property
 
-from fights.exhibits.evidence import Evidence
-from fights.models import JudgeReading, Panel
+from django.db.models import QuerySet
+
+from fights.models import Fight, JudgeReading, Panel
 from fights.modes.base import Scene
 from fights.record.queries import speeches
 from fights.record.speeches import Record, Speech
@@ -27,11 +28,8 @@ def fix_scope(panel: Panel) -> None:
     panel.seats = sorted({seat for _, seat in turns})
 
 
-def prompt_for(panel: Panel, asking: Asking, said: list[Speech], model: ModelFacts) -> tuple[Prompt, bool]:
-    shown = asking.speakers[::-1] if asking.swapped else asking.speakers
-    absent = list(panel.fight.fighters.exclude(seat__in=panel.seats))
-    debate = Debate(panel.fight.topic, shown, said, panel.criteria, absent, Evidence(panel.fight))
-    return judge_prompt(debate, model, asking.tries.reminders)
+def unfinished_panels(fight: Fight) -> QuerySet[Run]:
+    return Run.objects.filter(panel__fight=fight).exclude(status=Run.Status.FINISHED)
 
 
 class PanelDriver(Driver):
@@ -49,8 +47,12 @@ class PanelDriver(Driver):
         return panel
 
     @cached_property
+    def record(self) -> Record:
+        return Record(self.panel.fight)
+
+    @cached_property
     def said(self) -> list[Speech]:
-        return Record(self.panel.fight).through(self.panel.last_round, Scene(tuple(self.panel.seats)))
+        return self.record.through(self.panel.last_round, Scene(tuple(self.panel.seats)))
 
     def advance(self) -> Outcome | None:
         if len(self.panel.seats) < 2:
@@ -62,7 +64,10 @@ class PanelDriver(Driver):
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
         reading = JudgeReading.objects.select_related("judge").get(reply=reply)
         asking = Asking(reading.judge, reading.swapped, speakers_before(self.panel))
-        prompt, shortened = prompt_for(self.panel, asking, self.said, model)
+        panel, shown = self.panel, asking.speakers[::-1] if asking.swapped else asking.speakers
+        absent = list(panel.fight.fighters.exclude(seat__in=panel.seats))
+        debate = Debate(panel.fight.topic, shown, self.said, panel.criteria, absent, self.record.evidence)
+        prompt, shortened = judge_prompt(debate, model, asking.tries.reminders)
         JudgeReading.objects.filter(pk=reading.pk).update(shortened=shortened)
         return prompt
 

@@ -13,7 +13,7 @@ from fights.modes.tournament import Tournament
 from fights.orders import Order, PlannedTurn, planned_call
 from fights.record.speeches import OWNER, Record
 from fights.verdicts.briefs import evidence_tokens
-from fights.verdicts.driver import TOO_FEW_SPOKE, PanelDriver, fix_scope
+from fights.verdicts.driver import TOO_FEW_SPOKE, PanelDriver, fix_scope, unfinished_panels
 from fights.verdicts.judge import MARK_TOKENS, MAX_CRITERIA, answer_tokens
 from fights.verdicts.readings import Asking, askings_of, speakers_before
 from providers.calling.context import cautious_tokens
@@ -122,7 +122,7 @@ def begin(fight: Fight, spec: PanelSpec) -> Panel:
     with commands.locked(fight.run):
         require_judgeable(fight)
         commands.require_vault(fight.room, spec.judges)
-        for unfinished in Run.objects.filter(panel__fight=fight).exclude(status=Run.Status.FINISHED):
+        for unfinished in unfinished_panels(fight):
             with commands.locked(unfinished):
                 if unfinished.is_live:
                     raise Conflict("still_running", "A panel is reading this fight. Wait for it, or stop it.")

@@ -22,7 +22,6 @@ from fights.views.access import owned_fight, viewer_of, visible_fight
 from notes.store import create_note
 from providers.catalogue.choices import resolve_or_none
 from streams.http import command_done
-from streams.models import Run
 from streams.viewers import OWNER
 from vault.typed import keeps_typing, typed_before_unlock
 
@@ -62,11 +61,12 @@ def cost(request: UserRequest, fight_id: UUID) -> HttpResponse:
 @login_required
 def progress(request: UserRequest, fight_id: UUID) -> HttpResponse:
     """When the writing has ended, the sheet takes its place. A note that is being typed stays."""
-    context = _context(request, owned_fight(request, fight_id))
+    fight = owned_fight(request, fight_id)
+    context = memo_context(fight, OWNER)
     is_working = "at_work" in context and context["at_work"].is_live
     if is_working and request.GET.get("panel") == str(context["waits_for_panel"]):
         return HttpResponse(status=204)
-    return render(request, PAGE, context)
+    return render(request, PAGE, _context(request, fight))
 
 
 @require_POST
@@ -155,7 +155,7 @@ def _context(request: UserRequest, fight: Fight) -> dict[str, Any]:
         context["markdown"] = memo_markdown(sheet, _site(request))
     if context["viewer"].is_owner:
         context["note_form"] = NoteForm()
-        latest = fight.memos.exclude(run__status=Run.Status.DRAFT).last()
+        latest = context["latest"]
         context["calls"] = latest and latest.run.replies.order_by("created_at").values_list("pk", flat=True)
     if context.get("can_write"):
         typed = typed_before_unlock(request).get("model")

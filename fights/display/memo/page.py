@@ -10,8 +10,8 @@ from fights.exhibits.attaching import exhibits_of
 from fights.exhibits.finding import Finder
 from fights.ledger.margin import Mark, marked
 from fights.memos import writing
-from fights.memos.driver import unfinished_panel
 from fights.models import Fight, MemoPoint
+from fights.verdicts.driver import unfinished_panels
 from judging.quotes import Quote
 from streams.models import Run
 from streams.reasons import Reason
@@ -29,8 +29,9 @@ def memo_context(fight: Fight, viewer: Viewer) -> dict[str, Any]:
     if not viewer.is_owner:
         return context
     latest = fight.memos.exclude(run__status=Run.Status.DRAFT).select_related("run").last()
+    context["latest"] = latest
     if latest and latest.run.status != Run.Status.FINISHED:
-        panel = unfinished_panel(fight)
+        panel = unfinished_panels(fight).first()
         return context | {"coming": latest, "waits_for_panel": bool(panel), "at_work": panel or latest.run}
     if latest and not (sheet and sheet.memo == latest):
         context["failed"] = latest
