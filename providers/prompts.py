@@ -8,6 +8,8 @@ from common.specs import Checks
 
 MAX_TEMPERATURE = 2
 MAX_REPLY_TOKENS = 200_000
+MAX_SEED = 2_000_000_000  # With room for samples to count on from it, in Gemini's 32 bits.
+MAX_STOPS = 4  # As OpenAI takes.
 EFFORTS = [("low", "Low"), ("medium", "Medium"), ("high", "High")]
 
 
@@ -54,6 +56,9 @@ class Prompt:
     effort: str = ""
     tools: tuple[Tool, ...] = ()
     schema: dict[str, Any] | None = None  # Asks for JSON that fits this JSON Schema.
+    json_mode: bool = False  # The user asks for JSON, and is told if the vendor cannot be held to it.
+    seed: int | None = None
+    stop: tuple[str, ...] = ()
     cache: bool = False  # A later prompt will begin with this one.
     begins_with: str = ""  # The first sentence of the answer. Only a built-in model can be held to it.
     cache_after: str = ""  # Other prompts share its first message up to these words.

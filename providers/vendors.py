@@ -68,6 +68,8 @@ class Vendor:
     keeps_response_format: bool = False  # In the Responses dialect, in place of text.format.
     caches_when_asked: str = ""  # Matches the models that need cache_control in OpenAI's dialect.
     takes_schema: bool = True
+    takes_json_mode: bool = True
+    seed_field: str = "seed"  # In OpenAI's dialect. Empty if it takes none.
     wants_reasoning_back: bool = False  # Beside the tool calls that it led to.
     short_tool_ids: bool = False
 
@@ -143,6 +145,7 @@ _ALL = [
         # Its own smaller models also take "none", which would switch reasoning off.
         efforts=((r"mistral-large", USUAL_EFFORTS), (r"glm|deepseek", ("low", "high")), (r".", ("high",))),
         short_tool_ids=True,
+        seed_field="random_seed",
     ),
     Vendor(
         "groq",
@@ -193,6 +196,7 @@ _ALL = [
         list_needs_key=True,
         genai_prices_id="deepseek",
         litellm_id="deepseek",
+        seed_field="",
         takes_schema=False,
         wants_reasoning_back=True,
     ),
@@ -256,6 +260,7 @@ _ALL = [
         "https://platform.moonshot.ai/console/api-keys",
         genai_prices_id="moonshotai",
         litellm_id="moonshot",
+        seed_field="",
         max_temperature=1,
         no_temperature=r"^kimi-k(2\.[5-9]|[3-9])",
         efforts=((r"^kimi-k[3-9]", ("low", "high")), (r".", ())),
@@ -311,6 +316,7 @@ _ALL = [
         no_temperature=f"{REASONING_GPTS}|{FIXED_CLAUDES}",
         asks_for_reasoning=False,
         keeps_response_format=True,
+        takes_json_mode=False,
     ),
     Vendor(
         "alibaba",
@@ -332,6 +338,7 @@ _ALL = [
         lists_from_table=True,
         genai_prices_id="zai",
         litellm_id="zai",
+        seed_field="",
         max_temperature=1,
         efforts=((r".", ()),),
         takes_schema=False,

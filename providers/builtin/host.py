@@ -64,8 +64,11 @@ def _request(prompt: Prompt) -> dict[str, Any]:
         "top_p": 0.9,
         "top_k": 40,
     }
-    if prompt.schema:
-        return request | {"grammar": json.dumps(prompt.schema), "grammar_type": "json_schema"}
+    if prompt.stop:
+        request["stop_seqs"] = list(prompt.stop)
+    if prompt.schema or prompt.json_mode:
+        schema = prompt.schema or {"type": "object"}
+        return request | {"grammar": json.dumps(schema), "grammar_type": "json_schema"}
     if prompt.begins_with:
         request |= {"grammar": re.escape(prompt.begins_with) + r" [^\n](.|\n)+", "grammar_type": "regex"}
     return request | AGAINST_ECHOES

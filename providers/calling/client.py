@@ -62,7 +62,8 @@ async def _remote(
             ) as response,
         ):
             accepted_at = time.monotonic()
-            async for chunk in response.aiter_raw():
+            chunks = response.aiter_raw()
+            async for chunk in chunks:
                 if response.num_bytes_downloaded > MAX_STREAM_BYTES:
                     raise ProviderError(Failure.CUT_OFF, "it was over the size limit")
                 for event in reader.feed(chunk):
@@ -73,6 +74,7 @@ async def _remote(
             for event in reader.close():
                 worked = worked or _is_work(event)
                 yield event
+            await outbound.let_end(chunks)
     except ProviderError as error:
         long_silent = accepted_at is not None and time.monotonic() - accepted_at > HIDDEN_WORK_SECONDS
         # Without a stream the status comes last, so a server's fault may follow a whole answer's work.

@@ -8,11 +8,11 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 
-import anyio
 import httpx
 from django.conf import settings
 
 from providers.calling.addresses import Address, AddressRefused, check_destination, is_local
+from providers.calling.transport import Transport
 from providers.dialects import failures
 from providers.endpoints import Request
 from providers.errors import Failure, ProviderError
@@ -21,6 +21,12 @@ from providers.vendors import VENDOR_HOSTS
 CONNECT_SECONDS = 10
 MAX_ADDRESSES = 4
 MAX_ERROR_BYTES = 64 * 1024
+LAST_BYTES_SECONDS = 0.1
+REMEMBERED_HOSTS = 1000
+
+Transports = dict[tuple[object, ...], httpx.AsyncBaseTransport]  # By what they were made with.
+_kept: dict[asyncio.AbstractEventLoop, Transports] = {}
+_last_reached: dict[str, Address] = {}
 
 
 @cache
@@ -32,10 +38,15 @@ def tls_context() -> ssl.SSLContext:
     return context
 
 
-def warm_up() -> None:
-    """httpx imports its transport's libraries on first use."""
-    transport()
-    anyio.get_available_backends()
+def keep_connections(loop: asyncio.AbstractEventLoop) -> None:
+    """For a loop that lasts as long as its process. On any other, each call has a connection of its own."""
+    _kept[loop] = {}
+
+
+async def close_connections() -> None:
+    kept = _kept.get(asyncio.get_running_loop(), {})
+    while kept:
+        await kept.popitem()[1].aclose()
 
 
 async def resolve(host: str) -> list[Address]:
@@ -62,10 +73,7 @@ async def _addresses_of(url: httpx.URL) -> list[Address]:
 
 
 def transport(proxy: str | None = None) -> httpx.AsyncBaseTransport:
-    through = None
-    if proxy:
-        through = httpx.Proxy(proxy, ssl_context=tls_context() if proxy.startswith("https:") else None)
-    return httpx.AsyncHTTPTransport(verify=tls_context(), proxy=through)
+    return Transport(tls_context(), proxy)
 
 
 class GuardedTransport(httpx.AsyncBaseTransport):
@@ -76,8 +84,7 @@ class GuardedTransport(httpx.AsyncBaseTransport):
     """
 
     def __init__(self) -> None:
-        self._direct = transport()
-        self._proxied = transport(settings.PROXY) if settings.PROXY else None
+        self._own: Transports = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
@@ -85,32 +92,45 @@ class GuardedTransport(httpx.AsyncBaseTransport):
             addresses = await _addresses_of(url)
         except ProviderError:
             # Often only the proxy can look up outside names. It is not trusted with a stranger's.
-            if self._proxied and url.scheme == "https" and (settings.PERSONAL or url.host in VENDOR_HOSTS):
-                return await self._proxied.handle_async_request(request)
+            if settings.PROXY and url.scheme == "https" and (settings.PERSONAL or url.host in VENDOR_HOSTS):
+                return await self._through(settings.PROXY).handle_async_request(request)
             raise
         for address in addresses:
             check_destination(url, address)
-        if self._proxied and not any(map(is_local, addresses)):
-            return await self._proxied.handle_async_request(request)
-        # The certificate is still checked against the name.
+        if settings.PROXY and not any(map(is_local, addresses)):
+            return await self._through(settings.PROXY).handle_async_request(request)
+        # The certificate is still checked against the name, and no other name gets its connection.
         request.extensions["sni_hostname"] = url.raw_host.decode()
+        # DNS shuffles its answers, and an open connection is to the one that worked.
+        addresses.sort(key=lambda address: address != _last_reached.get(url.host))
         *earlier, last = addresses[:MAX_ADDRESSES]
         for address in earlier:
-            request.url = url.copy_with(host=str(address))
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                return await self._direct.handle_async_request(request)
-        request.url = url.copy_with(host=str(last))
-        return await self._direct.handle_async_request(request)
+                return await self._send_to(address, url, request)
+        return await self._send_to(last, url, request)
+
+    async def _send_to(self, address: Address, url: httpx.URL, request: httpx.Request) -> httpx.Response:
+        request.url = url.copy_with(host=str(address))
+        response = await self._through(None).handle_async_request(request)
+        if len(_last_reached) >= REMEMBERED_HOSTS:
+            _last_reached.clear()
+        _last_reached[url.host] = address
+        return response
+
+    def _through(self, proxy: str | None) -> httpx.AsyncBaseTransport:
+        made, key = _kept.get(asyncio.get_running_loop(), self._own), (transport, tls_context(), proxy)
+        if key not in made:
+            made[key] = transport(proxy)
+        return made[key]
 
     async def aclose(self) -> None:
-        await self._direct.aclose()
-        if self._proxied:
-            await self._proxied.aclose()
+        for each in self._own.values():
+            await each.aclose()
 
 
 @asynccontextmanager
 async def send(request: Request, *, silence_seconds: float) -> AsyncIterator[httpx.Response]:
-    """Open a successful response. Leaving the block closes the connection."""
+    """Open a successful response. Leaving the block before its end closes the connection."""
     client = httpx.AsyncClient(
         transport=GuardedTransport(),
         timeout=httpx.Timeout(silence_seconds, connect=CONNECT_SECONDS),
@@ -138,6 +158,14 @@ async def read_body(response: httpx.Response, limit: int) -> bytes:
         if len(body) >= limit:
             break
     return bytes(body[:limit])
+
+
+async def let_end(chunks: AsyncIterator[bytes]) -> None:
+    """After a stream's last event. Its connection can be used again only once the response has ended too."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(LAST_BYTES_SECONDS):
+            async for _ in chunks:
+                pass
 
 
 @contextmanager

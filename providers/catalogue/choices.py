@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from uuid import UUID
 
 from django.urls import reverse
@@ -19,6 +20,7 @@ from providers.vendors import BUILTIN, POOLED, VENDORS
 
 RECENT_MODELS, RECENT_CALLS = 6, 100
 UNPRICED = "This model's price is unknown, so a budget could not be kept."
+ENTER_IT_HERE = "Enter it here."
 NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
 MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
@@ -87,16 +89,42 @@ def resolve_or_none(user: User, written: str) -> Choice | None:
         return None
 
 
+class Catalogue:
+    """The models that these rows name, as they stand now, read in a few queries however many they are."""
+
+    def __init__(self, rows: Iterable[UsesModel], user_id: UUID) -> None:
+        own = [row for row in rows if row.connection_id and not row.is_pooled]
+        self._user_id = user_id
+        self._connections = Connection.objects.in_bulk({row.connection_id for row in own})
+        self._records = sources.Records(self._connections.values(), {row.model_id for row in own})
+        self._pooled = cache(_pooled)
+
+    def choice_for(self, row: UsesModel) -> Choice:
+        """Provided that the user may call it."""
+        if row.is_pooled:
+            return self._pooled(row.model_id)
+        connection = self._connections.get(row.connection_id)
+        if connection is None or connection.owner_id not in (self._user_id, None) or connection.is_pooled:
+            raise ModelUnavailable("This model's connection has been removed. Pick another model.")
+        if connection.vendor != row.vendor:
+            raise ModelUnavailable(
+                "This model's connection now leads to another vendor. Pick the model again."
+            )
+        return _choice(connection, row.model_id, self._records)
+
+
 def choice_for(row: UsesModel, user_id: UUID) -> Choice:
-    """The model that a row names, as it stands now, provided that this user may call it."""
-    if row.is_pooled:
-        return _pooled(row.model_id)
-    connection = Connection.objects.filter(pk=row.connection_id).first() if row.connection_id else None
-    if connection is None or connection.owner_id not in (user_id, None) or connection.is_pooled:
-        raise ModelUnavailable("This model's connection has been removed. Pick another model.")
-    if connection.vendor != row.vendor:
-        raise ModelUnavailable("This model's connection now leads to another vendor. Pick the model again.")
-    return _choice(connection, row.model_id)
+    return Catalogue([row], user_id).choice_for(row)
+
+
+def available_choices(rows: Iterable[UsesModel], user_id: UUID) -> list[Choice]:
+    """Without those that the user can no longer call."""
+    rows, found = list(rows), []
+    catalogue = Catalogue(rows, user_id)
+    for row in rows:
+        with suppress(ModelUnavailable):
+            found.append(catalogue.choice_for(row))
+    return found
 
 
 def choices(user: User) -> list[Choice]:
@@ -121,11 +149,7 @@ def recent_choices(user: User) -> list[Choice]:
     distinct: dict[tuple[object, str], UsesModel] = {}
     for call in user.charges.latest_named()[:RECENT_CALLS]:
         distinct.setdefault((call.connection_id, call.model_id), call)
-    found = []
-    for row in list(distinct.values())[:RECENT_MODELS]:
-        with suppress(ModelUnavailable):
-            found.append(choice_for(row, user.pk))
-    return found
+    return available_choices(list(distinct.values())[:RECENT_MODELS], user.pk)
 
 
 def suggested_pair(user: User) -> list[str]:
@@ -142,14 +166,15 @@ def _reluctance(choice: Choice) -> tuple[bool, bool, bool]:
     return price is None, choice.vendor == BUILTIN, bool(price and price.output > MODEST_OUTPUT_PRICE)
 
 
-def _choice(connection: Connection, model_id: str) -> Choice:
+def _choice(connection: Connection, model_id: str, records: sources.Records | None = None) -> Choice:
     if connection.vendor == BUILTIN:
         if not offer.is_offered():
             raise ModelUnavailable("This site does not offer built-in models.")
         if model_id not in builtin.MODELS:
             raise ModelUnavailable(f"The built-in models are {', '.join(builtin.MODELS)}.")
         return Choice(connection, offer.facts(builtin.MODELS[model_id]))
-    return Choice(connection, sources.facts_of(connection, sources.spelling(connection, model_id)))
+    records = records or sources.Records([connection], [model_id])
+    return Choice(connection, records.facts(connection, records.spelling(connection, model_id)))
 
 
 def _pooled(model_id: str) -> Choice:
@@ -179,7 +204,7 @@ def correction_url(model: Choice, back: str) -> str:
 def require_price(model: Choice) -> None:
     """For a model that is being picked to run under a budget. Its picker asks for the price."""
     if model.facts.price is None:
-        raise Invalid("unpriced", f"{model}: {UNPRICED} Enter it here.")
+        raise Invalid("unpriced", f"{model}: {UNPRICED} {ENTER_IT_HERE}")
 
 
 class PricesNeeded(Conflict):
@@ -198,11 +223,7 @@ def unpriced_among(models: Iterable[Choice]) -> list[Choice]:
 
 def require_prices(rows: Iterable[UsesModel], user_id: UUID, limit: str = "a budget") -> None:
     """For models that were picked earlier. One that is gone is left to fail by itself, with its own cause."""
-    models = []
-    for row in rows:
-        with suppress(ModelUnavailable):
-            models.append(choice_for(row, user_id))
-    if unpriced := unpriced_among(models):
+    if unpriced := unpriced_among(available_choices(rows, user_id)):
         raise PricesNeeded(unpriced, limit)
 
 

@@ -1,6 +1,7 @@
 """Keeps what calls have shown of a model and of its connection.
 
 Each function takes the connection as it stood for the call, and does nothing if it has changed since.
+A model's id is as the connection spells it.
 """
 
 from typing import Any
@@ -10,14 +11,13 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from providers.allowances import Allowance
-from providers.catalogue.sources import spelling
 from providers.models import Connection
 
 
 @transaction.atomic
 def observe(connection: Connection, model_id: str, **seen: Any) -> None:
     if _unchanged(connection):
-        connection.observations.update_or_create(model_id=spelling(connection, model_id), defaults=seen)
+        connection.observations.update_or_create(model_id=model_id, defaults=seen)
 
 
 def remember_allowance(connection: Connection, model_id: str, allowance: Allowance) -> None:

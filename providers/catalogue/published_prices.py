@@ -4,10 +4,12 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 
 from providers.facts import Price
-from providers.vendors import Vendor
+from providers.models import Connection
+from providers.vendors import VENDORS, Vendor
 
 RATES = ["input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok"]
 
@@ -21,6 +23,13 @@ def price(vendor: Vendor, model_id: str) -> Price | None:
     rates = [vars(prices).get(name) for name in RATES]
     found = _from_tier(rates, 0)
     return found if found.input > 0 and found.output > 0 else None
+
+
+def warm_up() -> None:
+    """Load them now rather than at the first call, unless this is a laptop that has no use for them."""
+    vendors = [slug for slug, vendor in VENDORS.items() if vendor.genai_prices_id]
+    if settings.SERVICE or Connection.objects.filter(vendor__in=vendors).exists():
+        _find("openai", "")
 
 
 @lru_cache(maxsize=4096)

@@ -19,17 +19,19 @@ class Options:
 
 
 def options(user: User, query: str) -> Options:
-    words = query.lower().split()[:MAX_WORDS]
-    recent = [choice for choice in choices.recent_choices(user) if _matches(choice, words)]
+    recent = matching(choices.recent_choices(user), query)
     shown = set(map(str, recent))
-    others = [
-        choice for choice in choices.choices(user) if _matches(choice, words) and str(choice) not in shown
-    ]
-    if words:
+    others = [choice for choice in matching(choices.choices(user), query) if str(choice) not in shown]
+    if query.strip():
         # The shorter of two names that match is the nearer: gpt-4o before gpt-4o-2024-05-13.
         others.sort(key=lambda choice: len(choice.model_id))
     unlisted = None if recent or others else choices.resolve_or_none(user, query)
     return Options(recent, others[:MAX_OPTIONS], max(len(others) - MAX_OPTIONS, 0), unlisted)
+
+
+def matching(models: list[Choice], query: str) -> list[Choice]:
+    words = query.lower().split()[:MAX_WORDS]
+    return [choice for choice in models if _matches(choice, words)]
 
 
 def _matches(choice: Choice, words: list[str]) -> bool:

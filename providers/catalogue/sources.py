@@ -1,23 +1,87 @@
 """Puts together what is known of a model: the user's word, its answers, its provider's list, the tables."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from functools import cache, cached_property, reduce
+from operator import or_
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from providers.catalogue import published_prices, table
 from providers.facts import FREE, ModelFacts, Price, PriceSource
 from providers.models import Connection, Correction, ListedModel, Observation, OfferedModel
 
+Facts = dict[UUID, dict[str, ModelFacts]]  # By connection, and then by model.
+
+
+class Records:
+    """What the database holds of these connections' models: of them all, or of those with these ids."""
+
+    def __init__(self, connections: Iterable[Connection], model_ids: Collection[str] | None = None) -> None:
+        self._rows = Q(connection__in=list(connections))
+        if model_ids is not None:
+            self._rows &= reduce(or_, (Q(model_id__iexact=each) for each in model_ids), Q(pk__in=[]))
+        self._lists_prices = cache(_lists_prices)
+
+    def spelling(self, connection: Connection, typed: str) -> str:
+        """The id as the connection knows it. Some gateways take any letter case, and bill all the same."""
+        for facts in (self._listed, self._corrected):
+            if (known := _nearest(typed, facts[connection.pk])) in facts[connection.pk]:
+                return known
+        return typed
+
+    def model_ids(self, connection: Connection) -> list[str]:
+        """Those that it lists, or that the user has added."""
+        return sorted(
+            self._listed[connection.pk].keys() | self._corrected[connection.pk].keys(), key=str.lower
+        )
+
+    def facts(self, connection: Connection, model_id: str) -> ModelFacts:
+        facts, correction = (
+            self.uncorrected(connection, model_id),
+            self._corrected[connection.pk].get(model_id),
+        )
+        return correction.over(facts) if correction else facts
+
+    def uncorrected(self, connection: Connection, model_id: str) -> ModelFacts:
+        listed, observed = (
+            self._listed[connection.pk].get(model_id),
+            self._observed[connection.pk].get(model_id),
+        )
+        # A server that lists any price is a gateway, and may bill for an id that it does not list.
+        is_free = connection.is_own_server and (listed is not None or not self._lists_prices(connection))
+        facts = _filled(connection, listed or ModelFacts(model_id), is_free=is_free)
+        return observed.over(facts) if observed else facts
+
+    @cached_property
+    def _listed(self) -> Facts:
+        table.catch_up()
+        return _by_model(ListedModel.objects.filter(self._rows))
+
+    @cached_property
+    def _corrected(self) -> Facts:
+        return _by_model(Correction.objects.filter(self._rows))
+
+    @cached_property
+    def _observed(self) -> Facts:
+        return _by_model(Observation.objects.filter(self._rows))
+
+
+def _by_model(rows: Iterable[ListedModel | Correction | Observation]) -> Facts:
+    found: Facts = defaultdict(dict)
+    for row in rows:
+        found[row.connection_id][row.model_id] = row.facts
+    return found
+
+
+def _lists_prices(connection: Connection) -> bool:
+    return connection.listed_models.exclude(input_price=None, price_varies=False).exists()
+
 
 def spelling(connection: Connection, typed: str) -> str:
-    """The id as the connection knows it. Some gateways take any letter case, and bill for it all the same."""
-    for rows in (connection.listed_models, connection.corrections):
-        if known := list(rows.filter(model_id__iexact=typed).values_list("model_id", flat=True)):
-            return _nearest(typed, known)
-    return typed
+    return Records([connection], [typed]).spelling(connection, typed)
 
 
 def _nearest(typed: str, known: Collection[str]) -> str:
@@ -30,26 +94,11 @@ def _nearest(typed: str, known: Collection[str]) -> str:
 
 
 def facts_of(connection: Connection, model_id: str) -> ModelFacts:
-    correction = connection.corrections.filter(model_id=model_id).first()
-    facts = uncorrected(connection, model_id)
-    return correction.facts.over(facts) if correction else facts
+    return Records([connection], [model_id]).facts(connection, model_id)
 
 
 def uncorrected(connection: Connection, model_id: str) -> ModelFacts:
-    observed = connection.observations.filter(model_id=model_id).first()
-    facts = _published(connection, model_id)
-    return observed.facts.over(facts) if observed else facts
-
-
-def _published(connection: Connection, model_id: str) -> ModelFacts:
-    table.catch_up()
-    listed = connection.listed_models.filter(model_id=model_id).first()
-    if listed:
-        return _filled(connection, listed.facts, is_free=connection.is_own_server)
-    priced = connection.listed_models.exclude(input_price=None, price_varies=False)
-    # A server that lists any price is a gateway, and may bill for an id that it does not list.
-    is_free = connection.is_own_server and not priced.exists()
-    return _filled(connection, ModelFacts(model_id), is_free=is_free)
+    return Records([connection], [model_id]).uncorrected(connection, model_id)
 
 
 def respell_corrections(connection: Connection) -> None:
@@ -63,24 +112,10 @@ def respell_corrections(connection: Connection) -> None:
 
 def all_facts(connections: list[Connection]) -> Iterator[tuple[Connection, ModelFacts]]:
     """Every model that these connections list or that the user has added, in a few queries."""
-    table.catch_up()
-    observations = Observation.objects.filter(connection__in=connections)
-    observed = {(each.connection_id, each.model_id): each.facts for each in observations}
-    listed: dict[UUID, dict[str, ModelFacts]] = defaultdict(dict)
-    corrected: dict[UUID, dict[str, ModelFacts]] = defaultdict(dict)
-    for model in ListedModel.objects.filter(connection__in=connections):
-        listed[model.connection_id][model.model_id] = model.facts
-    for correction in Correction.objects.filter(connection__in=connections):
-        corrected[correction.connection_id][correction.model_id] = correction.facts
+    records = Records(connections)
     for connection in connections:
-        own, corrections = listed[connection.pk], corrected[connection.pk]
-        lists_prices = any(facts.price_source for facts in own.values())
-        for model_id in sorted(own.keys() | corrections.keys(), key=str.lower):
-            is_free = connection.is_own_server and (model_id in own or not lists_prices)
-            facts = _filled(connection, own.get(model_id) or ModelFacts(model_id), is_free=is_free)
-            if seen := observed.get((connection.pk, model_id)):
-                facts = seen.over(facts)
-            yield connection, corrections[model_id].over(facts) if model_id in corrections else facts
+        for model_id in records.model_ids(connection):
+            yield connection, records.facts(connection, model_id)
 
 
 def _filled(connection: Connection, listed: ModelFacts, *, is_free: bool) -> ModelFacts:
@@ -116,5 +151,6 @@ def _supposed_site_price(model: OfferedModel) -> Price | None:
 
 def known_facts(model: OfferedModel) -> ModelFacts:
     """What others say of it. That a keyless server is free is a guess, too weak to lift the daily cap."""
-    known = uncorrected(model.connection, spelling(model.connection, model.model_id))
+    records = Records([model.connection], [model.model_id])
+    known = records.uncorrected(model.connection, records.spelling(model.connection, model.model_id))
     return replace(known, price=None) if known.price_source == PriceSource.OWN_SERVER else known

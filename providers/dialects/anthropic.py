@@ -84,6 +84,8 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
     if prompt.schema:
         output_format = {"type": "json_schema", "schema": _enforceable(prompt.schema)}
         body.setdefault("output_config", {})["format"] = output_format
+    if prompt.stop:
+        body["stop_sequences"] = list(prompt.stop)
     return Request(f"{endpoint.base_url}/messages", headers(endpoint), body)
 
 
@@ -108,8 +110,10 @@ def _call_id(call_id: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", call_id)
 
 
-def _enforceable(schema: dict[str, Any]) -> dict[str, Any]:
+def _enforceable(schema: Any) -> Any:
     """Anthropic refuses bounds and open objects. A bound is told to the model in words instead."""
+    if not isinstance(schema, dict):  # `true` and `false` are schemas too.
+        return schema
     kept = {key: value for key, value in schema.items() if key not in UNENFORCEABLE}
     if bounds := [f"{key}: {value}" for key, value in schema.items() if key in UNENFORCEABLE]:
         kept["description"] = f"{schema.get('description', '')} ({', '.join(bounds)})".lstrip()

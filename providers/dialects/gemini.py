@@ -54,6 +54,12 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         body["tools"] = [{"functionDeclarations": declarations}]
     if prompt.schema:
         config |= {"responseMimeType": "application/json", "responseJsonSchema": prompt.schema}
+    elif prompt.json_mode:
+        config["responseMimeType"] = "application/json"
+    if prompt.seed is not None:
+        config["seed"] = prompt.seed
+    if prompt.stop:
+        config["stopSequences"] = list(prompt.stop)
     name = quote(model.id.removeprefix("models/"), safe="")
     return Request(
         f"{endpoint.base_url}/models/{name}:streamGenerateContent?alt=sse", headers(endpoint), body

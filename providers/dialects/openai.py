@@ -68,6 +68,12 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in prompt.tools]
     if prompt.schema:
         body["response_format"] = {"type": "json_schema", "json_schema": named(prompt.schema)}
+    elif prompt.json_mode:
+        body["response_format"] = {"type": "json_object"}
+    if prompt.seed is not None:
+        body[vendor.seed_field] = prompt.seed
+    if prompt.stop:
+        body["stop"] = list(prompt.stop)
     return Request(f"{endpoint.base_url}/chat/completions", headers(endpoint), body)
 
 

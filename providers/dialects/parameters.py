@@ -16,6 +16,7 @@ from providers.vendors import CLAUDE_5, CUSTOM, matches
 THINKING_SHARES = {"low": 0.25, "medium": 0.5, "high": 0.75}
 ANTHROPIC_MIN_THINKING = 1024
 EFFORT_SCALE = ["minimal", "low", "medium", "high"]
+ASK_FOR_JSON = "Answer with nothing but JSON."
 UNKNOWN_FIELD = r"unsupported|not supported|unknown|unrecogni[sz]ed|not permitted"
 
 
@@ -54,6 +55,19 @@ PARAMETERS = {
         r"effort|thinking|\breasoning\b(?! model)",
         "The model rejected the reasoning effort, so it was asked again without.",
     ),
+    "seed": Parameter(
+        {"seed", "random_seed"}, r"seed\b", "The model rejected the seed, so it was asked again without."
+    ),
+    "stop": Parameter(
+        {"stop", "stop_sequences", "stopSequences"},
+        r"\bstop(.?sequences?)?\b",
+        "The model rejected the stop sequences, so it was asked again without.",
+    ),
+    "json_mode": Parameter(
+        {"json_object"},
+        r"(response|text).?format|json.?(mode|object)|mime.?type",
+        "The model rejected JSON mode, so it was asked again without.",
+    ),
     "schema": Parameter(
         {"response_format", "format", "responseJsonSchema"},
         r"(response|text).?format|schema|output_config|structured output|json mode",
@@ -88,6 +102,9 @@ def objected_to(message: str, body: dict[str, Any]) -> str:
     sent = {name for part in [body, *settings, *blocks] for name in part}
     sent |= {dig(turn, "role") for turn in turns}
     sent |= {name for turn in turns for name in turn if name != "summary"}
+    sent |= {dig(body, "response_format.type"), dig(body, "text.format.type")} & {"json_object"}
+    if "responseMimeType" in sent and "responseJsonSchema" not in sent:
+        sent.add("json_object")
     for name, parameter in PARAMETERS.items():
         if sent & parameter.fields and re.search(parameter.objection, message, re.IGNORECASE):
             return name
@@ -131,9 +148,44 @@ def fit(
             prompt = replace(prompt, system=_joined(prompt.system, asked))
         if lacks:
             prompt = replace(prompt, schema=None)
+            if prompt.json_mode:
+                notices.append("This model takes no schema, so the schema went in the system prompt.")
+    if prompt.json_mode and not prompt.schema:
+        prompt = _fit_json_mode(endpoint, prompt, without, notices)
+    prompt = _fit_seed_and_stop(endpoint, prompt, without, notices)
     if "system" in without:
         prompt = replace(prompt, system="", messages=(Message("user", prompt.system), *prompt.messages))
     return replace(prompt, messages=_alternating(prompt.messages)), notices
+
+
+def _fit_json_mode(
+    endpoint: Endpoint, prompt: Prompt, without: Collection[str], notices: list[str]
+) -> Prompt:
+    lacks = "json_mode" in without or endpoint.dialect == "anthropic" or not endpoint.vendor.takes_json_mode
+    texts = [prompt.system, *(message.text for message in prompt.messages)]
+    if lacks:
+        notices.append(f"This model has no JSON mode, so “{ASK_FOR_JSON}” was added to the system prompt.")
+    elif not any("json" in text.lower() for text in texts):  # OpenAI refuses, and others write blanks.
+        notices.append(f"JSON mode needs the word JSON, so “{ASK_FOR_JSON}” was added to the system prompt.")
+    else:
+        return prompt
+    return replace(prompt, system=_joined(prompt.system, ASK_FOR_JSON), json_mode=not lacks)
+
+
+def _fit_seed_and_stop(
+    endpoint: Endpoint, prompt: Prompt, without: Collection[str], notices: list[str]
+) -> Prompt:
+    prompt = replace(
+        prompt, seed=None if "seed" in without else prompt.seed, stop=() if "stop" in without else prompt.stop
+    )
+    takes_seed = endpoint.dialect == "gemini" or (endpoint.dialect == "openai" and endpoint.vendor.seed_field)
+    if prompt.seed is not None and not takes_seed:
+        notices.append("This model takes no seed, so yours was left out.")
+        prompt = replace(prompt, seed=None)
+    if prompt.stop and endpoint.dialect == "responses":
+        notices.append("This model takes no stop sequences, so yours were left out.")
+        prompt = replace(prompt, stop=())
+    return prompt
 
 
 def as_called(dialect: str, model: ModelFacts, prompt: Prompt) -> ModelFacts:

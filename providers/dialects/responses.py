@@ -63,6 +63,8 @@ def chat_request(endpoint: Endpoint, model: ModelFacts, prompt: Prompt, without:
         body["response_format"] = {"type": "json_schema", "json_schema": openai.named(prompt.schema)}
     elif prompt.schema:
         body["text"] = {"format": {"type": "json_schema", **openai.named(prompt.schema)}}
+    elif prompt.json_mode:
+        body["text"] = {"format": {"type": "json_object"}}
     return Request(f"{endpoint.base_url}/responses", headers(endpoint), body)
 
 

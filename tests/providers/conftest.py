@@ -51,6 +51,7 @@ def internet(monkeypatch):
     fake = Internet()
     monkeypatch.setattr(outbound, "resolve", fake.resolve)
     monkeypatch.setattr(outbound, "transport", fake.transport)
+    monkeypatch.setattr(outbound, "_last_reached", {})
     return fake
 
 

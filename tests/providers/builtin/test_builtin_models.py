@@ -10,7 +10,7 @@ from providers.prompts import Message, Prompt
 from providers.vendors import BUILTIN
 from tests.providers.reading import Reading, endpoint
 from tests.support.builtin import TEST_MODEL
-from tests.support.needs import skip_without
+from tests.support.needs import reference_data, skip_without
 from tests.support.provider import refuses
 from tests.support.site import Site
 
@@ -32,6 +32,19 @@ def test_a_duel_on_a_real_model(site):
     assert [turn["status"] for turn in fight["turns"]] == ["done", "done"]
     assert all(turn["text"].strip() and 0 < turn["output_tokens"] <= 12 for turn in fight["turns"])
     assert fight["cost_usd"] == "0"
+
+
+def test_a_real_set_on_a_real_model(site):
+    skip_without(offer.is_downloaded(TEST_MODEL), "a model: run `uv run python -m tests.support.builtin`")
+    file, user = reference_data("files/sets") / "inspect_biology_qa.jsonl", site.sign_up()
+    fields = {"model": FIGHTER["model"], "max_tokens": 16, "system_prompt": "Answer in a few words."}
+    address = user.post("/prompt-sets/new/", fields, files={"file": (file.name, file.read_bytes())})
+
+    user.post(f"{address}start/")
+
+    [entry] = user.wait_for(address, "finished", seconds=500)["entries"]
+    assert (entry["answers"] + entry["cut_off"], entry["failed"]) == (12, 0)
+    assert (entry["accuracy"] is None) == (entry["answers"] == 0)  # By chance, every answer may be cut.
 
 
 def test_even_the_smallest_model_is_held_to_a_schema():

@@ -1,7 +1,6 @@
 """Real TLS and a real CONNECT tunnel, both to servers that the test starts on loopback."""
 
 import asyncio
-import datetime
 import select
 import socket
 import socketserver
@@ -10,33 +9,21 @@ import threading
 from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from providers.calling import outbound
 from providers.catalogue.discovery import list_models
 from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.vendors import VENDORS
+from tests.support.certificates import self_signed
 
 HOST = "models.test"
 
 
 @pytest.fixture
 def certificate(tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string(f"CN={HOST}"), datetime.timedelta(days=1)
-    signed = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName(HOST)]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, path = serialization.Encoding.PEM, tmp_path / "own.pem"
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(private + signed.public_bytes(pem))
     outbound.tls_context.cache_clear()
-    yield str(path)
+    yield self_signed(tmp_path / "own.pem", HOST)
     outbound.tls_context.cache_clear()
 
 
