@@ -1,13 +1,13 @@
 """Starting, idling, stopping and recovering."""
 
 import asyncio
-import shutil
 import signal
 import time
 
 import psutil
-from playwright.async_api import async_playwright
 
+from bench.browser import signed_in_page
+from bench.load import model_ids
 from bench.measuring import open_socket, report
 from bench.scale import draft_fight
 from tests.support.waiting import wait_until
@@ -31,28 +31,28 @@ async def start_and_idle(site, provider):
     seconds = seconds_until(lambda: site.web.poll() is not None)
     report("Ctrl-C mid-fight to exit, s", f"{seconds:.1f}", "at most 3", seconds <= 3)
     seconds = seconds_until(lambda: site.start_web() or True)
-    report("start to first page, s", f"{seconds:.1f}", "at most 5", seconds <= 5)
+    report("start to first page, s", f"{seconds:.1f}", "at most 2", seconds <= 2)
     user.post(f"{fight}stop/")
     chat = user.post("/chats/new/", {"model": "local/Q-1-50"})
+    user.post(f"{chat}send/", {"prompt": "Go."})
+    arena = user.post("/chats/new/", {"model": "local/Q-1-50"})
+    user.post(f"{arena}arena/", {"model": [f"local/{model}-code" for model in model_ids(50, 1000)]})
+    user.post(f"{arena}send/", {"prompt": "Go."})
     size = await most_javascript(
-        user, ["/", "/fights/new/", fight, chat, "/notes/", "/feed/", "/providers/new/"]
+        user, ["/", "/fights/new/", fight, chat, arena, "/notes/", "/feed/", "/providers/new/"]
     )
     report("JavaScript on the heaviest page, KB", f"{size / 1000:.0f}", "at most 120", size <= 120_000)
-    report("memory afterwards, MB", f"{megabytes(site.web):.0f}", "at most 200", megabytes(site.web) <= 200)
+    report("memory afterwards, MB", f"{megabytes(site.web):.0f}", "at most 170", megabytes(site.web) <= 170)
 
 
 async def most_javascript(user, addresses):
     total = """performance.getEntriesByType("resource").filter((entry) => /\\.js(\\?|$)/.test(entry.name))
         .reduce((sum, entry) => sum + entry.decodedBodySize, 0)"""
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = await browser.new_page(base_url=user.url)
-        await page.context.add_cookies(
-            [{"name": n, "value": v, "url": user.url} for n, v in user.http.cookies.items()]
-        )
+    async with signed_in_page(user) as page:
         sizes = []
         for address in addresses:
             await page.goto(address)
+            await asyncio.sleep(1)  # For what it loads only when it needs it.
             sizes.append(await page.evaluate(total))
     return max(sizes)
 

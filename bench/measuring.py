@@ -14,8 +14,11 @@ import psutil
 from websockets.asyncio.client import connect
 
 from bench.provider import STAMP, age_ms, now_ms
-from tests.support.services import free_port, running_services
-from tests.support.site import Site
+from tests.support.certificates import self_signed
+from tests.support.services import running_services
+from tests.support.site import ROOT, Site, clean_environment
+
+QUIET_MS = 1500  # By then the results have been saved and shown.
 
 
 @dataclass
@@ -25,11 +28,12 @@ class Tally:
     asked_at: int = 0
     first_at: int = 0
     last_at: int = 0
+    heard_at: int = 0  # Of anything, such as a change of state.
     size: int = 0
     delays: dict[str, int] = field(default_factory=dict)
 
     def read(self, text, now=None):
-        now = now or now_ms()
+        self.heard_at = now = now or now_ms()
         self.size += len(text.encode())
         for stamp in STAMP.findall(text):
             if stamp not in self.delays:
@@ -48,25 +52,43 @@ def delay_p99(tallies):
 
 @contextmanager
 def stand_in():
-    port = free_port()
-    with subprocess.Popen(
-        [sys.executable, "-m", "bench.provider", str(port)], stdout=subprocess.PIPE
-    ) as process:
-        try:
-            process.stdout.readline()
-            yield SimpleNamespace(url=f"http://127.0.0.1:{port}/v1")
-        finally:
-            process.kill()
+    """At `url`, and at `far_url` over TLS and 40 ms away."""
+    with tempfile.TemporaryDirectory() as folder:
+        certificate = self_signed(Path(folder) / "own.pem", "localhost")
+        command = [sys.executable, "-m", "bench.provider", certificate]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                port, far_port = process.stdout.readline().split()
+                yield SimpleNamespace(
+                    url=f"http://127.0.0.1:{port}/v1",
+                    far_url=f"https://localhost:{far_port}/v1",
+                    certificate=certificate,
+                )
+            finally:
+                process.kill()
 
 
 @contextmanager
-def running_site(set_up):
+def checked_out(commit):
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        subprocess.run(["uv", "sync", "--quiet", "--no-dev"], cwd=folder, env=clean_environment(), check=True)
+        yield Path(folder)
+
+
+@contextmanager
+def running_site(set_up, provider, code=ROOT):
     with (
         tempfile.TemporaryDirectory() as folder,
         running_services() if set_up == "service" else nullcontext() as services,
-        Site(Path(folder), services) as site,
     ):
-        yield site
+        site = Site(Path(folder), services, first_start=code != ROOT, SPARRING_CA_BUNDLE=provider.certificate)
+        if code != ROOT:
+            site.cwd, site.program = code, [code / ".venv" / "bin" / "python", "manage.py"]
+        site.environment["DJANGO_SETTINGS_MODULE"] = "config.settings"
+        with site:
+            yield site
 
 
 def cpu_ms(site):
@@ -118,7 +140,8 @@ async def until_seen(tallies, tokens, seconds=300):
         async with asyncio.timeout(seconds):
             while any(len(tally.delays) < tokens for tally in tallies):  # noqa: ASYNC110
                 await asyncio.sleep(0.1)
-    await asyncio.sleep(1)  # For the results to be saved and shown.
+    while now_ms() - max(tally.heard_at for tally in tallies) < QUIET_MS:  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
 
 
 async def cancel(tasks):

@@ -173,3 +173,4 @@ async def outlines(site, provider):
         outline = query(site, "SELECT sum(length(prompt)) FROM streams_reply")
         sizes.append(outline + query(site, "SELECT sum(length(content)) FROM streams_promptpart"))
     report("prompts of 500 messages, KB", f"{sizes[1] // 1024} ({sizes[0] // 1024} at 250)")
+    report("their page, KB", f"{len(user.get(chat).content) // 1024}")

@@ -2,10 +2,12 @@
 
 import argparse
 import asyncio
+from contextlib import ExitStack
 from functools import partial
 
-from bench import lifecycle, load, memory, scale
-from bench.measuring import running_site, stand_in
+from bench import browser, lifecycle, load, memory, scale, starting, topping_up
+from bench.measuring import checked_out, running_site, stand_in
+from tests.support.site import ROOT
 
 SCENARIOS = {
     "laptop-4": ("laptop", partial(load.measure, streams=4)),
@@ -13,6 +15,9 @@ SCENARIOS = {
     "service-4": ("service", partial(load.measure, streams=4)),
     "service-48": ("service", partial(load.measure, streams=48)),
     "service-200": ("service", partial(load.measure, streams=200)),
+    "tls": ("laptop", starting.over_tls),
+    "set": ("laptop", topping_up.full_engine),
+    "browser": ("laptop", browser.long_code),
     "spectators": ("service", scale.spectators),
     "long-answer": ("service", scale.long_answer),
     "long-fight": ("service", scale.long_fight),
@@ -29,15 +34,21 @@ SCENARIOS = {
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", help=", ".join(SCENARIOS))
-    names = parser.parse_args().scenarios or SCENARIOS
+    parser.add_argument("--against", metavar="COMMIT", help="run each scenario on this commit too")
+    arguments = parser.parse_args()
+    names = arguments.scenarios or SCENARIOS
     if unknown := set(names) - set(SCENARIOS):
         parser.error(f"no such scenario: {', '.join(unknown)}")
-    with stand_in() as provider:
+    with stand_in() as provider, ExitStack() as stack:
+        versions = {"": ROOT}
+        if arguments.against:
+            versions[f"at {arguments.against}"] = stack.enter_context(checked_out(arguments.against))
         for name in names:
             set_up, measure = SCENARIOS[name]
-            print(name, flush=True)
-            with running_site(set_up) as site:
-                asyncio.run(measure(site, provider))
+            for version, code in versions.items():
+                print(name, version, flush=True)
+                with running_site(set_up, provider, code) as site:
+                    asyncio.run(measure(site, provider))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-import psycopg
 from asgiref.sync import async_to_sync
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, InterfaceError, InternalError, OperationalError, connection
@@ -30,8 +29,8 @@ _disk_full_until = 0.0
 
 def is_outage(error: BaseException) -> bool:
     """The database would have refused any write just now, not only this one."""
-    cause = error.__cause__
-    is_unreachable = isinstance(cause, psycopg.OperationalError) and cause.sqlstate is None
+    # psycopg's error has no SQLSTATE when no server answered. SQLite's has no such attribute.
+    is_unreachable = isinstance(error, OperationalError) and getattr(error.__cause__, "sqlstate", "") is None
     return isinstance(error, DATABASE_AWAY) and (is_unreachable or _code(error).startswith(OUT_OF_SERVICE))
 
 

@@ -22,6 +22,11 @@ def next_url(request: HttpRequest, default: str) -> str:
     return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else default
 
 
+def site_address(request: HttpRequest) -> str:
+    """With no slash at its end."""
+    return request.build_absolute_uri("/").removesuffix("/")
+
+
 def whole_number(typed: Any, most: int) -> int | None:
     try:
         return max(0, min(int(typed), most))

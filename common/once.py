@@ -9,7 +9,7 @@ import time
 from datetime import timedelta
 
 from cryptography.fernet import Fernet
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.crypto import salted_hmac
@@ -40,6 +40,7 @@ def claim(key: str) -> bytes | None:
         time.sleep(POLL_SECONDS)
 
 
+@transaction.atomic
 def record(key: str, result: bytes, *, seconds: float, series: str | None = None) -> None:
     """Use the key up for so many seconds, or until another key of the same `series` is used."""
     digest = "" if series is None else _digest(series)
@@ -60,10 +61,12 @@ def forget_expired(*only: Q) -> None:
 
 
 def _take(key: str) -> tuple[UsedKey, bool]:
-    forget_expired(Q(pk=_digest(key)))
-    return UsedKey.objects.get_or_create(
-        pk=_digest(key), defaults={"expires_at": Now() + timedelta(seconds=CLAIM_SECONDS)}
-    )
+    fresh = {"expires_at": Now() + timedelta(seconds=CLAIM_SECONDS)}
+    row, is_first = UsedKey.objects.get_or_create(pk=_digest(key), defaults=fresh)
+    if is_first:
+        return row, True
+    forget_expired(Q(pk=row.pk))
+    return UsedKey.objects.get_or_create(pk=row.pk, defaults=fresh)
 
 
 def _digest(text: str) -> str:

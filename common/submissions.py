@@ -45,7 +45,7 @@ def earlier_answer(request: HttpRequest, files: Files | None = None) -> HttpResp
     """The answer to the submission that this one repeats. A view that reads its own body passes its files."""
     if request.method != "POST" or not request.POST.get(FIELD):
         return None
-    key = _key(request, _uploads(request) if files is None else files)
+    key = fingerprint(request, files)
     try:
         result = once.claim(key)
     except DatabaseError as error:
@@ -61,7 +61,7 @@ def earlier_answer(request: HttpRequest, files: Files | None = None) -> HttpResp
 
 
 def mark_as_done(request: HttpRequest) -> None:
-    """For a submission that leads to a detour, although it has made something."""
+    """For a submission that has made something, although it leads to a detour or to a whole page."""
     request.META["is_done"] = True
 
 
@@ -82,9 +82,11 @@ def settle(request: HttpRequest, response: HttpResponseBase) -> None:
 
 
 def _has_acted(request: HttpRequest, response: HttpResponse) -> bool:
+    if "is_done" in request.META:
+        return True
     if location := response.get("Location") or response.get("HX-Redirect"):
         # With `next`, it is a detour: to sign in, or to unlock the vault.
-        return "next" not in parse_qs(urlsplit(location).query) or "is_done" in request.META
+        return "next" not in parse_qs(urlsplit(location).query)
     # A whole page after a POST is a form that is not finished, or one of the admin's with its errors.
     return response.status_code == 204 or (response.status_code == 200 and "HX-Request" in request.headers)
 
@@ -93,12 +95,13 @@ def _browser(request: HttpRequest) -> str:
     return request.COOKIES.get(settings.CSRF_COOKIE_NAME, "")
 
 
-def _key(request: HttpRequest, files: Files) -> str:
+def fingerprint(request: HttpRequest, files: Files | None = None) -> str:
+    """Of its address and all that it holds."""
     fields = sorted(request.POST.lists())
     key = hashlib.sha256(
         json.dumps([request.get_full_path(), "HX-Request" in request.headers, fields]).encode()
     )
-    for name, chunks in files:
+    for name, chunks in _uploads(request) if files is None else files:
         content = hashlib.sha256()
         for chunk in chunks:
             content.update(chunk)

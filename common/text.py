@@ -1,8 +1,6 @@
 import unicodedata
 from dataclasses import dataclass
 
-import chardet
-
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 EAST_ASIAN = ["cp932", "euc_jp", "gb18030", "big5", "cp949"]
 # Only what people's programs write. With more to choose from, short texts are misread.
@@ -37,6 +35,8 @@ def decode_name(name: bytes, encodings: list[str]) -> str:
 
 
 def _encoding_of(content: bytes, encodings: list[str]) -> str | None:
+    import chardet  # Only here, so that an idle site does not load it.
+
     return chardet.detect(content, max_bytes=len(content) + 1, include_encodings=encodings)["encoding"]
 
 

@@ -4,13 +4,20 @@ import gc
 import os
 import sys
 import threading
+import time
+from contextlib import suppress
 from typing import NoReturn
 
 from django.conf import settings
+from django.db import connection
 
 from common import jobs
+from common.database import DATABASE_AWAY
 from config.celery import app
+from providers.catalogue import published_prices
 from streams.engine import pulse, sweeper, worker
+
+PRICES_DELAY_SECONDS = 1  # The first page comes first.
 
 
 def start_worker() -> threading.Thread:
@@ -35,6 +42,14 @@ def settle_in() -> None:
     """Call once everything is imported. Keeps pauses of the event loops, and so of streams, short."""
     gc.freeze()  # Or every full collection would walk all of Django.
     sys.setswitchinterval(0.001)  # How long a busy thread may keep a loop waiting at each of its reads.
+    threading.Thread(target=_load_prices, name="prices", daemon=True).start()
+
+
+def _load_prices() -> None:
+    time.sleep(PRICES_DELAY_SECONDS)
+    with suppress(*DATABASE_AWAY):
+        published_prices.warm_up()
+    connection.close()
 
 
 def forbid_core_dumps() -> None:

@@ -14,12 +14,12 @@ MAX_SOCKET_MESSAGE_BYTES = 32 * 1024 * 1024
 MAX_INCOMING_FRAME_BYTES = 4096
 
 
-def run(host: str, port: int, on_ready: Callable[[], None]) -> bool:
-    """Serve until a signal comes. False if it could not start."""
+def run(host: str, port: int, on_ready: Callable[[int], None]) -> bool:
+    """Serve until a signal comes. False if it could not start. `on_ready` is told the port, in case of 0."""
 
     def ready() -> None:
         _limit_bodies(server.http_factory)
-        on_ready()
+        on_ready(next((bound for _, bound in server.listening_addresses), port))
 
     interface = host.replace(":", r"\:")
     server = PacedServer(

@@ -1,6 +1,6 @@
 """What a user can ask of a run. Each is safe to ask twice, and raises Conflict where the state forbids it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
@@ -16,18 +16,30 @@ from streams import drivers, quotas
 from streams.engine import alongside, endings, unsaved_stops
 from streams.live import messaging
 from streams.models import Reply, Room, Run
+from streams.money import attribution
 from streams.reasons import Reason
 from vault import unlock_lease
 
 
 def queue_reply(run: Run, model: NamesModel, purpose: Reply.Purpose, *, concealed: bool = False) -> Reply:
-    reply = Reply(run=run, purpose=purpose, concealed=concealed)
-    reply.use_model(model)
+    return queue_replies(run, [model], purpose, concealed=concealed)[0]
+
+
+def queue_replies(
+    run: Run, models: Sequence[NamesModel], purpose: Reply.Purpose, *, concealed: bool = False
+) -> list[Reply]:
     # A driver may have read its models before their connection was removed. Admission then says so.
-    if reply.connection_id and not Connection.objects.filter(pk=reply.connection_id).exists():
-        reply.connection = None
-    reply.save()
-    return reply
+    existing = set(_connections_of(models).values_list("pk", flat=True))
+    replies = [Reply(run=run, purpose=purpose, concealed=concealed) for _ in models]
+    for reply, model in zip(replies, models, strict=True):
+        reply.use_model(model)
+        if reply.connection_id not in existing:
+            reply.connection = None
+    return Reply.objects.bulk_create(replies)
+
+
+def _connections_of(models: Iterable[NamesModel]) -> QuerySet[Connection]:
+    return Connection.objects.filter(pk__in=[model.connection_id for model in models if model.connection_id])
 
 
 def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
@@ -35,10 +47,7 @@ def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
 
     This renews the idle hour. No run lasts longer, so a keyed call that comes late still finds it open.
     """
-    connections = Connection.objects.filter(
-        pk__in=[model.connection_id for model in models if model.connection_id]
-    )
-    if any(connection.needs_vault for connection in connections):
+    if any(connection.needs_vault for connection in _connections_of(models)):
         unlock_lease.use(unlock_lease.vault_of(room.owner_id))
 
 
@@ -64,6 +73,23 @@ def start(run: Run) -> None:
             _queue(run)
         elif not run.is_live:
             raise Conflict("already_started", f"This has already started, and is {run.status}.")
+
+
+@transaction.atomic
+def start_new(run: Run) -> None:
+    """Saves it as it starts."""
+    attribution.mark(run)
+    _requeue(run)
+    quotas.admit(run)
+    messaging.announce(run.room_id)
+
+
+def follow_on(run: Run, kind: str, budget_nanos: int) -> Run:
+    """Queue the next run of a chain, which was admitted with its first. The caller holds this one's lock."""
+    successor = Run(room_id=run.room_id, owner_id=run.owner_id, kind=kind, budget_nanos=budget_nanos)
+    successor.token_id = run.token_id
+    _requeue(successor)
+    return successor
 
 
 def pause(run: Run) -> None:
@@ -111,9 +137,11 @@ def stop_all(room: Room) -> None:
             stop(run)
 
 
-def stop_reply(reply: Reply) -> None:
-    with _even_if_unsaved([(reply.run, reply.pk)]), locked(reply.run):
-        endings.stop_replies(Reply.objects.filter(pk=reply.pk))
+def stop_reply(reply: Reply, *others: Reply) -> None:
+    """The others are of the same run."""
+    ids = [each.pk for each in (reply, *others)]
+    with _even_if_unsaved([(reply.run, pk) for pk in ids]), locked(reply.run):
+        endings.stop_replies(Reply.objects.filter(pk__in=ids))
 
 
 @transaction.atomic
@@ -147,6 +175,7 @@ def _even_if_unsaved(stops: list[tuple[Run, UUID]]) -> Iterator[None]:
 
 def _queue(run: Run) -> None:
     quotas.admit(run)
+    attribution.mark(run)
     _requeue(run)
 
 

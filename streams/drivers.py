@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 
 from providers.facts import ModelFacts
 from providers.prompts import Prompt
+from streams.backlog import Backlog
 from streams.models import Reply, Run
 from streams.reasons import Reason
 
@@ -43,11 +44,13 @@ class Driver:
     pausable: ClassVar[bool] = False
     needs_price: ClassVar[bool] = False
     shows_text: ClassVar[bool] = True  # False keeps what its replies write out of the frames.
+    tops_up: ClassVar[bool] = False  # Whether it is asked for more while its calls are in flight.
 
     def __init__(self, run: Run) -> None:
         self.run = run
         # What `advance` last queued in this claim. A failure before it has been seen by the owner.
         self.asked: list[Reply] = []
+        self.is_holding_back = False  # Whether `due` last left some out.
 
     def afresh(self) -> Self:
         """Knows nothing that may have been rolled back."""
@@ -59,6 +62,21 @@ class Driver:
         """Queue more replies, or say why not. Called under the run's lock when no reply is live."""
         return DONE
 
+    def top_up(self, backlog: Backlog) -> None:
+        """Queue a reply for each model that `backlog.take` gives, until it gives none.
+
+        Called under the run's lock at the start, and whenever calls have ended. If no reply is live after it,
+        `advance` gives the outcome, or None to be topped up again.
+        """
+
+    def due(self, queued: list[Reply]) -> list[Reply]:
+        """Those that may ask for a slot now: one at least, if none is in flight. Called under the lock."""
+        return queued
+
+    def is_followed(self, reply: Reply) -> bool:
+        """Whether its text goes out in frames. Asked on the event loop, after `prompt`."""
+        return self.shows_text
+
     def facts(self, reply: Reply, known: ModelFacts) -> ModelFacts:
         """What the reply's model is taken to be able to do."""
         return known
@@ -66,6 +84,9 @@ class Driver:
     def stops_early(self, reply: Reply) -> bool:
         """Whether its call is stopped at the first token. Asked on the event loop, after `prompt`."""
         return False
+
+    def read_ahead(self, replies: list[Reply]) -> None:
+        """Their prompts are asked for next, so what those need can be read for all of them at once."""
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
         """Called outside any transaction, just before the call. It may add to `reply.notices`."""

@@ -31,6 +31,17 @@ def exact_dollars(nanos: int | None) -> str | None:
     return None if nanos is None else f"{to_usd(nanos):f}"
 
 
+def round_up(amount: int) -> int:
+    """For the top of a chart: to a figure whose half is round too."""
+    unit = 10 ** (len(str(amount)) - 1)
+    return next(unit * times for times in (1, 2, 4, 6, 8, 10) if unit * times >= amount)
+
+
+def share(rate: float) -> str:
+    """Rounded down, so that only all is 100%."""
+    return f"{int(round(100 * rate, 6))}%"
+
+
 def seconds(ms: float) -> str:
     return f"{ms / 1000:,.1f} s"
 

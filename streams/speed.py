@@ -1,16 +1,30 @@
 """How fast and how reliable some requests were. Every page that sums up calls takes its figures from here.
 
-Times are means, since a median would hide a provider that keeps one call in three waiting.
+A time that stands alone is a mean, since a median would hide a provider that keeps one call in three waiting.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean, harmonic_mean
+from statistics import fmean, harmonic_mean, median
+from typing import NamedTuple
 
 from providers.errors import Failure
 from streams.models import Request
 
 UNRELIABLE = 0.1  # The share of calls that end with no answer.
+
+
+class Timed(NamedTuple):
+    """As much of a request as `Speed` reads, for when there are too many to keep whole."""
+
+    outcome: str
+    error_kind: str
+    is_last: bool
+    first_token_ms: int | None
+    duration_ms: int
+    tokens_per_second: float | None
+    output_tokens: int
 
 
 @dataclass(frozen=True)
@@ -26,7 +40,7 @@ class Speed:
     output_tokens: float | None = None  # In an answer.
 
     @classmethod
-    def of(cls, requests: Iterable[Request]) -> "Speed":
+    def of(cls, requests: Iterable[Request | Timed]) -> "Speed":
         every = list(requests)
         answered = [each for each in every if each.outcome == Request.Outcome.ANSWERED]
         failed = [each for each in every if each.outcome == Request.Outcome.FAILED]
@@ -49,3 +63,14 @@ class Speed:
     @property
     def is_unreliable(self) -> bool:
         return self.lost > UNRELIABLE * (self.answers + self.lost)
+
+
+@dataclass(frozen=True)
+class Percentiles:
+    median: int
+    p95: int  # By nearest rank, so that it is a time that some call took.
+
+    @classmethod
+    def of(cls, times: Iterable[int | None]) -> "Percentiles | None":
+        known = sorted(each for each in times if each is not None)
+        return cls(round(median(known)), known[math.ceil(95 * len(known) / 100) - 1]) if known else None

@@ -17,18 +17,10 @@ from streams.markdown import rendering
 from streams.models import Reply
 from streams.reasons import NO_VISION, Fault
 
+OUTAGES = (Failure.RATE_LIMITED, Failure.OVERLOADED, Failure.UNREACHABLE, Failure.TIMED_OUT, Failure.CUT_OFF)
 # Failures that any model can meet on any connection, in words that hold nothing of what its provider said.
 COMMON_FAILURES: dict[str, str] = {
-    kind: PLAIN_WORDS[kind]
-    for kind in (
-        Failure.RATE_LIMITED,
-        Failure.OVERLOADED,
-        Failure.UNREACHABLE,
-        Failure.TIMED_OUT,
-        Failure.CUT_OFF,
-        Failure.TOO_LONG,
-        Failure.BAD_REQUEST,
-    )
+    kind: PLAIN_WORDS[kind] for kind in (*OUTAGES, Failure.TOO_LONG, Failure.BAD_REQUEST)
 }
 BLIND_REASONS = COMMON_FAILURES | {Fault.EMPTY: "The model returned no text."}
 CONTESTANTS = {Reply.Purpose.SPEECH, Reply.Purpose.COLUMN, Reply.Purpose.SET_ANSWER}
@@ -141,6 +133,11 @@ class SeenReply:
         if self.shows_details or reply.met_a_cap or reply.error == NO_VISION:
             return reply.error
         return BLIND_REASONS.get(reply.error_kind, "")
+
+    @property
+    def was_let_down(self) -> bool:
+        """By its provider, where another might have answered."""
+        return self.shows_details and self._reply.error_kind in OUTAGES
 
     @property
     def finish_note(self) -> str:

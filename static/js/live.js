@@ -14,6 +14,8 @@
 
   const isLive = (node) => node?.hasAttribute?.("data-live");
 
+  let longCode; // Loaded with the first code.
+
   const morphing = {
     restoreFocus: false,
     callbacks: {
@@ -26,6 +28,7 @@
           old.deleteData(fresh.length, old.length);
           return false;
         }
+        if (longCode?.isColouredAlready(old, fresh)) return false;
         return !(isLive(old) && isLive(fresh)); // The frames are ahead of the database.
       },
       // An open panel, a tick for a command, a hold (presses.js) and the focus's place (focus.js) are the page's own.
@@ -83,13 +86,17 @@
       end.lastChild.append("");
     }
     end.lastChild.firstChild.appendData(text);
+    if (end.matches("pre > code")) longCode?.gatherTyped(end);
   }
 
   htmx.defineExtension("live", {
     isInlineSwap: (style) => ["morph", "upsert", "add"].includes(style),
     // The state can overtake the frames, which must then leave the finished reply alone.
-    transformResponse: (html) =>
-      html.replace(TO_A_REPLY, (swap, tag, id) => (isLive(document.getElementById(id)) ? swap : `<${tag} hx-swap-oob="none:body"`)),
+    transformResponse(html) {
+      html = html.replace(TO_A_REPLY, (swap, tag, id) => (isLive(document.getElementById(id)) ? swap : `<${tag} hx-swap-oob="none:body"`));
+      if (!longCode && html.includes("<pre")) import("./long-code.js").then((module) => (longCode = module));
+      return longCode?.withPlainCode(html) ?? html;
+    },
     handleSwap(style, target, fragment) {
       if (!Object.hasOwn(swaps, style)) return false;
       swaps[style](target, fragment);

@@ -2,10 +2,11 @@
 
 from copy import copy
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from providers.calling.tokens import likely_prompt_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.choices import Catalogue, Choice, ModelUnavailable
 from providers.prompts import Prompt
 from streams.drivers import VAULT_LOCKED, Driver, Outcome, Unsendable
 from streams.engine import endings
@@ -14,12 +15,13 @@ from streams.engine.leases import RunLease
 from streams.engine.prompt_store import PromptStore
 from streams.engine.slots import Slots
 from streams.models import Reply, Run
-from streams.money import charges
+from streams.money.holds import Holds, NoFunds, worst_case
 from streams.money.meter import Cost
 from streams.reasons import Fault, Wait
 from vault import unlock_lease
 
 CONNECTION_GONE = "This model's connection was removed or pointed elsewhere while it waited. Pick it again."
+SET_ON_ADMISSION = ["status", "waiting_for", "prompt", "notices", "input_tokens", "connection_id"]
 
 
 @dataclass(frozen=True)
@@ -50,23 +52,17 @@ class Admission:
     def admit(self, replies: list[Reply]) -> list[Call | Deferred | None]:
         """What becomes of each reply. None means that it has ended without a call."""
         replies = [_own_copy(reply) for reply in replies]
-        if (version := self.driver.sources_version()) != self.sources_version:
+        version = self.driver.sources_version() if self.prepared else None  # Most replies never wait.
+        if version != self.sources_version:
             self.prepared, self.sources_version = {}, version
-        refusals = {}
-        for reply in replies:
-            try:
-                if reply not in self.prepared:
-                    self.prepared[reply] = self._prepare(reply)
-            except (ModelUnavailable, Unsendable) as refusal:
-                refusals[reply] = str(refusal)
+        refusals = self._prepare_all([reply for reply in replies if reply not in self.prepared])
         keyed = any(each.choice.connection.needs_vault for each in self.prepared.values())
         is_locked = keyed and not unlock_lease.is_unlocked(self.lease.run.owner_id)
         with self.lease.locked() as run:
+            self.prompts.save()
             for reply, reason in refusals.items():
                 _fail(reply, reason)
-            reserved = self._already_reserved(run)
             results = self._reserve_all(run, replies, is_locked)
-        results = [reserved.get(reply) or result for reply, result in zip(replies, results, strict=True)]
         self.prepared = {
             reply: self.prepared[reply]
             for reply, result in zip(replies, results, strict=True)
@@ -74,38 +70,48 @@ class Admission:
         }
         return results
 
-    def _prepare(self, reply: Reply) -> Prepared:
-        choice = choice_for(reply, self.lease.run.owner_id)
+    def _prepare_all(self, replies: list[Reply]) -> dict[Reply, str]:
+        """Returns why some cannot be sent."""
+        self.driver.read_ahead(replies)
+        catalogue, refusals = Catalogue(replies, self.lease.run.owner_id), {}
+        for reply in replies:
+            try:
+                self.prepared[reply] = self._prepare(reply, catalogue.choice_for(reply))
+            except (ModelUnavailable, Unsendable) as refusal:
+                refusals[reply] = str(refusal)
+        return refusals
+
+    def _prepare(self, reply: Reply, choice: Choice) -> Prepared:
         if choice.facts.price is None and self.driver.needs_price:
             raise Unsendable(
                 "This model's price is unknown, so no budget can be kept. Enter it under Providers."
             )
         choice = Choice(choice.connection, self.driver.facts(reply, choice.facts))
         prompt = self.driver.prompt(reply, choice.facts)
-        worst_case = charges.worst_case(choice.facts, prompt)
-        return Prepared(choice, prompt, self.prompts.save(prompt), reply.notices, worst_case)
-
-    def _already_reserved(self, run: Run) -> dict[Reply, Call]:
-        """By an attempt whose commit went through, though its answer was lost."""
-        streaming = run.replies.filter(
-            pk__in=[reply.pk for reply in self.prepared], status=Reply.Status.STREAMING
-        )
-        return {
-            reply: Call(reply, self.prepared[reply].choice, self.prepared[reply].prompt, reply.charge)
-            for reply in streaming
-        }
+        outline = self.prompts.outline(prompt)
+        return Prepared(choice, prompt, outline, reply.notices, worst_case(choice.facts, prompt))
 
     def _reserve_all(self, run: Run, replies: list[Reply], is_locked: bool) -> list[Call | Deferred | None]:
         # A command may have stopped a reply since it was read.
-        queued = set(run.replies.filter(status=Reply.Status.QUEUED).values_list("pk", flat=True))
-        wanted = [reply for reply in replies if reply.pk in queued]
-        if run.wanted != Run.Wanted.RUN or self.lease.seconds_left <= 0:
-            return [Deferred(None) if reply in wanted else None for reply in replies]
-        slots = Slots({self.prepared[reply].choice.connection_id for reply in wanted})
-        charges.lock_for(wanted)
-        return [self._reserve(run, reply, slots, is_locked) if reply in wanted else None for reply in replies]
+        statuses = dict(run.replies.filter(status__in=Reply.LIVE).values_list("pk", "status"))
+        wanted = [reply for reply in replies if statuses.get(reply.pk) == Reply.Status.QUEUED]
+        results: dict[Reply, Call | Deferred | None] = dict.fromkeys(wanted, Deferred(None))
+        if run.wanted == Run.Wanted.RUN and self.lease.seconds_left > 0:
+            slots = Slots({self.prepared[reply].choice.connection_id for reply in wanted})
+            holds = Holds(run, wanted)
+            results = {reply: self._reserve(reply, slots, holds, is_locked) for reply in wanted}
+            holds.save()
+            _save_as_streaming([result.reply for result in results.values() if isinstance(result, Call)])
+        for reply in replies:
+            if statuses.get(reply.pk) == Reply.Status.STREAMING and reply in self.prepared:
+                results[reply] = self._already_reserved(run.replies.get(pk=reply.pk))
+        return [results.get(reply) for reply in replies]
 
-    def _reserve(self, run: Run, reply: Reply, slots: Slots, is_locked: bool) -> Call | Deferred | None:
+    def _already_reserved(self, reply: Reply) -> Call:
+        """By an attempt whose commit went through, though its answer was lost."""
+        return Call(reply, self.prepared[reply].choice, self.prepared[reply].prompt, reply.charge)
+
+    def _reserve(self, reply: Reply, slots: Slots, holds: Holds, is_locked: bool) -> Call | Deferred | None:
         prepared = self.prepared[reply]
         # From the choice, because a pooled model may have moved since the reply was queued.
         reply.connection = connection = slots.connections.get(prepared.choice.connection_id)
@@ -118,15 +124,24 @@ class Admission:
         if not slots.is_free_for(reply):
             return _defer(reply, Wait.SLOT)
         try:
-            charge = charges.hold(run, reply, prepared.worst_case)
-        except charges.NoFunds as refusal:
+            charge = holds.add(reply, prepared.worst_case)
+        except NoFunds as refusal:
             return _defer(reply, Wait.OTHER_CALLS, refusal.outcome)
         reply.status, reply.waiting_for = Reply.Status.STREAMING, ""
         reply.prompt, reply.notices = prepared.saved_prompt, prepared.notices
         reply.input_tokens = likely_prompt_tokens(prepared.prompt)
-        reply.save(update_fields=["status", "waiting_for", "prompt", "notices", "input_tokens", "connection"])
         slots.take(reply)
         return Call(reply, Choice(connection, prepared.choice.facts), prepared.prompt, charge)
+
+
+def _save_as_streaming(replies: list[Reply]) -> None:
+    """Columns and samples are mostly asked alike, and one statement then does for them all."""
+
+    def fields(reply: Reply) -> dict[str, Any]:
+        return {name: getattr(reply, name) for name in SET_ON_ADMISSION}
+
+    for values, alike in groupby(replies, fields):
+        Reply.objects.filter(pk__in=[reply.pk for reply in alike]).update(**values)
 
 
 def _own_copy(reply: Reply) -> Reply:

@@ -111,6 +111,7 @@ class Call:
         row = Request(user_id=self.charge.user_id, reply_id=self.reply.pk, sent_at=self.sent_at)
         row.outcome, row.error_kind = outcome, error_kind
         row.first_token_ms, row.duration_ms, row.tokens_per_second = astuple(self.meter.timing(ended_at))
+        row.was_delayed = any(each.outcome == Request.Outcome.FAILED for each in self.refused)
         row.use_model(self.reply)
         return row
 
@@ -188,7 +189,11 @@ class Call:
 
     async def _attempt(self, without: set[str]) -> Ending:
         # The key is fetched for each attempt, so that a lock takes effect and nothing keeps a copy.
-        endpoint = await in_database(open_endpoint, self.choice.connection, self.charge.user_id)
+        connection, user_id = self.choice.connection, self.charge.user_id
+        if connection.uses_key or connection.uses_headers:
+            endpoint = await in_database(open_endpoint, connection, user_id)
+        else:
+            endpoint = open_endpoint(connection, user_id)
         self.meter.start()
         self.sent_at = timezone.now()
         try:

@@ -27,15 +27,15 @@ class PromptStore:
     def __init__(self, room_id: UUID) -> None:
         self.room_id = room_id
         self._stored: set[str] = set()
+        self._unsaved: dict[str, bytes] = {}
 
-    def save(self, prompt: Prompt) -> dict[str, Any]:
-        """Store the texts, and return the outline that `Reply.prompt` holds. Images are only named."""
-        new: dict[str, bytes] = {}
+    def outline(self, prompt: Prompt) -> dict[str, Any]:
+        """What `Reply.prompt` holds, once `save` has stored the texts. Images are only named."""
 
         def part(content: bytes) -> str:
             digest = digest_of(content)
             if digest not in self._stored:
-                new[digest] = content
+                self._unsaved[digest] = content
             return digest
 
         def outline(message: Message) -> dict[str, Any]:
@@ -52,18 +52,24 @@ class PromptStore:
         entries: list[Any] = [outline(message) for message in prompt.messages]
         while len(entries) > USUAL_STRETCH:
             entries = [part(json.dumps(stretch).encode()) for stretch in _stretches(entries)]
-        saved = vars(prompt) | {
+        return vars(prompt) | {
             "system": part(prompt.system.encode()),
             "messages": entries,
             "tools": [asdict(tool) for tool in prompt.tools],
         }
+
+    def save(self) -> None:
+        parts, self._unsaved = self._unsaved, {}
+        if len(parts) > USUAL_STRETCH and not self._stored:  # A history, which earlier runs stored most of.
+            known = PromptPart.objects.filter(room=self.room_id).values_list("digest", flat=True)
+            self._stored.update(digest for digest in known.iterator() if digest in parts)
         rows = [
             PromptPart(room_id=self.room_id, digest=digest, content=content)
-            for digest, content in new.items()
+            for digest, content in parts.items()
+            if digest not in self._stored
         ]
         PromptPart.objects.bulk_create(rows, ignore_conflicts=True)
-        self._stored.update(new)
-        return saved
+        self._stored.update(parts)
 
 
 def load_prompt(reply: Reply) -> Prompt | None:
@@ -89,6 +95,7 @@ def load_prompt(reply: Reply) -> Prompt | None:
         "system": parts[saved["system"]].decode(),
         "messages": tuple(map(whole, entries)),
         "tools": tuple(Tool(**tool) for tool in saved["tools"]),
+        "stop": tuple(saved.get("stop", ())),
     }
     return Prompt(**saved | restored)
 

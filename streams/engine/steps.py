@@ -1,12 +1,13 @@
 """The engine's questions to the database."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.utils import timezone
 
 from streams import drivers
+from streams.backlog import Backlog, ModelKey, key_of
 from streams.drivers import Driver, Outcome
 from streams.engine import alongside, endings
 from streams.engine.leases import LeaseLost, RunLease
@@ -46,35 +47,53 @@ def save_stops(lease: RunLease, stopped_ids: Collection[UUID]) -> None:
 
 
 def next_replies(
-    lease: RunLease, driver: Driver, in_flight: Collection[UUID], halt: Outcome | None
+    lease: RunLease,
+    driver: Driver,
+    in_flight: Mapping[UUID, ModelKey],
+    allowed: Mapping[ModelKey, int],
+    halt: Outcome | None,
 ) -> list[Reply] | None:
     """The queued replies that may start now, or None once the run has paused or finished."""
     with lease.locked() as run:
-        endings.recover(run, in_flight)
-        queued = run.replies.filter(status=Reply.Status.QUEUED).order_by("created_at")
+        queued = _queued(run, in_flight)
+        outcome = _forced_outcome(lease) or halt
+        may_start = run.wanted == Run.Wanted.RUN and outcome is None
+        if driver.tops_up and may_start:
+            driver.top_up(Backlog([*in_flight.values(), *map(key_of, queued)], allowed))
+            queued = _queued(run, in_flight)
         if in_flight:
-            return list(queued) if run.wanted == Run.Wanted.RUN and halt is None else []
-        has_queued = queued.exists()
-        if outcome := _outcome(lease, driver, halt, has_queued=has_queued):
-            endings.halt(run, outcome)
+            return driver.due(queued) if may_start else []
+        # Even when a pause is wanted, so that a run with nothing left finishes. But not unless topped up.
+        if not (queued or outcome) and (may_start or not driver.tops_up):
+            outcome = driver.advance()
+        if outcome or run.wanted == Run.Wanted.PAUSE:
+            endings.halt(run, outcome or drivers.PAUSED)
             return None
-        if not has_queued:
+        if not queued:
             alongside.follow(run)
-        assert queued, "A driver that gives no outcome must queue a reply"
-        return list(queued)
+            queued = _queued(run, in_flight)
+        assert queued or driver.tops_up, "A driver that gives no outcome must queue a reply"
+        return driver.due(queued)
 
 
-def _outcome(lease: RunLease, driver: Driver, halt: Outcome | None, *, has_queued: bool) -> Outcome | None:
-    run = lease.run
-    if run.wanted == Run.Wanted.STOP:
+def _queued(run: Run, in_flight: Collection[UUID]) -> list[Reply]:
+    """Any other reply that is live, and not in flight here, was left by a lost worker."""
+    live = run.replies.filter(status__in=Reply.LIVE).order_by("created_at")
+    replies = list(live.exclude(pk__in=list(in_flight)))
+    queued = [reply for reply in replies if reply.status == Reply.Status.QUEUED]
+    if len(queued) < len(replies):
+        endings.recover(run, list(in_flight))
+    return queued
+
+
+def _forced_outcome(lease: RunLease) -> Outcome | None:
+    if lease.run.wanted == Run.Wanted.STOP:
         return drivers.STOPPED
     if lease.seconds_left <= 0:
         return drivers.OUT_OF_TIME
-    if run.claims_without_progress > MAX_CLAIMS_WITHOUT_PROGRESS:
+    if lease.run.claims_without_progress > MAX_CLAIMS_WITHOUT_PROGRESS:
         return drivers.STALLED
-    # The driver is asked even when a pause is wanted, so that a run with nothing left finishes.
-    outcome = halt or (None if has_queued else driver.advance())
-    return outcome or (drivers.PAUSED if run.wanted == Run.Wanted.PAUSE else None)
+    return None
 
 
 def give_up(lease: RunLease) -> None:

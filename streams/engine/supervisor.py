@@ -10,12 +10,14 @@ from uuid import UUID
 
 from common.database import DATABASE_AWAY, disk_is_full
 from streams import drivers
+from streams.backlog import key_of
 from streams.drivers import Outcome, driver_for
 from streams.engine import calls, results, steps, typesetting, unsaved_stops
 from streams.engine.admission import Admission, Deferred
 from streams.engine.calls import Call
 from streams.engine.database import in_database
 from streams.engine.leases import LeaseLost, RunLease
+from streams.engine.throttle import Throttle
 from streams.live.frames import Publisher, QuietPublisher
 
 logger = logging.getLogger(__name__)
@@ -28,10 +30,12 @@ CHECKPOINT_SECONDS = 1
 
 
 class Engine:
-    def __init__(self, lease: RunLease) -> None:
+    def __init__(self, lease: RunLease, on_started: Callable[[], None]) -> None:
         self.lease = lease
+        self.on_started = on_started
         self.driver = driver_for(lease.run)
         self.admission = Admission(lease, self.driver)
+        self.throttle = Throttle()
         self.awake = asyncio.Event()
         self.publisher = (QuietPublisher if lease.run.alongside else Publisher)(
             lease.run.room_id, on_nudge=self.nudge
@@ -40,10 +44,11 @@ class Engine:
         self.finishing: dict[Call, asyncio.Task[None]] = {}  # Each is done once its call can be saved.
         self.nudged = asyncio.Event()
         self.unsaved_stops: set[UUID] = set()
-        self.has_queued = False
+        self.has_queued = self.has_untold_ending = False
         self.halt: Outcome | None = None
         self.leaving = False
         self.checkpointed_at = time.monotonic()
+        self.wishes_due_at = 0.0
 
     async def run(self) -> None:
         async with self.publisher:
@@ -61,7 +66,7 @@ class Engine:
 
     def nudge(self) -> None:
         """A command has changed a wish, or added a reply."""
-        self.has_queued = True
+        self.has_queued, self.wishes_due_at = True, 0
         self.awake.set()
         self.nudged.set()
 
@@ -89,11 +94,13 @@ class Engine:
             self.awake.clear()
             await self._save_ended()
             if self.calls:
-                await self._obey_wishes()
+                if time.monotonic() >= self.wishes_due_at:
+                    await self._obey_wishes()
                 await self._checkpoint()
             if (self.has_queued or not self.calls) and not await self._start_next():
                 logger.info("The run is %s (%s)", self.lease.run.status, self.lease.run.reason)
                 return
+            self.on_started()
             with suppress(TimeoutError):
                 async with asyncio.timeout(WISH_SECONDS):
                     await self.awake.wait()
@@ -107,8 +114,11 @@ class Engine:
         self.has_queued = False
         if self.unsaved_stops:
             await in_database(steps.save_stops, self.lease, self.unsaved_stops)
-        in_flight = list(self.calls)
-        queued = await self._decide(lambda: steps.next_replies(self.lease, self.driver, in_flight, self.halt))
+        in_flight = {reply_id: key_of(call.reply) for reply_id, call in self.calls.items()}
+        allowed = self.throttle.allowed(self.calls.values())
+        queued = await self._decide(
+            lambda: steps.next_replies(self.lease, self.driver, in_flight, allowed, self.halt)
+        )
         if queued is None:
             return False
         admitted = await self._decide(lambda: self.admission.admit(queued)) if queued else []
@@ -117,8 +127,12 @@ class Engine:
                 self._begin(result)
             if not isinstance(result, Deferred) or result.waiting_for not in (None, reply.waiting_for):
                 self.publisher.rows_changed()
+        if self.has_untold_ending:
+            self.has_untold_ending = False
+            self.publisher.rows_changed()
         deferrals = [result for result in admitted if isinstance(result, Deferred)]
-        self.has_queued |= bool(deferrals)
+        self.has_queued |= bool(deferrals) or self.driver.is_holding_back
+        self.has_queued |= self.driver.tops_up and (None in admitted or 0 in allowed.values())
         if not self.calls and all(deferred.outcome for deferred in deferrals):
             # Nothing is in flight and nothing that waits can start, so there is no reason to sleep.
             self.halt = deferrals[0].outcome if deferrals else None
@@ -140,7 +154,7 @@ class Engine:
 
     def _begin(self, call: Call) -> None:
         self.calls[call.reply.pk] = call
-        if self.driver.shows_text:
+        if self.driver.is_followed(call.reply):
             self.publisher.follow(call)
         call.stops_early = self.driver.stops_early(call.reply)
         call.start(self.lease.seconds_left, self.publisher.news)
@@ -152,11 +166,12 @@ class Engine:
     async def _finish(self, call: Call) -> None:
         await asyncio.wait([call.task])
         try:
-            call.html = await typesetting.render(call.reasoning_and_text()[1])
+            call.html = await typesetting.render(call.reasoning_and_text()[1], self.publisher.coloured(call))
         except Exception:
             logger.exception("Reply %s is saved without its HTML", call.reply.pk)
 
     async def _obey_wishes(self) -> None:
+        self.wishes_due_at = time.monotonic() + WISH_SECONDS
         keyed = [call for call in self.calls.values() if call.choice.connection.needs_vault]
         wishes = await in_database(steps.read_wishes, self.lease, list(self.calls), uses_vault=bool(keyed))
         for reply_id, call in self.calls.items():
@@ -200,12 +215,15 @@ class Engine:
             return
         await in_database(results.save, self.lease, self.driver, ended)
         for call in ended:
+            self.throttle.note_ended(call, self.calls.values())
             del self.calls[call.reply.pk], self.finishing[call]
-            self.has_queued |= call.ending is calls.WITHDRAWN
+            self.has_queued |= self.driver.tops_up or call.ending is calls.WITHDRAWN
             self.publisher.forget(call)
             if call.ending is calls.LOCKED and self.driver.pausable:
                 self.halt = drivers.VAULT_LOCKED  # Even if it is unlocked by now: spending waits for Resume.
-        self.publisher.rows_changed()
+        if self.calls:  # Otherwise the next step tells of it, together with what comes next.
+            self.publisher.rows_changed()
+        self.has_untold_ending = not self.calls
 
     async def _cut_all(self, ending: calls.Ending) -> None:
         for call in self.calls.values():

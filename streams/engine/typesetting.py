@@ -11,6 +11,7 @@ _for_long_texts = ThreadPoolExecutor(max_workers=1, thread_name_prefix="long-mar
 _for_the_rest = ThreadPoolExecutor(max_workers=4, thread_name_prefix="markdown")
 
 
-async def render(text: str) -> str:
+async def render(text: str, coloured: rendering.Coloured) -> str:
     threads = _for_long_texts if len(text) > LONG_CHARACTERS else _for_the_rest
-    return await asyncio.get_running_loop().run_in_executor(threads, rendering.render, text) if text else ""
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(threads, rendering.render, text, coloured) if text else ""

@@ -5,14 +5,16 @@ import logging
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Self
 from uuid import UUID
 
 from channels.layers import get_channel_layer
 
 from streams.live import messaging
-from streams.live.pacing import Pace
+from streams.live.pacing import Pace, render_seconds
 from streams.live.swaps import LiveReply, Stream
+from streams.markdown.rendering import Coloured
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +58,9 @@ class Publisher:
     def forget(self, stream: Stream) -> None:
         self.replies.pop(stream, None)
 
+    def coloured(self, stream: Stream) -> Coloured:
+        return dict(self.replies[stream].markdown.coloured) if stream in self.replies else {}
+
     def news(self, urgent: bool) -> None:
         self.due.set()
         if urgent:
@@ -73,7 +78,8 @@ class Publisher:
             self.urgent.clear()
             self.number += 1
             position = {"series": self.series, "number": self.number}
-            html = self._from_each(LiveReply.news)
+            streams = [len(each.replies) for each in _publishers if each.replies]
+            html = self._from_each(partial(LiveReply.news, render_seconds=render_seconds(sum(streams))))
             frame = {"type": "frame", "html": html, "changed": self.changed, **position}
             if self.changed:
                 frame["replies"] = [reply.id for reply in self.replies.values()]
@@ -84,7 +90,7 @@ class Publisher:
                 with suppress(*messaging.LAYER_ERRORS):
                     async with asyncio.timeout(messaging.SEND_SECONDS):
                         await self.layer.send(channel, {"type": "snapshot", "html": so_far, **position})
-            await _wait(self.urgent, self.pace.pause(sum(len(each.replies) for each in _publishers)))
+            await _wait(self.urgent, self.pace.pause(len(streams)))
 
     def _from_each(self, swaps_of: Callable[[LiveReply], str]) -> str:
         swaps = []
@@ -135,6 +141,9 @@ class QuietPublisher(Publisher):
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        async with asyncio.timeout(seconds):
+    if not event.is_set():
+        timer = asyncio.get_running_loop().call_later(seconds, event.set)
+        try:
             await event.wait()
+        finally:
+            timer.cancel()

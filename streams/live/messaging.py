@@ -5,13 +5,14 @@ import logging
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from celery import current_app
 from channels.layers import get_channel_layer
-from django.db import transaction
+from django.db import connection, transaction
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
@@ -60,13 +61,23 @@ def announce(room_id: UUID, *, keeps_access: bool = False) -> None:
 
     Spectators get no text until they have, unless the change cannot have ended their access.
     """
+    announcement = _Announcement(room_id, keeps_access)
+    if not any(announcement == waiting for _, waiting, *_ in connection.run_on_commit):
+        transaction.on_commit(announcement)
 
-    async def tell() -> None:
-        await send(holder_of(room_id), {"type": "nudge"})
-        change = {"change": secrets.token_hex(8), "keeps_access": keeps_access}
-        await send(viewers_of(room_id), {"type": "changed", **change})
 
-    transaction.on_commit(lambda: async_to_sync(tell)())
+@dataclass(frozen=True)
+class _Announcement:
+    room_id: UUID
+    keeps_access: bool
+
+    def __call__(self) -> None:
+        async_to_sync(self._tell)()
+
+    async def _tell(self) -> None:
+        await send(holder_of(self.room_id), {"type": "nudge"})
+        change = {"change": secrets.token_hex(8), "keeps_access": self.keeps_access}
+        await send(viewers_of(self.room_id), {"type": "changed", **change})
 
 
 def recheck_sockets(user_id: UUID) -> None:

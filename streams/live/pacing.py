@@ -5,12 +5,15 @@ from collections import Counter
 from uuid import UUID
 
 from streams.live import messaging
+from streams.markdown.streaming import RENDER_SECONDS
 
-QUICKEST_SECONDS = 0.05
-STREAMS_PER_SECOND_OF_PAUSE = 500  # A worker with 50 streams sends a frame every 100 ms.
+QUICKEST_SECONDS = 0.004
+FRAMES_A_SECOND = 400  # For all of a worker's rooms: each of twelve gets a frame every 30 ms.
 VIEWERS_PER_SECOND_OF_PAUSE = 1250  # A room of 500 gets one every 400 ms.
-SLOWEST_FOR_STREAMS, SLOWEST_FOR_VIEWERS = 0.25, 1
-CROWD = 64  # Fewer viewers than this slow nothing down.
+RENDERS_A_SECOND = 40  # Of open blocks, for all of a worker's streams. In between, text is only typed.
+SLOWEST_RENDER_SECONDS = 3
+SLOWEST_FOR_ROOMS, SLOWEST_FOR_VIEWERS = 0.25, 1
+CROWD = 6  # Fewer viewers than this slow nothing down.
 REPORT_SECONDS = 2
 
 viewers: Counter[UUID] = Counter()  # This web process's, by room.
@@ -28,13 +31,18 @@ class Pace:
         if size >= self._crowd or now > self._crowd_until:
             self._crowd, self._crowd_until = size, now + 3 * REPORT_SECONDS
 
-    def pause(self, streams_in_worker: int) -> float:
+    def pause(self, streaming_rooms: int) -> float:
+        """After a frame. A token that comes later than this goes out at once."""
         crowd = self._crowd if time.monotonic() < self._crowd_until else 0
         return max(
             QUICKEST_SECONDS,
-            min(streams_in_worker / STREAMS_PER_SECOND_OF_PAUSE, SLOWEST_FOR_STREAMS),
+            min(streaming_rooms / FRAMES_A_SECOND, SLOWEST_FOR_ROOMS),
             min(crowd / VIEWERS_PER_SECOND_OF_PAUSE, SLOWEST_FOR_VIEWERS),
         )
+
+
+def render_seconds(streams: int) -> float:
+    return max(RENDER_SECONDS, min(streams / RENDERS_A_SECOND, SLOWEST_RENDER_SECONDS))
 
 
 async def report_crowd(room_id: UUID) -> None:

@@ -22,7 +22,8 @@ logger = logging.getLogger(__name__)
 QUIET_SECONDS = 5  # A live run sends a frame at least every 2 s.
 IDLE_SECONDS = 30
 ASK_AGAIN_SECONDS = 1
-BURST_SECONDS = 0.02
+LONGEST_REST_SECONDS = 1
+REST_FOR_A_SECOND = 2  # After a rendering, for each second that it took, its wait for a thread included.
 
 
 class Socket(Protocol):
@@ -41,7 +42,11 @@ class OpenPage:
         self.shown_as_of = self.asked_at = self.heard_at = 0.0
         self.is_stale = False  # The database was away when its state was last due.
         self.position: tuple[str, int] | None = None  # The last frame applied; None while out of step.
+        self.last_frame: tuple[str, int] | None = None  # Applied or not.
+        self.may_have_missed = False  # A frame, which may have told of a change.
         self.unshown_change: Hashable | None = None
+        self.under_way: asyncio.Task[Rendering] | None = None
+        self.rests_until = 0.0
         self.catching_up: asyncio.Task[None] | None = None
 
     def close(self) -> None:
@@ -50,16 +55,20 @@ class OpenPage:
 
     async def resync(self) -> None:
         """Send everything, whatever the page is thought to have."""
-        self.heard_at, self.position = time.monotonic(), None
+        self.heard_at, self.position, self.may_have_missed = time.monotonic(), None, False
         self.shown = replace(self.shown, html="", places=frozenset())
         await self._refresh()
-        if self.shown.is_live:
+        if self.shown.is_live and self.asked_at < self.heard_at:
             await self._ask_for_snapshot()
 
     async def frame(self, frame: dict[str, Any]) -> None:
         self.heard_at = time.monotonic()
         series, number = position = frame["series"], frame["number"]
         in_step = number == 1 or self.position == (series, number - 1)
+        self.may_have_missed |= number > 1 and self.last_frame not in (None, (series, number - 1))
+        self.last_frame = position
+        if frame["changed"] and self.under_way and not self.shown.places.issuperset(frame["replies"]):
+            await self._show(await asyncio.shield(self.under_way))  # It most likely has the places.
         if frame["changed"] and in_step and self.shown.places.issuperset(frame["replies"]):
             self._refresh_meanwhile(position)  # The text has its places, so it need not wait.
         elif frame["changed"]:
@@ -72,9 +81,9 @@ class OpenPage:
 
     async def snapshot(self, snapshot: dict[str, Any]) -> None:
         position = (snapshot["series"], snapshot["number"])
-        if self.position is None:  # A frame that was missed may have told of a change.
+        if self.may_have_missed:
             await self._refresh(("snapshot", position))
-        self.position = position
+        self.position, self.may_have_missed = position, False
         await self._push_text(snapshot["html"])
 
     async def changed(self, message: dict[str, Any]) -> None:
@@ -99,15 +108,19 @@ class OpenPage:
         await self._show(await self._rendered(change))
 
     def _refresh_meanwhile(self, change: Hashable) -> None:
-        """Changes that come in a burst, or during a rendering, cost one rendering between them."""
+        """Changes that come during a rendering, or in the rest after it, cost one rendering between them."""
         if self.unshown_change is None:
             self.catching_up = asyncio.create_task(self._catch_up())
         self.unshown_change = change
 
     async def _catch_up(self) -> None:
-        await asyncio.sleep(BURST_SECONDS)
-        while (change := self.unshown_change) is not None:
-            rendering = await self._rendered(change)
+        while self.unshown_change is not None:
+            await asyncio.sleep(self.rests_until - time.monotonic())
+            change, began = self.unshown_change, time.monotonic()
+            self.under_way = asyncio.create_task(self._rendered(change))
+            rendering = await self.under_way
+            self.under_way, now = None, time.monotonic()
+            self.rests_until = now + min((now - began) * REST_FOR_A_SECOND, LONGEST_REST_SECONDS)
             async with self.socket.turn:
                 await self._show(rendering)
             if self.unshown_change == change:

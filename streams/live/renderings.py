@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +14,9 @@ from streams.viewers import Viewer
 
 T = TypeVar("T")
 SHARE_SECONDS = 5
+
+# Not the loop's own, which a worker in this process needs to start a run.
+_threads = ThreadPoolExecutor(max_workers=4, thread_name_prefix="pages")
 
 
 @dataclass(frozen=True)
@@ -58,4 +62,6 @@ async def rendered(render: Render, audience: Audience, cursor: int, change: Hash
 
 
 async def in_thread(function: Callable[..., T], *args: Any) -> T:
-    return await asyncio.to_thread(run_and_release, partial(function, *args))
+    return await asyncio.get_running_loop().run_in_executor(
+        _threads, run_and_release, partial(function, *args)
+    )

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from providers.events import Waiting
 from streams.figures import reply_figures
-from streams.markdown.streaming import Blocks, LiveMarkdown, Typed
+from streams.markdown.streaming import RENDER_SECONDS, Blocks, LiveMarkdown, Typed
 from streams.models import Reply
 from streams.money.meter import Meter
 from streams.viewers import SPECTATOR
@@ -56,8 +56,9 @@ class LiveReply:
         self.heard_at = self.figures_at = time.monotonic()
         self.figures_are_behind = False
 
-    def news(self) -> str:
+    def news(self, render_seconds: float = RENDER_SECONDS) -> str:
         """The swaps since the last time."""
+        self.markdown.render_seconds = render_seconds
         meter, now, swaps = self.stream.meter, time.monotonic(), []
         if (pieces := meter.text.pieces[self.text_pieces :]) or self.markdown.is_behind(now):
             self.text_pieces += len(pieces)

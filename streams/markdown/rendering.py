@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
@@ -19,25 +19,33 @@ from pygments import format as format_code
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
+from pygments.token import STANDARD_TYPES, Text
 from pygments.util import ClassNotFound
 
-from streams.markdown import emphasis, formulas, links, lists, mathml, tables
+from streams.markdown import bare_json, emphasis, formulas, links, lists, mathml, tables
 from streams.markdown.allowance import Allowance, TooCostly
+from streams.markdown.code import file_name
 
 logger = logging.getLogger(__name__)
 
-VERSION = 1  # Raise it when the same text gives other HTML. Saved replies are then rendered again.
+VERSION = 2  # Raise it when the same text gives other HTML. Saved replies are then rendered again.
 ALLOWANCE_SECONDS = 3  # For parsing a text, and as much again for its colours and formulas.
 MAX_NESTING = 20
 MAX_HIGHLIGHTED_CHARACTERS = 50_000
+MAX_NUMBERED_LINES = 10_000
+LINE_START = re.compile(r"^(?!\Z)", re.MULTILINE)
 # One match of a lexer's pattern cannot be interrupted, and long lines and long blanks are what make it slow.
 SLOW_TO_HIGHLIGHT = re.compile(r"^.{1001}|\s{200}", re.MULTILINE)
+COLOURED_CLASSES = re.compile("[cksm].*|ow|g[di]|n[tdafcb]|fm")  # As in replies.css.
 LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 BREAK = re.compile(r"<br ?/?>|</br>", re.IGNORECASE)
 HTML_TAGS = """
     a b blockquote br button code div em h3 h4 h5 h6 hr i input li ol p pre s span strong table tbody td th
     thead tr u ul
 """
+
+# Code by its language and text. What is coloured while a reply streams is not coloured again at its end.
+Coloured = dict[tuple[str, str], str | None]
 
 _formatter = HtmlFormatter(nowrap=True)
 # The second line of defence: the parser already escapes all raw HTML.
@@ -46,7 +54,7 @@ _cleaner = nh3.Cleaner(
     attributes={
         "*": {"class", "dir"},
         "a": {"href", "title"},
-        "button": {"type"},
+        "button": {"type", "value"},
         "div": {"tabindex"},
         "input": {"aria-label", "checked", "disabled"},
         "li": {"value"},
@@ -60,8 +68,8 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def render(text: str) -> SafeString:
-    return render_tokens(parse(text)) if text else SafeString()
+def render(text: str, coloured: Coloured | None = None) -> SafeString:
+    return render_tokens(parse(text), coloured=coloured) if text else SafeString()
 
 
 def parse(
@@ -102,10 +110,18 @@ def plain(source: str) -> str:
 
 
 def render_tokens(
-    tokens: Sequence[Token], *, highlighted: bool = True, seconds: float = ALLOWANCE_SECONDS
+    tokens: Sequence[Token],
+    *,
+    highlighted: bool = True,
+    seconds: float = ALLOWANCE_SECONDS,
+    coloured: Coloured | None = None,
 ) -> SafeString:
     """Each top-level block becomes exactly one element, which `streaming` relies on."""
-    env = {"highlighted": highlighted, "allowance": Allowance(seconds)}
+    env = {
+        "highlighted": highlighted,
+        "allowance": Allowance(seconds),
+        "coloured": {} if coloured is None else coloured,
+    }
     html = _parser.renderer.render(tokens, _parser.options, env)
     # A Punycode host can spell half a surrogate pair, which has no UTF-8.
     return mark_safe(_cleaner.clean(html.encode(errors="replace").decode()))
@@ -163,12 +179,23 @@ def _line_end(renderer: Any, tokens: Sequence[Token], index: int, options: Any, 
 def _code(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
     code, label = tokens[index].content, tokens[index].info.strip()
     language = (label.split() or [""])[0][:30]
-    body = (env["highlighted"] and _highlight(code, language, env["allowance"])) or escape(code)
+    body = (env["highlighted"] and _coloured(code, language, env)) or escape(code)
+    if env["highlighted"] and code.count("\n") <= MAX_NUMBERED_LINES:
+        # CSS draws the number, so it is not copied.
+        body = LINE_START.sub('<span class="line"></span>', body)
+    name = file_name(label, code, tokens[index - 2].content if index > 1 else "")
     return (
         f'<div class="code"><div class="code-bar"><span>{escape(label)}</span>'
+        f'<button type="button" class="save-code" value="{escape(name)}">Download</button>'
         f'<button type="button" class="copy-code">Copy</button></div>'
         f'<pre tabindex="0"><code>{body}</code></pre></div>\n'
     )
+
+
+def _coloured(code: str, language: str, env: dict[str, Any]) -> str | None:
+    known: Coloured = env["coloured"]
+    known[language, code] = known.get((language, code)) or _highlight(code, language, env["allowance"])
+    return known[language, code]
 
 
 def _highlight(code: str, language: str, allowance: Allowance) -> str | None:
@@ -176,9 +203,9 @@ def _highlight(code: str, language: str, allowance: Allowance) -> str | None:
         return None
 
     def pieces(lexer: Lexer) -> Iterator[Any]:
-        for piece in lexer.get_tokens(code):
+        for kind, text in lexer.get_tokens(code):
             allowance.check()
-            yield piece
+            yield kind if _has_colour(kind) else Text, text
 
     try:
         allowance.check()
@@ -186,6 +213,13 @@ def _highlight(code: str, language: str, allowance: Allowance) -> str | None:
         return format_code(pieces(lexer), _formatter) if lexer else None
     except Exception:  # TooCostly, or a fault in one of some 600 lexers.
         return None
+
+
+@cache
+def _has_colour(kind: Any) -> bool:
+    """Most words have none, and a span around each would make a page of code several times larger."""
+    name = STANDARD_TYPES.get(kind)
+    return _has_colour(kind.parent) if name is None else bool(COLOURED_CLASSES.fullmatch(name))
 
 
 @lru_cache(maxsize=256)
@@ -204,7 +238,7 @@ class _Parser(MarkdownIt):
 
 
 _parser = _Parser("js-default", {"breaks": True, "maxNesting": MAX_NESTING})
-for _syntax in (emphasis, formulas, links, lists, tables):
+for _syntax in (bare_json, emphasis, formulas, links, lists, tables):
     _parser.use(_syntax.plugin)
 # As an `alt`, the rule is also asked at every line inside those blocks.
 _parser.block.ruler.before("table", "limit", _limit_block, {"alt": ["paragraph", "reference", "blockquote"]})

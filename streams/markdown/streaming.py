@@ -20,6 +20,7 @@ STEP_SECONDS = 0.25
 # All of a reply's steps may take this long, and this share of its time. Meanwhile text is only typed.
 FREE_SECONDS, TIME_SHARE = 1, 0.05
 PLAIN_WORDS = re.compile(r"[^\n\\`*_~\[\]()$&<>|#/]*")
+PLAIN_CODE = re.compile(r"[^`~]*")  # Inside a fence, only what may close it needs the parser.
 CONTEXT = 12  # Even plain words can turn what came just before them into markup.
 # The parser completes their last line, so that even plain words would be typed in the wrong place.
 PADDED_BLOCKS = ("table_open", "code_block")
@@ -43,12 +44,15 @@ class Blocks:
 
 class LiveMarkdown:
     def __init__(self) -> None:
+        self.render_seconds = RENDER_SECONDS  # A busy worker makes it longer.
+        self.coloured: rendering.Coloured = {}
         self._closed_html: list[str] = []
         self._closed_blocks = 0
         self._open_text = ""
         self._open_html = ""
         self._typed = ""
         self._has_markup = False  # In the typed text. Plain words look the same typed as rendered.
+        self._plain = PLAIN_WORDS
         self._parsed_at: float | None = None
         self._after_return = False
         self._debt = 0.0  # Processor seconds that its share of the time has yet to cover.
@@ -57,7 +61,7 @@ class LiveMarkdown:
         text = self._with_plain_line_ends(text)
         self._open_text += text
         reach = len(text) + CONTEXT
-        if text and (len(self._open_text) < reach or not PLAIN_WORDS.fullmatch(self._open_text[-reach:])):
+        if text and (len(self._open_text) < reach or not self._plain.fullmatch(self._open_text[-reach:])):
             self._has_markup = True
         if self._is_due(now) and (blocks := self._timed_render(now)):
             return blocks
@@ -84,7 +88,9 @@ class LiveMarkdown:
         size = len(self._open_text)
         if self._parsed_at is None:
             return True
-        pause = max(RENDER_SECONDS * max(1, size / SMALL_BLOCK), (self._debt - FREE_SECONDS) / TIME_SHARE)
+        pause = max(
+            self.render_seconds * max(1, size / SMALL_BLOCK), (self._debt - FREE_SECONDS) / TIME_SHARE
+        )
         return self._has_markup and size < HUGE_BLOCK and now - self._parsed_at >= pause
 
     def _timed_render(self, now: float) -> Blocks | None:
@@ -112,7 +118,9 @@ class LiveMarkdown:
         keep, closed_html = self._closed_blocks, ""
         if len(starts) > 1:
             index, line = starts[-1]
-            closed_html = rendering.render_tokens(tokens[:index], seconds=STEP_SECONDS)
+            closed_html = rendering.render_tokens(
+                tokens[:index], seconds=STEP_SECONDS, coloured=self.coloured
+            )
             tokens = tokens[index:]
             self._closed_html.append(closed_html)
             self._closed_blocks += len(starts) - 1
@@ -124,6 +132,7 @@ class LiveMarkdown:
         ):
             return None  # Sending a large block again is worth it only once it has grown by half.
         self._open_html = rendering.render_tokens(tokens, highlighted=False, seconds=STEP_SECONDS)
+        self._plain = PLAIN_CODE if self._is_in_code(tokens, lines) else PLAIN_WORDS
         self._has_markup = (
             unsettled is not None
             or any(token.type in PADDED_BLOCKS for token in tokens)
@@ -131,6 +140,15 @@ class LiveMarkdown:
         )
         self._typed = self._open_text[len(self._open_text.rstrip()) :]
         return Blocks(keep, closed_html + self._open_html, self._typed)
+
+    @staticmethod
+    def _is_in_code(tokens: list[Token], lines: list[str]) -> bool:
+        """Whether the text ends in a line of code, in a fence that is not indented."""
+        if not tokens or tokens[-1].type != "fence" or not tokens[-1].map:
+            return False
+        opening, *code = lines[tokens[-1].map[0] :]
+        is_open = bool(code) and "\n".join(code).rstrip("\n") == tokens[-1].content.rstrip("\n")
+        return is_open and not opening.startswith(" ")
 
     @staticmethod
     def _open_formula(tokens: list[Token], lines: list[str]) -> int | None:

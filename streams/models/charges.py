@@ -42,6 +42,7 @@ class Charge(UsesModel):
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="charges")
     reply = models.OneToOneField(Reply, models.SET_NULL, null=True, related_name="charge")
+    token_id = models.UUIDField(null=True)  # Its run's, at the time.
     held_nanos = models.PositiveBigIntegerField(null=True)  # Null when the price is unknown.
     cost_nanos = models.PositiveBigIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -6,6 +6,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from common.database import DATABASE_AWAY
+from common.rows import copy
 from providers.dialects.think_tags import part_opened
 from providers.models import UsesModel
 from streams.markdown import rendering
@@ -92,7 +93,10 @@ class Reply(UsesModel):
 
     class Meta:
         verbose_name_plural = "replies"
-        indexes = [models.Index(fields=["connection", "status"], name="slots_in_use")]
+        indexes = [
+            models.Index(fields=["connection", "status"], name="slots_in_use"),
+            models.Index(fields=["run", "status"], name="replies_of_run_by_status"),
+        ]
 
     def __str__(self) -> str:
         return f"Reply {self.pk}"
@@ -110,6 +114,13 @@ class Reply(UsesModel):
     def is_empty(self) -> bool:
         """The call went through, and the model wrote no answer."""
         return self.error_kind == Fault.EMPTY
+
+    def copied_to(self, run: Run) -> "Reply":
+        """Not saved. The cost and the speed stay with the reply that was called."""
+        free = dict.fromkeys(["input_tokens", "cached_tokens", "output_tokens", "cost_nanos"], 0)
+        untimed = dict.fromkeys(["first_token_ms", "duration_ms", "tokens_per_second"])
+        origin = self.Origin.TYPED if self.is_human else self.Origin.COPIED
+        return copy(self, run=run, origin=origin, estimated=False, **free, **untimed)
 
     def is_worse_than(self, other: "Reply") -> bool:
         """As far as can be told unread: a whole answer beats a part of one, and a longer part a shorter."""

@@ -38,6 +38,7 @@ class Request(UsesModel):
     outcome = models.CharField(max_length=10, choices=Outcome)
     error_kind = models.CharField(max_length=20, choices=ERROR_KINDS, blank=True)
     is_last = models.BooleanField(default=True)  # Its call ended with it.
+    was_delayed = models.BooleanField(default=False)  # An earlier request of its call had failed.
 
     # As on the reply, times run from the call's first request.
     first_token_ms = models.PositiveIntegerField(null=True)

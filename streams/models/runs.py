@@ -74,6 +74,7 @@ class Run(models.Model):
         "self", models.CASCADE, null=True, related_name="orders", db_constraint=False
     )
     alongside = models.BooleanField(default=False)  # An order that does not wait for that run to finish.
+    token_id = models.UUIDField(null=True)  # The API token that last set it going.
 
     wanted = models.CharField(max_length=10, choices=Wanted, default=Wanted.RUN)
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT, db_index=True)
@@ -90,6 +91,7 @@ class Run(models.Model):
     budget_nanos = models.PositiveBigIntegerField(default=MAX_BUDGET_NANOS)
     spent_nanos = models.PositiveBigIntegerField(default=0)
     held_nanos = models.PositiveBigIntegerField(default=0)
+    overruns = models.JSONField(null=True, editable=False)  # See `streams.money.overruns`.
 
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)

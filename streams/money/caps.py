@@ -48,21 +48,22 @@ class Cap:
     unspent: int
     held: int
 
-    @property
-    def counts_site_price(self) -> bool:
-        return self.outcome == DAILY_CAP
+    def takes_of(self, charge: Charge) -> int | None:
+        """What the charge's hold counts as here. None if its price is unknown."""
+        if self.outcome == DAILY_CAP:
+            return charge.site_held_nanos
+        return charge.held_nanos if charge.is_pooled or self.outcome == MONTHLY_CAP else 0
 
 
-def for_pooled_call(charge: Charge) -> list[Cap]:
-    """Also puts the charge on today's account. The caps stay locked until the transaction ends."""
+def locked_for_pool(user_id: UUID) -> tuple[SiteDay, list[Cap]]:
+    """Today's account, and the caps on pooled calls. They stay locked until the transaction ends."""
     pool = Pool.locked()
-    charge.day = day = SiteDay.objects.get_or_create(date=timezone.localdate())[0]
-    balance = credits.locked_balance(charge.user_id)
-    return [*_pooled(pool, day, balance), *_monthly(balance)]
+    day = SiteDay.objects.get_or_create(date=timezone.localdate())[0]
+    return day, _pooled(pool, day, credits.locked_balance(user_id))
 
 
-def for_own_call(charge: Charge) -> list[Cap]:
-    capped = Balance.objects.filter(user=charge.user_id, monthly_cap_nanos__isnull=False)
+def locked_for_month(user_id: UUID) -> list[Cap]:
+    capped = Balance.objects.filter(user=user_id, monthly_cap_nanos__isnull=False)
     return [cap for balance in capped.select_for_update() for cap in _monthly(balance)]
 
 

@@ -17,8 +17,10 @@ from providers.vendors import BUILTIN
 from streams.figures import dollars, dollars_at_least
 from streams.limits import MAX_BUDGET_NANOS, MAX_BUDGET_USD, MAX_SECONDS
 from streams.models import Charge, Reply, Room
-from streams.money import caps, charges
+from streams.money import caps
+from streams.money.holds import worst_case
 from streams.money.meter import Cost
+from streams.money.overruns import Overruns
 from streams.reasons import Reason
 
 HELD_FOR_LIKELY_INPUT = 1.5  # A hold counts a prompt's tokens on the high side.
@@ -45,7 +47,7 @@ class PlannedCall:
     @classmethod
     def of_prompt(cls, model: Choice, prompt: Prompt, usual_output: int) -> "PlannedCall":
         likely = Usage(likely_prompt_tokens(prompt), min(usual_output, prompt.max_tokens))
-        hold = charges.worst_case(model.facts, prompt)
+        hold = worst_case(model.facts, prompt)
         return cls(model, likely, hold, hold.nanos or 0)
 
     @classmethod
@@ -140,8 +142,8 @@ class _Rehearsal:
         self.needed: Counter[Reason] = Counter()  # For every call to start.
         self.limits_met: dict[Reason, int] = {}  # And the hold that did not fit.
         self.calls_made = 0
-        self.overrun = cache(partial(charges.largest_overrun, room.pk))
-        self.pace = cache(partial(_seconds_a_token, room))
+        self.overrun = Overruns(room.pk).of
+        self.pace = cache(partial(seconds_a_token, room))
 
     def play(self, wave: Wave) -> None:
         result, is_over = self.result, self.result.limit is not None
@@ -210,7 +212,7 @@ class _Rehearsal:
         )
 
 
-def _seconds_a_token(room: Room, model: Choice) -> float:
+def seconds_a_token(room: Room, model: Choice) -> float:
     """By its owner's latest calls to it, if there are any."""
     calls = Charge.objects.latest_named().filter(
         user=room.owner_id,

@@ -10,6 +10,7 @@ from uuid import UUID
 
 from django.db.models import Count, F, Q, Sum
 from django.db.models.functions import TruncDate
+from django.utils import timezone
 
 from streams.models import PAID, Charge
 
@@ -82,6 +83,10 @@ class Month:
         for item in self.items:
             totals.setdefault(name_of(item), Total(name_of(item))).add(item)
         return list(totals.values())
+
+
+def this_month() -> date:
+    return timezone.localdate().replace(day=1)
 
 
 def _items(user_id: UUID, day: date) -> list[Item]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from streams.figures import round_up
 from streams.money.spend import Month
 
 HUES = [1, 6, 2, 4, 5]  # Of the fighters' hues, those that differ most.
@@ -35,7 +36,7 @@ def chart(month: Month) -> Chart | None:
     if not names:
         return None
     hues = dict.fromkeys(names, OTHER_HUE) | dict(zip(names, HUES, strict=False))
-    top = _round_up(max(total.nanos for total in month.by_day))
+    top = round_up(max(total.nanos for total in month.by_day))
     step, daily = 100 / len(month.days), month.daily_nanos()
     bars = []
     for place, day in enumerate(month.days):
@@ -53,9 +54,3 @@ def chart(month: Month) -> Chart | None:
         dates=[((day.day - 0.5) * step, day) for day in month.days[::7]],
         legend=[*zip(names, HUES, strict=False), *others],
     )
-
-
-def _round_up(nanos: int) -> int:
-    """To a figure whose half is round too."""
-    unit = 10 ** (len(str(nanos)) - 1)
-    return next(unit * times for times in (1, 2, 4, 6, 8, 10) if unit * times >= nanos)

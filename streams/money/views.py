@@ -19,7 +19,7 @@ from streams.figures import dollars
 from streams.models import Balance
 from streams.money import credits, spend_chart, statement
 from streams.money.forms import MonthlyCapForm
-from streams.money.spend import Month
+from streams.money.spend import Month, this_month
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -63,10 +63,6 @@ def credit_context(user: User) -> dict[str, Any]:
         "is_held": credits.held_credits(user.pk) > 0,
         "pool_is_offered": offered().exists(),
     }
-
-
-def this_month() -> date:
-    return timezone.localdate().replace(day=1)
 
 
 def _asked_month(written: str) -> date:

@@ -11,6 +11,7 @@ from streams.viewers import SeenReply, Viewer
 
 register = template.Library()
 register.filter("dollars", formats.dollars)
+register.filter("share", formats.share)
 register.filter("fine_dollars", formats.fine_dollars)
 
 

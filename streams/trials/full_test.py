@@ -132,7 +132,7 @@ class FullTestDriver(Driver):
         if any(reply.reasoning.strip() for reply in replies.values()):
             shown["reasoning"] = True
         if shown := {fact: can for fact, can in shown.items() if can is not None}:
-            observations.observe(connection, test.model_id, **shown)
+            observations.observe(connection, sources.spelling(connection, test.model_id), **shown)
         after = sources.facts_of(connection, test.model_id)
         test.corrected = [
             _in_words(fact, bool(can), is_overruled=getattr(after, fact) != can)

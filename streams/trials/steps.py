@@ -5,8 +5,6 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import cache
 
-from PIL import Image as Picture
-
 from providers.facts import ModelFacts
 from providers.prompts import Image, Message, Prompt, Tool, ToolCall
 from streams.json_answers import record
@@ -70,6 +68,8 @@ def prompt_for(step: Step, model: ModelFacts, tool_call: Reply | None = None) ->
 
 @cache
 def _picture() -> Image:
+    from PIL import Image as Picture  # Only here, so that an idle site does not load it.
+
     picture, file = Picture.new("RGB", (256, 256), COLOURS[0]), io.BytesIO()
     picture.paste(COLOURS[1], (128, 0, 256, 256))
     picture.save(file, "PNG")

@@ -2,6 +2,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
 from providers.events import Usage
 from providers.facts import ModelFacts
@@ -131,3 +132,18 @@ def test_older_replies_get_a_request_and_a_rate_where_one_can_be_believed(local,
         "gamma": ("answered", None),
         "delta": ("failed", None),
     }
+
+
+def test_a_call_that_had_to_wait_is_marked_and_older_ones_are_too(local, start, provider):
+    provider.script("alpha", refuses(429))
+    provider.script("beta", refuses(400, "Unknown stream_options"))
+    _, waited, _, retry = start("local/alpha", "local/beta", "local/gamma")
+    drive_all()
+    delayed = Request.objects.filter(was_delayed=True).values_list("model_id", "outcome")
+    assert list(delayed.all()) == [("alpha", "answered")]
+
+    Request.objects.update(was_delayed=False)
+    Request.objects.filter(reply=retry).update(reply=waited, sent_at=timezone.now())
+    import_module("streams.migrations.0019_request_was_delayed").mark_delayed(apps, None)
+
+    assert list(delayed.all()) == [("alpha", "answered")]

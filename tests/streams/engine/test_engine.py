@@ -308,7 +308,7 @@ def test_no_task_outlives_a_run(start, provider):
 def test_replies_that_are_slow_to_render_hold_up_no_lease(start, monkeypatch):
     began, may_end = threading.Semaphore(0), threading.Event()
 
-    def render(text):
+    def render(text, coloured):
         began.release()
         assert may_end.wait(60)
         return "<p>Rendered</p>"
@@ -335,7 +335,7 @@ def test_an_interrupted_reply_is_rendered_once(start, monkeypatch):
     drive_all()
     first = fresh(reply).body
 
-    monkeypatch.setattr(rendering, "render", lambda text: "again")
+    monkeypatch.setattr(rendering, "render", lambda *_: "again")
 
     assert fresh(reply).body == first
     assert "<strong>Half</strong>" in first
@@ -352,7 +352,7 @@ def test_a_reply_saved_by_an_earlier_release_is_rendered_again_once(start, monke
     Reply.objects.filter(pk=reply.pk).update(text=text, html="<p>Old</p>", html_version=None)
     assert shown in fresh(reply).body
 
-    monkeypatch.setattr(rendering, "render", lambda text: "again")
+    monkeypatch.setattr(rendering, "render", lambda *_: "again")
 
     assert shown in fresh(reply).body
     assert fresh(reply).text == text

@@ -225,3 +225,14 @@ def test_a_socket_at_an_unknown_address_is_refused(transactional_db, settings):
     settings.ALLOWED_HOSTS = ["localhost"]
 
     assert asyncio.run(connect()) is False
+
+
+def test_joining_renders_the_page_once(transactional_db):
+    async def watch():
+        async with Viewer(WITH_REPLY) as viewer:
+            await viewer.frame(7, "dropped")
+            snapshot = {"type": "snapshot", "html": "all", "series": "s", "number": 7}
+            await messaging.send(messaging.viewers_of(viewer.room), snapshot)
+            return await viewer.next(), viewer.renderings
+
+    assert asyncio.run(watch()) == ("all", 1)

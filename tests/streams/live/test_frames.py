@@ -38,7 +38,7 @@ def test_a_reply_that_cannot_be_shown_does_not_stop_the_others(monkeypatch):
             publisher.news(urgent=True)
             return await sent.get()
 
-    monkeypatch.setattr(frames.LiveReply, "news", lambda reply: reply.text)
+    monkeypatch.setattr(frames.LiveReply, "news", lambda reply, **pace: reply.text)
     monkeypatch.setattr(messaging, "send", lambda group, message: sent.put(message))
 
     assert asyncio.run(publish())["html"] == "words"

@@ -116,8 +116,8 @@ def test_nothing_a_model_writes_can_do_more_than_be_read(text):
         ("<http://xn--a-rc4g>", "http://a?"),
         ("$\\def\\a#1{\\a{#1#1}}\\a{x}$", "<code>\\def"),
         ("- " * 10 + "deep\n\nThe end", "deep\n\nThe end"),
-        ("```python\n" + "x = 1; " * 200 + "\n```", "<code>x = 1; x"),
-        ("```c\nint x;" + " \n" * 200 + "```", "<code>int x;"),
+        ("```python\n" + "x = 1; " * 200 + "\n```", "</span>x = 1; x"),
+        ("```c\nint x;" + " \n" * 200 + "```", "</span>int x;"),
     ],
 )
 def test_markdown_is_rendered(text, expected):
@@ -179,7 +179,7 @@ def test_the_search_for_formulas_in_one_long_line_gives_up_in_time(slow_processo
 def test_colours_and_formulas_give_way_when_they_take_too_long(slow_processor):
     html = rendering.render("```python\n" + "x = 1\n" * 200 + "```\n\n$y^2$")
 
-    assert "x = 1\n" * 200 in html
+    assert '<span class="line"></span>x = 1\n' * 200 in html
     assert "<code>y^2</code>" in html
 
 
@@ -218,3 +218,20 @@ def test_plain_words_are_only_typed_and_markup_is_rendered():
     changes = [live.feed(piece, now) for now, piece in enumerate(pieces)]
 
     assert [isinstance(change, Blocks) for change in changes] == [True, False, False, True]
+
+
+def test_only_words_that_have_a_colour_get_a_span():
+    html = rendering.render("```python\ntotal = len(rows) + 1\n```")
+
+    assert 'total = <span class="nb">len</span>(rows) + <span class="mi">1</span>' in html
+
+
+def test_code_that_is_streaming_is_typed_until_its_fence_may_have_closed():
+    live = LiveMarkdown()
+    live.feed("```python\nfirst = [1, 2, 3, 4, 5, 6]\n", 0)
+
+    typed = [live.feed(f"# *{n}* | [x]\n", n) for n in range(1, 4)]
+    closed = live.feed("```\n\nAnd **that** is all there is.", 5)
+
+    assert not any(isinstance(change, Blocks) for change in typed)
+    assert "<strong>that</strong>" in closed.html

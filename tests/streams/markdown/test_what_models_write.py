@@ -83,7 +83,7 @@ OTHERS = [
     ("[https://a.example](https://a.example) `https://b.example`", "⟨https://a.example⟩‹https://b.example›"),
     ("[](https://a.example)", "⟨https://a.example⟩"),
     ('[1]: https://a.example "A study"', '⟨1⟩:⟨https://a.example⟩"Astudy"'),
-    ("```python title=app.py\npass\n```", "pythontitle=app.pyCopy‹pass›"),
+    ("```python title=app.py\npass\n```", "pythontitle=app.pyDownloadCopy‹pass›"),
 ]
 
 

@@ -11,7 +11,8 @@ from providers.prompts import Message, Prompt
 from streams import commands
 from streams.engine import endings
 from streams.models import Charge, Reply, SiteDay
-from streams.money import charges, statement
+from streams.money import statement
+from streams.money.holds import Holds
 from streams.money.meter import HIDDEN_TOKENS_PER_SECOND, Cost
 from tests.streams.money.support import (
     CENT,
@@ -164,7 +165,9 @@ def test_spend_says_at_most_after_a_crash_on_a_key_of_ones_own(start, local, own
     run, reply = start("local/paid")
     assert "At most" not in owner.get("/settings/spend/").text
     with commands.locked(run):
-        charges.hold(run, reply, Cost(31 * CENT))
+        holds = Holds(run, [reply])
+        holds.add(reply, Cost(31 * CENT))
+        holds.save()
         Reply.objects.update(status=Reply.Status.STREAMING)
         endings.recover(run)
 

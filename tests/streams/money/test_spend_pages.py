@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from streams import commands
 from streams.models import Balance, Charge, Reply
-from streams.money import charges, spend_chart, statement
+from streams.money import spend_chart, statement
+from streams.money.holds import Holds, NoFunds
 from streams.money.meter import Cost
 from streams.money.spend import Month
 from tests.streams.money.support import CENT, cents_left, give, start_fight, start_run
@@ -127,8 +128,8 @@ def test_under_a_cap_a_model_with_no_price_is_not_called(user, owner, local):
     owner.post("/settings/spend/", {"monthly_cap_usd": "5"})
     run = start_run(user, "local/alpha")
 
-    with pytest.raises(charges.NoFunds) as refusal, transaction.atomic():
-        charges.hold(run, run.replies.get(), Cost(None))
+    with pytest.raises(NoFunds) as refusal, transaction.atomic():
+        Holds(run, []).add(run.replies.get(), Cost(None))
 
     assert "price is unknown" in refusal.value.outcome.detail
 
