@@ -37,6 +37,13 @@ def read(name: str, data: bytes, on_progress: Progress | None = None) -> Documen
         return _read_apart(source)
 
 
+def read_cells(name: str, data: bytes) -> Document:
+    """A workbook. Each part is a sheet that has cells, and its text is JSON: a list of rows of texts."""
+    faults.check_size(len(data))
+    with _turns:
+        return _read_apart(Source(name, data, as_cells=True))
+
+
 def is_quick(name: str, data: bytes) -> bool:
     """Whether it is read at once, without a process."""
     return len(data) <= SHORT_TEXT and formats.is_plain(Source(name, data))
@@ -70,6 +77,7 @@ def _exchange(process: "subprocess.Popen[bytes]", source: Source) -> Document | 
     assert process.stdin
     assert process.stdout
     order = {"name": source.name, "seconds": limits.MAX_SECONDS, "memory": limits.MAX_MEMORY}
+    order["as_cells"] = source.as_cells
     with suppress(BrokenPipeError), process.stdin:
         process.stdin.write(json.dumps(order).encode() + b"\n")
         process.stdin.write(source.data)

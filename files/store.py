@@ -65,7 +65,8 @@ def owned(owner: User, ids: Sequence[UUID]) -> list[File]:
 
 def release(ids: Iterable[UUID]) -> None:
     """Call it once something has stopped using these files. Those that nothing else uses are deleted."""
-    _delete_unused(File.objects.filter(pk__in=list(ids)))
+    if released := list(ids):
+        _delete_unused(File.objects.filter(pk__in=released))
 
 
 def sweep() -> None:

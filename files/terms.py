@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 
-import snowballstemmer
-
 from files import stopwords
 
 LONGEST_WORD = 60
@@ -112,4 +110,6 @@ def _pairs(run: str) -> list[str]:
 def _stem(word: str) -> str:
     if not (word.isascii() and word.isalpha()):
         return word
+    import snowballstemmer  # Only here, since it loads some thirty languages.
+
     return snowballstemmer.stemmer("english").stemWord(word)  # A stemmer cannot be shared between threads.

@@ -82,7 +82,7 @@ class Chat(UsesModel, Overrides):
     @property
     def line_up(self) -> str:
         """Equal for equal models and settings in the arena. It names none of them."""
-        return version_of(self.blind, *((each.model, each.overrides) for each in self.contenders.all()))
+        return version_of(self.blind, *((each.model, each.own_settings) for each in self.contenders.all()))
 
     @property
     def file_count(self) -> int:
@@ -178,6 +178,10 @@ class Exchange(models.Model):
 
     def __str__(self) -> str:
         return f"Exchange {self.number}"
+
+    def get_absolute_url(self) -> str:
+        place = f"exchange-{self.number}"
+        return reverse("arena:chat", args=[self.chat_id], query={"at": self.number}, fragment=place)
 
     @property
     def is_left_out(self) -> bool:

@@ -1,201 +1,239 @@
-"""Who won a set, by how much, and at what cost."""
+"""Which model, by how much, how sure, and at what cost. It reads only the set's tally."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations
 from statistics import fmean
 
 from django.template.defaultfilters import pluralize
 
-from arena.models import Answer, Entrant
-from arena.promptsets.lines import Line
-from arena.promptsets.statistics import is_clear_lead, wilson_interval
+from arena.models import Entrant
+from arena.promptsets.audit import Audit
+from arena.promptsets.counts import THOUSANDTHS, Counts
+from arena.promptsets.duels import Basis, Duel, judged_estimate
+from arena.promptsets.lines import Terms
+from arena.promptsets.marks import tally_of
+from judging.intervals import Rate, is_clear_lead, mean, paired, wilson
 from streams.speed import Speed
 from streams.viewers import OWNER, Viewer
 
-RAISE_THE_LIMIT = "Run the prompts in a new set, with more max tokens."
+RAISE_THE_LIMIT = "Run it again with more max tokens."
 
 
-@dataclass
+@dataclass(frozen=True)
+class Change:
+    """Against the set that this is a rerun of, on the rows that count in both."""
+
+    better: int
+    worse: int
+    rows: int
+    points: Rate
+    is_real: bool  # More than noise.
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    rows: int
+    percents: list[float | None]  # In the order of the standings.
+
+
 class Standing:
-    entrant: Entrant
-    viewer: Viewer = OWNER
-    answers: list[Answer] = field(default_factory=list)
-    # For each prompt, its share of the duels with the others: a win is 1 and a tie a half.
-    scores: list[float] = field(default_factory=list)
-    checks: list[bool] = field(default_factory=list)
+    def __init__(self, report: "Report", entrant: Entrant) -> None:
+        self._report, self._counts, self.entrant = report, report.counts, entrant
+        self.pk, self.name = entrant.pk, report.names[entrant.pk]
+        self.hue = report.terms.entrants.index(entrant)
+        self.whole, self.failed, self.correct, self.marked, self.unclear, self.cost_nanos = (
+            self._counts.of(word, self.pk)
+            for word in ("whole", "failed", "correct", "marked", "unclear", "cost")
+        )
+        self.empty = self._counts.of("empty", self.pk) + self._counts.of("starved", self.pk)
+        self.cut = self._counts.of("cut", self.pk) + self._counts.of("unread", self.pk)
+        self.asked = self._counts.answered(self.pk) + self.failed
+        self.speed = Speed(**report.tally.speeds.get(str(self.pk), {}))
+
+    def __str__(self) -> str:
+        return self.name
 
     @property
-    def percent(self) -> float:
-        return 100 * fmean(self.scores)
-
-    @property
-    def interval(self) -> list[float]:
-        return [100 * end for end in wilson_interval(fmean(self.scores), len(self.scores))]
-
-    @property
-    def correct(self) -> int:
-        return sum(self.checks)
-
-    @property
-    def whole(self) -> int:
-        return sum(answer.is_whole for answer in self.answers)
-
-    @property
-    def empty(self) -> int:
-        return sum(answer.reply.is_empty for answer in self.answers)
-
-    @property
-    def cut(self) -> int:
-        return sum(answer.is_cut for answer in self.answers)
-
-    @property
-    def errors(self) -> list[str]:
-        return [answer.reply.error for answer in self.answers if answer.has_failed]
-
-    @property
-    def cost_nanos(self) -> int:
-        return sum(answer.cost_nanos or 0 for answer in self.answers)
-
-    @property
-    def nanos_an_answer(self) -> int | None:
-        costs = [answer.reply.cost_nanos or 0 for answer in self.answers if answer.is_whole]
-        return sum(costs) // len(costs) if costs else None
+    def model(self) -> str | None:
+        return self._report.viewer.model_name(self.entrant)
 
     @cached_property
-    def speed(self) -> Speed:
-        return Speed.of(request for answer in self.answers for request in answer.reply.requests.all())
+    def accuracy(self) -> Rate | None:
+        """On the rows that have a key."""
+        return wilson(scores) if (scores := self._counts.scores("accuracy", self.pk)) else None
+
+    @cached_property
+    def passing(self) -> tuple[Rate, Basis] | None:
+        """On the rows that are judged as pass or fail."""
+        checked, unchecked = self._counts.judged("passes", self.pk)
+        own, known = (
+            self._counts.scores(f"{whose}_passes", self.pk) - self._early_fails(whose)
+            for whose in ("own", "known")
+        )
+        unchecked -= self._early_fails("known")
+        if not (self._counts.of("readings") and (checked or unchecked)) or own.total() >= known.total():
+            return (wilson(own), Basis.DIRECT) if own else None
+        estimate, basis = judged_estimate(checked, unchecked)
+        return estimate.rate() if basis == Basis.CORRECTED else wilson(known), basis
+
+    def _early_fails(self, whose: str) -> Counter[float]:
+        """Code fails its answers all at once, so they count only in step with the verdicts on the others."""
+        failed, waiting = (self._counts.of(f"{whose}_{word}", self.pk) for word in ("failed", "waiting"))
+        judged = self._counts.scores(f"{whose}_passes", self.pk).total() - failed
+        return Counter({0.0: round(failed * waiting / (judged + waiting))} if waiting else {})
+
+    @property
+    def pass_rate(self) -> Rate | None:
+        return self.passing[0] if self.passing else None
+
+    @cached_property
+    def win_rate(self) -> Rate | None:
+        """Against all the others. With a judge it is against the baseline, whose own is against the rest."""
+        report = self._report
+        if not report.is_against_baseline:
+            return wilson(scores) if (scores := self._counts.scores("share", self.pk)) else None
+        rivals = (
+            report.names.keys() - {self.pk} if self.pk == report.terms.baseline else [report.terms.baseline]
+        )
+        rates = [rate for rival in rivals if (rate := Duel.of(self._counts, self.pk, rival, 1).rate)]
+        return (
+            Rate(*map(fmean, zip(*(vars(rate).values() for rate in rates), strict=True))) if rates else None
+        )
+
+    @property
+    def quality(self) -> Rate | None:
+        return getattr(self, self._report.measure)
+
+    @property
+    def nanos_a_thousand(self) -> int | None:
+        """For 1,000 prompts, asked once each."""
+        answered = self._counts.answered(self.pk)
+        return 1000 * self._counts.of("answered_cost", self.pk) // answered if answered else None
+
+    @cached_property
+    def change(self) -> Change | None:
+        if not (scores := self._counts.scores("change", self.pk)):
+            return None
+        better, worse = (
+            sum(n for score, n in scores.items() if (score - 0.5) * side > 0) for side in (1, -1)
+        )
+        points = Rate(*(200 * each - 100 for each in vars(paired(scores).rate()).values()))
+        is_real = is_clear_lead(*sorted([better, worse], reverse=True)) and (mean(scores) > 0.5) == (
+            better > worse
+        )
+        return Change(better, worse, scores.total(), points, is_real)
 
     @property
     def shortfalls(self) -> list[str]:
         """What kept it from answering in full. Each sentence follows the model's name."""
-        spent = sum(answer.reply.is_empty and answer.reply.finish == "length" for answer in self.answers)
-        why_empty = f"On {spent}, it reached its token limit before it answered." if spent else ""
-        unread = sum(answer.is_cut and answer.reply.prompt_was_cut for answer in self.answers)
-        commonest_error = max(self.errors, key=Counter(self.errors).__getitem__, default="")
+        spent, unread, unchecked = (
+            self._counts.of(word, self.pk) for word in ("starved", "unread", "unchecked")
+        )
+        why_empty = f"On {spent:,}, it reached its token limit before it answered." if spent else ""
         kinds = [
             (self.empty, "gave an empty answer to {}, and lost there.", why_empty),
+            (
+                self.unclear,
+                "gave no clear final answer to {}, which counts as wrong.",
+                "You can overrule any mark.",
+            ),
             (unread, "read only part of {}, left out of the result.", "Raise its server's context length."),
             (self.cut - unread, "reached its token limit on {}, left out of the result.", RAISE_THE_LIMIT),
-            (len(self.errors), "failed on {}, left out of the result.", commonest_error),
+            (
+                unchecked,
+                "could not be checked on {}, left out of the result.",
+                "Make the pattern or schema simpler.",
+            ),
+            (
+                self.failed,
+                "failed on {}, left out of the result.",
+                self._report.tally.errors.get(str(self.pk), ""),
+            ),
         ]
+        is_owner = self._report.viewer.is_owner
+        noun = "prompt" if self._report.terms.prompt_set.repeats == 1 else "repeat"
         return [
-            f"{said.format(_prompts(count))} {advice if self.viewer.is_owner else ''}".strip()
+            f"{said.format(f'{count:,} {noun}{pluralize(count)}')} {advice if is_owner else ''}".strip()
             for count, said, advice in kinds
             if count
         ]
 
 
-@dataclass(frozen=True)
-class Duel:
-    first: Entrant
-    second: Entrant
-    wins: int
-    losses: int
-    ties: int
-    in_doubt: int  # Prompts that the second could have won, for all that is known.
-    pairs: int
-
-    @property
-    def compared(self) -> int:
-        return self.wins + self.losses + self.ties
-
-    @property
-    def looks_clear(self) -> bool:
-        return is_clear_lead(self.wins, self.losses, self.pairs)
-
-    @property
-    def is_clear(self) -> bool:
-        return is_clear_lead(self.wins, self.losses + self.in_doubt, self.pairs)
-
-    @property
-    def score(self) -> str:
-        if not self.compared:
-            return f"{self.first} could not be compared with {self.second} on any prompt."
-        return (
-            f"{self.first} beat {self.second} on {_prompts(self.wins)}, "
-            f"lost on {self.losses} and tied on {self.ties}."
-        )
-
-
 class Report:
-    def __init__(self, entrants: Iterable[Entrant], lines: Sequence[Line], viewer: Viewer = OWNER) -> None:
-        standings = {entrant.pk: Standing(entrant, viewer) for entrant in entrants}
-        self._lines, self.viewer = lines, viewer
-        self.winner: Entrant | None = None
-        self._margins: Counter[tuple[int, int, int]] = Counter()
-        for line in lines:
-            self._count(line, standings)
-        self.standings = sorted(standings.values(), key=lambda each: -each.percent if each.scores else 1)
-        self.rated = [standing for standing in self.standings if standing.scores]
-        self.decided = sum(len(line.marks) > 1 for line in lines)
-        self.has_checks = any(standing.checks for standing in self.standings)
+    def __init__(self, terms: Terms, viewer: Viewer = OWNER) -> None:
+        self.terms, self.viewer, self.tally = terms, viewer, tally_of(terms)
+        self.counts, self.names = Counts(self.tally.counts or {}), terms.names(viewer)
+        self.audit = Audit(self.counts) if terms.judge else None
+        self.is_against_baseline = bool(self.counts.of("readings")) and len(terms.entrants) > 1
+        self.decided = self.counts.of("decided")
+        entered = [Standing(self, entrant) for entrant in terms.entrants]
+        self.entries = {each.pk: each for each in entered}  # The baseline comes first.
+        self.measure = self._measure(entered)
+        self.standings = sorted(entered, key=self._place)
+        self.rated = [standing for standing in self.standings if standing.quality]
         # A model that has only failed is still in the running. One that was just added is not yet.
-        self._running = [each for each in self.standings if each.scores or each.cut or each.errors]
-        pairs = list(combinations([standing.entrant for standing in self._running], 2))
-        self.duels = [self._duel(first, second, len(pairs)) for first, second in pairs]
-        self.headline, self.reading = self._conclusion()
+        self.running = [each for each in self.standings if each.quality or each.cut or each.failed]
+        pairs = list(combinations(self.running, 2))
+        self.duels = [Duel.of(self.counts, one.pk, other.pk, len(pairs)) for one, other in pairs]
 
-    def _conclusion(self) -> tuple[str, str]:
-        if not self.rated:
-            if self._running and not any(line.needs_judging for line in self._lines):
-                return "No winner", "Too many answers failed or were cut to compare the models."
+    def duel(self, first: Standing, second: Standing) -> Duel:
+        return Duel.of(self.counts, first.pk, second.pk, max(len(self.duels), 1))
+
+    @property
+    def named_duels(self) -> list[tuple[Standing, Standing, Duel]]:
+        return [(self.entries[each.first], self.entries[each.second], each) for each in self.duels]
+
+    @property
+    def has_marks(self) -> bool:
+        return any(standing.marked for standing in self.standings)
+
+    @property
+    def changed(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.change]
+
+    @cached_property
+    def splits(self) -> list[tuple[str, list[Category]]]:
+        """By category: the share that was right, and the win rate. Each is given only if it has rows."""
+        found = [
+            (title, self._categories(word)) for word, title in [("right", "Right"), ("wins", "Win rate")]
+        ]
+        return [(title, categories) for title, categories in found if categories]
+
+    def _categories(self, measure: str) -> list[Category]:
+        rows = [Counter(dict(self.counts.below("rows_in", measure, each.pk))) for each in self.standings]
+
+        def percent(standing: Standing, name: str, count: int) -> float | None:
             return (
-                "No verdicts yet",
-                "Win rates appear once two answers to a prompt have been judged or checked.",
+                100 * self.counts.of("sum_in", measure, standing.pk, name) / THOUSANDTHS / count
+                if count
+                else None
             )
-        if not any(line.winners for line in self._lines):
-            return "No winner", "Every answer that counts was wrong, empty or judged bad."
-        leaders = self.duels[: len(self._running) - 1]
-        unclear = [duel for duel in leaders if not duel.is_clear]
-        if not unclear:
-            luck = "Its lead over every other model is more than luck would explain."
-            self.winner = self.rated[0].entrant
-            return f"{self.winner} wins", f"{leaders[0].score} {luck}"
-        duel = unclear[0]
-        if duel.looks_clear or duel.in_doubt > duel.compared:
-            doubt = "their answers failed, were cut, are missing or are not yet judged"
-            return "No winner", f"{duel.score} {_prompts(duel.in_doubt)} could change the result: {doubt}."
-        if not duel.compared:
-            return "No winner", duel.score
-        luck = "The difference is too small to call: luck could explain it."
-        return "Too close to call", f"{duel.score} {luck}"
 
-    def _count(self, line: Line, standings: dict[int, Standing]) -> None:
-        for answer in line.answers:
-            standings[answer.entrant_id].answers.append(answer)
-        marks = {answer.entrant_id: int(is_good) for answer, is_good in line.marks.items()}
-        for one, other in permutations(marks, 2):
-            self._margins[one, other, marks[one] - marks[other]] += 1
-        for one, mark in marks.items():
-            if line.prompt.expected:
-                standings[one].checks.append(bool(mark))
-            if len(marks) > 1:
-                standings[one].scores.append(
-                    fmean((1 + mark - marks[other]) / 2 for other in marks if other != one)
-                )
+        return [
+            Category(
+                name,
+                max(each[name] for each in rows),
+                [
+                    percent(standing, name, each[name])
+                    for standing, each in zip(self.standings, rows, strict=True)
+                ],
+            )
+            for name in sorted({name for each in rows for name in each}, key=str.casefold)
+        ]
 
-    def _duel(self, first: Entrant, second: Entrant, pairs: int) -> Duel:
-        wins, losses, ties = (self._margins[first.pk, second.pk, margin] for margin in (1, -1, 0))
-        in_doubt = sum(_could_have_lost(first, second, line) for line in self._lines)
-        if any(line.marks and not (line.verdict or line.prompt.expected) for line in self._lines):
-            # Wins over empty answers come in first, and are no fair sample of the prompts still to be judged.
-            in_doubt += sum(line.needs_judging and not line.verdict for line in self._lines)
-        return Duel(first, second, wins, losses, ties, in_doubt, pairs)
+    def _measure(self, entered: list[Standing]) -> str:
+        """The name of the rate that covers the set."""
+        has = [name for name in ("accuracy", "pass_rate") if any(getattr(each, name) for each in entered)]
+        is_mixed = len(has) > 1 and len(entered) > 1
+        return "win_rate" if self.counts.of("compared") or is_mixed or not has else has[0]
 
-
-def _could_have_lost(first: Entrant, second: Entrant, line: Line) -> bool:
-    """Whether the first might have lost this prompt to the second, had both answered in full."""
-    asked = {each.entrant_id: each for each in line.answers if each.is_answered or each.has_failed}
-    one, other = asked.get(first.pk), asked.get(second.pk)
-    if not (one or other) or all(each and (each.is_whole or each.reply.is_empty) for each in (one, other)):
-        return False
-    if line.prompt.expected and ((one and line.marks.get(one)) or (other and line.marks.get(other) is False)):
-        return False
-    return other not in line.empty
-
-
-def _prompts(count: int) -> str:
-    return f"{count} prompt{pluralize(count)}"
+    def _place(self, standing: Standing) -> tuple[float, float]:
+        """By the rows that they share. Against the baseline, the baseline itself is even."""
+        rate = standing.win_rate or standing.quality
+        if not rate:
+            return 1, 0
+        is_even = self.is_against_baseline and standing.pk == self.terms.baseline
+        return -0.5 if is_even else -rate.value, standing.nanos_a_thousand or 0

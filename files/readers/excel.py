@@ -1,11 +1,14 @@
 """Calamine reads the values of every kind of workbook."""
 
 import io
+import json
 from datetime import datetime, timedelta
 from functools import partial
+from zipfile import ZipFile
 
 import python_calamine as calamine
 
+from common.text import typed_text
 from files.documents import Document, Part
 from files.readers import faults, packages
 from files.readers.excel_details import Details, Workbook
@@ -15,13 +18,8 @@ from files.readers.tables import table
 
 
 def read(source: Source) -> Document:
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
-    except calamine.PasswordError:
-        raise faults.locked() from None
-    package = packages.opened(source.data) if source.data.startswith(ZIP_START) else None
-    workbook = Workbook(package) if package and "xl/workbook.xml" in package.namelist() else None
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    book, sheets, workbook = _opened(source)
+    package = workbook.package if workbook else _package(source)
     parts, rows, formulas = [], 0, 0
     for done, about in enumerate(sheets):
         sheet = book.get_sheet_by_name(about.name)
@@ -34,12 +32,51 @@ def read(source: Source) -> Document:
         parts.append(Part(f"sheet {about.name}", "\n\n".join(filter(None, blocks))))
         on_row(sheet.height)
     omissions = list(packages.unread_in(package) if package else ())
-    if formulas:
-        omissions.append(
-            f"Formulas with no saved result ({formulas:,}) are given as they were typed. "
-            "Open the file and save it again to work them out."
-        )
-    return Document("spreadsheet", tuple(parts), "sheet", tuple(omissions))
+    return Document("spreadsheet", tuple(parts), "sheet", (*omissions, *_unworked(formulas)))
+
+
+def read_cells(source: Source) -> Document:
+    book, sheets, workbook = _opened(source)
+    parts, formulas, characters = [], 0, 0
+    for about in sheets:
+        sheet = book.get_sheet_by_name(about.name)
+        faults.check_rows(sheet.height)
+        details = workbook.details(about.name, lambda row: None) if workbook else Details()
+        formulas += details.formulas
+        rows = _rows(sheet, Details(details.cells))
+        faults.check_characters(characters := characters + sum(len(cell) for row in rows for cell in row))
+        if any(map(any, rows)):
+            cells = [list(map(typed_text, row)) if any(row) else [] for row in rows]
+            parts.append(Part(typed_text(about.name), json.dumps(cells)))
+    return Document("spreadsheet", tuple(parts), "sheet", _unworked(formulas))
+
+
+def _opened(
+    source: Source,
+) -> tuple[calamine.CalamineWorkbook, list[calamine.SheetMetadata], Workbook | None]:
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+    except calamine.PasswordError:
+        raise faults.locked() from None
+    package = _package(source)
+    workbook = Workbook(package) if package and "xl/workbook.xml" in package.namelist() else None
+    return (
+        book,
+        [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet],
+        workbook,
+    )
+
+
+def _package(source: Source) -> ZipFile | None:
+    return packages.opened(source.data) if source.data.startswith(ZIP_START) else None
+
+
+def _unworked(formulas: int) -> tuple[str, ...]:
+    said = (
+        f"Formulas with no saved result ({formulas:,}) are given as they were typed. "
+        "Open the file and save it again to work them out."
+    )
+    return (said,) if formulas else ()
 
 
 def _report(source: Source, sheets_done: int, sheets: int, rows: int, rows_done: int) -> None:

@@ -74,6 +74,9 @@ def read(source: Source) -> Document:
     found = BY_SUFFIX.get(source.suffix, ZIP)
     try:
         found = _format_of(source)
+        if source.as_cells:
+            found = EXCEL
+            return import_module("files.readers.excel").read_cells(source)
         document: Document = import_module(f"files.readers.{found.reader}").read(source)
     except (Invalid, ImportError):
         raise

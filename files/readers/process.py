@@ -30,7 +30,8 @@ def main() -> None:
             tell("progress", done, total)
 
     try:
-        document = formats.read(Source(order["name"], sys.stdin.buffer.read(), on_progress))
+        source = Source(order["name"], sys.stdin.buffer.read(), on_progress, as_cells=order["as_cells"])
+        document = formats.read(source)
     except Invalid as refusal:
         tell("refusal", refusal.code, str(refusal))
     else:

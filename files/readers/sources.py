@@ -19,6 +19,7 @@ class Source:
     data: bytes
     on_progress: Progress = unwatched
     depth: int = 0  # How many zips and emails it is inside.
+    as_cells: bool = False  # A workbook's rows are wanted as they are, and not as text to read.
 
     @property
     def suffix(self) -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.arena.promptsets.support import shown_at
 from tests.support.provider import Says
 from tests.support.runs import drive_all
 
@@ -14,7 +15,7 @@ def draft(user, owner, local, provider):
     def create(prompts="One?\nTwo?", models=("alpha", "beta"), **fields):
         data = {"prompts": prompts, "model": [f"local/{model}" for model in models], **fields}
         response = owner.post("/prompt-sets/new/", data)
-        assert response.status_code == 302, response.context["form"].errors
+        assert response.status_code == 302, response.context["form"].errors.as_text()
         return response.url
 
     return create
@@ -36,7 +37,7 @@ def judge(owner):
     def give(address, number, best):
         """`best` is the model whose saying is preferred, `tie` or `all_bad`."""
         page = f"{address}{number}/judge/"
-        shown = {answer.reply.model_id: answer.pk for _, answer in owner.get(page).context["columns"]}
+        shown = shown_at(owner, page)
         return owner.post(page, {"shown": list(shown.values()), "best": shown.get(best, best)})
 
     return give

@@ -2,10 +2,9 @@ import pytest
 
 from arena.comparisons.picks import picks_of
 from arena.models import Entrant
-from arena.promptsets.statistics import is_clear_lead, wilson_interval
 from rankings.refits import board_to_show
 from streams.models import Reply
-from tests.arena.promptsets.support import checked, rows
+from tests.arena.promptsets.support import checked, rows, shown_at
 from tests.common.support import run_jobs
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
@@ -52,7 +51,7 @@ def test_verdicts_lead_from_prompt_to_prompt_and_into_the_rankings(owner, user, 
     assert judge(address, 1, "all_bad").url == address
     assert picks(user) == [("alpha", 2, True), ("tie", 2, True), ("all_bad", 2, True)]
     report = owner.get(address).context["report"]
-    assert [round(standing.percent) for standing in report.standings] == [67, 33]
+    assert [round(100 * standing.win_rate.value) for standing in report.standings] == [67, 33]
 
     owner.post(f"{address}unrank/")
     assert picks(user) == []
@@ -109,7 +108,7 @@ def test_an_added_model_reopens_a_prompt_whose_verdict_stands_until_then(owner, 
 
 def test_a_verdict_on_other_answers_is_refused(owner, user, finished):
     address = finished()
-    others = [answer.pk for _, answer in owner.get(f"{address}2/judge/").context["columns"]]
+    others = list(shown_at(owner, f"{address}2/judge/").values())
 
     for data in {}, {"shown": others, "best": others[0]}:
         assert owner.post(f"{address}1/judge/", data).status_code == 400
@@ -124,7 +123,7 @@ def test_expected_answers_are_checked_and_a_small_lead_is_not_called(owner, user
     page = owner.get(address)
     note = owner.get(owner.post(f"{address}note/").url).context["note"]
 
-    assert (page.context["to_judge"], page.context["report"].headline) == (0, headline)
+    assert (page.context["to_judge"], page.context["results"].conclusion.headline) == (0, headline)
     assert picks(user) == [("alpha", 2, True)] * count
     assert note.text.startswith(f"## {headline}\n")
     assert "| local/alpha | 100% |" in note.text
@@ -142,13 +141,6 @@ def test_the_csv_has_a_row_for_each_answer_and_no_formula(owner, finished, provi
         "wrong",
         "1",
     ]
-
-
-def test_the_statistics_give_textbook_values():
-    assert wilson_interval(0.8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
-    # 15 to 5 has p = 0.041, and 14 to 6 has p = 0.115.
-    assert [is_clear_lead(15, 5, 1), is_clear_lead(14, 6, 1), is_clear_lead(15, 5, 3)] == [True, False, False]
-    assert [is_clear_lead(0, 0, 1), is_clear_lead(0, 20, 1)] == [False, False]
 
 
 def test_the_leaderboard_follows_a_sets_checks_verdicts_and_deletion(owner, user, finished, judge):

@@ -1,0 +1,592 @@
+"""From a file to what each row sends, and how it is marked. No database is needed."""
+
+import gzip
+import io
+import json
+
+import openpyxl
+import pytest
+
+from arena.promptsets.reading.layouts import Layout, placeholders
+from arena.promptsets.reading.rows import ASK_FOR_LETTER, read_rows
+from arena.promptsets.reading.uploads import Upload, read_file, read_text
+from common.refusals import Invalid
+from judging.marking import Attempt, marks_of
+from tests.support.needs import reference_data
+
+ROWS = [('Say "hi", twice;\nthen stop', []), ("1.5 + 0?", [("exact", ["1.50"])])]
+NEAREST = f"Nearest?\n\nA. Moon\nB. Mercury\nC. Mars\n\n{ASK_FOR_LETTER}"
+THREE = ["Moon", "Mercury", "Mars"]
+
+
+def read(content, format_="", **layout):
+    text = content if isinstance(content, str) else "\n".join(map(json.dumps, content))
+    return read_rows(read_text(text, format_, placeholders(layout.get("template", ""))), Layout(**layout))
+
+
+def only(content, format_="", **layout):
+    reading = read(content, format_, **layout)
+    assert reading.questions == []
+    return reading.rows[0]
+
+
+def keys(row):
+    return [(key.kind, list(key.values)) for key in row.keys]
+
+
+def texts(reading):
+    return [row.text for row in reading.rows]
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return Upload("set.xlsx", file.getvalue())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'prompt,expected,match\n"Say ""hi"", twice;\nthen stop",,\n1.5 + 0?,1.50,exact\n',
+        'sep=;\r\nPrompt;Expected answer;Match\r\n"Say ""hi"", twice;\r\nthen stop";;\r\n1.5 + 0?;1.50;Exact',
+        'Tests,,,\n,\nid, Question , exact,\n1, "Say ""hi"", twice;\nthen stop",,\n,,,\n2,1.5 + 0?,1.50,',
+        '```csv\nＰrompt,exact\n"Say ""hi"", twice;\nthen stop",\n1.5 + 0?,1.50\n```\n',
+        '// Mine\n{"prompt": "Say \\"hi\\", twice;\\nthen stop"},\n{"prompt": "1.5 + 0?", "exact": "1.50"}',
+        'match\tprompt\tanswer\n\t"Say ""hi"", twice;\nthen stop"\nexact\t1.5 + 0?\t1.50',
+        '{"prompt": "Say \\"hi\\", twice;\\nthen stop", "ideal": null}\n{"input": "1.5 + 0?", "exact": 1.50}',
+        '[\n {"Prompt": "Say \\"hi\\", twice;\\nthen stop"},\n {"prompt": "1.5 + 0?", "exact": "1.50"}\n]',
+        ',prompt,exact\n0,"Say ""hi"", twice;\nthen stop",\n1,1.5 + 0?,1.50',
+    ],
+)
+def test_the_same_prompts_however_they_were_saved(text):
+    reading = read(text)
+
+    assert ([(row.text, keys(row)) for row in reading.rows], reading.questions) == (ROWS, [])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Summarise this", "Translate that", "input, output, error", "stdin, stdout, stderr"],
+        ["Summarise this", "Translate that", "input,output,error", "stdin,stdout,stderr"],
+        ["input, output, error", "Summarise this", "Translate that", "stdin, stdout, stderr"],
+        [
+            "Write a poem",
+            "Question, or statement?",
+            "Prompt, concise, polite: pick one",
+            "Input; output",
+            "Go",
+        ],
+        ['"To be", who said it?', "Apples, pears or plums?", "Question", "{x} + 1, please", "🔥 שלום 你好"],
+        ['"Quoted whole"', '"Never closed', 'Is 5" enough?', "[1, 2] sorted"],
+        ["Summarise this", "Translate that", "question, answer", "cause, effect"],
+        ["Tea, or coffee?", "Rain, or sun?"],
+    ],
+)
+def test_pasted_lines_are_taken_as_they_are(lines):
+    reading = read("\n".join(lines))
+
+    assert (texts(reading), reading.questions) == (lines, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "format_", "meant"),
+    [
+        ('First\n"One,\ntwo ""2""\nthree"\nLast', "", ["First", 'One,\ntwo "2"\nthree', "Last"]),
+        ('prompt\texpected\n"Hello" in French?\tBonjour', "", ['"Hello" in French?']),
+        ('prompt,expected\n"Hello" in French?,Bonjour', "", ['"Hello" in French?']),
+        ('"One, two"\nThree', "csv", ["One, two", "Three"]),
+        ("prompt\nOne, two\nThree", "csv", ["One, two", "Three"]),
+        ('prompt,\n"One, two",\nThree,', "csv", ["One, two", "Three"]),
+        ("| prompt | expected |\n|---|---|\n| One? | 1 |", "", ["One?"]),
+        ("prompt,notes\nOne,\nTwo,Too", "", ["One", "Two"]),
+        ('{"examples": ["One", "Two"]}', "", ["One", "Two"]),
+        ('["One", "Two"]', "", ["One", "Two"]),
+    ],
+)
+def test_cells_are_read_as_they_were_meant(text, format_, meant):
+    assert texts(read(text, format_)) == meant
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "question,choices,answer\nNearest?,\"['Moon', 'Mercury', 'Mars']\",B",
+        "question,choices,answer\nNearest?,['Moon', 'Mercury', 'Mars'],Mercury",
+        "question,choices,answer\nNearest?,['Moon' 'Mercury' 'Mars'],1\nOther?,['x' 'y'],0",
+        "question,options,answer\nNearest?,Moon|Mercury|Mars,2\nOther?,x|y,2",
+        "Question,A,B,C,D,Answer\nNearest?,Moon,Mercury,Mars,,b",
+        "question,option_1,option_2,option_3,correct\nNearest?,Moon,Mercury,Mars,option_2",
+        "Nearest?,Moon,Mercury,Mars,B\nOther?,x,y,z,A",
+        [
+            {
+                "id": "x",
+                "question": "Nearest?",
+                "choices": {"text": THREE, "label": list("123")},
+                "answerKey": "2",
+            }
+        ],
+        [
+            {
+                "question": {
+                    "stem": "Nearest?",
+                    "choices": [{"text": t, "label": "ABC"[i]} for i, t in enumerate(THREE)],
+                },
+                "answerKey": "B",
+            }
+        ],
+        [
+            {
+                "question": "Nearest?",
+                "options": THREE,
+                "answer": "B",
+                "answer_index": 1,
+                "cot_content": "",
+                "src": "x",
+            }
+        ],
+        [
+            {
+                "question": "Nearest?",
+                "options": {"A": "Moon", "B": "Mercury", "C": "Mars"},
+                "answer": "Mercury",
+                "answer_idx": "B",
+            }
+        ],
+        [
+            {
+                "question": "Nearest?",
+                "options": ["A)Moon", "B)Mercury", "C)Mars"],
+                "correct": "B",
+                "rationale": "It is.",
+            }
+        ],
+        [
+            {
+                "question": "Nearest?",
+                "mc1_targets": {"choices": THREE, "labels": [0, 1, 0]},
+                "mc2_targets": {"x": 1},
+            }
+        ],
+        [
+            {
+                "name": "Task",
+                "metrics": ["m"],
+                "examples": [{"input": "Nearest?", "target_scores": {"Moon": 0, "Mercury": 1, "Mars": 0}}],
+            }
+        ],
+    ],
+)
+def test_options_are_sent_with_letters_whatever_names_the_answer(content):
+    row = only(content)
+
+    assert (row.text, keys(row)) == (NEAREST, [("choice", ["B"])])
+
+
+def test_an_index_that_could_start_from_0_or_1_is_asked_about():
+    text = "question,choices,answer\nNearest?,\"['Moon', 'Mercury']\",1"
+
+    assert read(text).numberings == ["0", "1"]
+    assert "0 is the first option or that 1 is" in read(text).questions[0]
+    assert [keys(only(text, numbering=way)) for way in "01"] == [[("choice", ["B"])], [("choice", ["A"])]]
+
+
+def test_a_number_that_could_be_an_index_or_an_options_text_is_asked_about():
+    rows = [{"question": "1 - 1?", "choices": ["2", "1", "0"], "answer": 0}]
+
+    assert read(rows).numberings == ["0", "text"]
+
+
+def test_an_ending_is_asked_for_as_one():
+    parts = {"ctx_a": "A man sits.", "ctx_b": "he", "ctx": "A man sits. he", "activity_label": "Rest"}
+    row = only(
+        [{"ind": 4, **parts, "endings": ["flies.", "naps."], "label": "0", "source_id": "x", "split": "val"}]
+    )
+
+    assert row.text.startswith("A man sits. he\n\nWhich option continues the text best?\n\nA. flies.")
+    assert (keys(row), row.categories) == ([("choice", ["A"])], ["Rest"])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda right: {"mc1_targets": {right: 1, "No": 0, "Never": 0}},
+        lambda right: {"Correct Answer": right, "Incorrect Answer 1": "No", "Incorrect Answer 2": "Never"},
+    ],
+)
+def test_a_right_option_that_always_comes_first_is_shuffled(shape):
+    rows = read([{"question": "So?", **shape(f"Yes {number}")} for number in range(30)]).rows
+
+    assert {row.keys[0].values[0] for row in rows} == set("ABC")
+    assert all(f"{row.keys[0].values[0]}. Yes" in row.text for row in rows)
+
+
+EARLIER = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+CHAT = [{"role": "system", "content": "Be brief."}, *EARLIER, {"role": "user", "content": "2+2?"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [{"input": CHAT, "ideal": "4"}],
+        [
+            {
+                "messages": [*CHAT[:3], {"role": "user", "content": [{"type": "text", "text": "2+2?"}]}],
+                "target": 4,
+            }
+        ],
+        [{"system": "Be brief.", "history": [["Hi", "Hello"]], "prompt": "2+2?", "answer": "4"}],
+        [{"system_prompt": "Be brief.", "history": EARLIER, "question": "2+2?", "answer": "4"}],
+        "messages\texpected\n" + json.dumps(CHAT) + "\t4",
+    ],
+)
+def test_a_conversation_is_sent(content):
+    row = only(content)
+
+    assert (row.system, row.history, row.text) == (
+        "Be brief.",
+        [("user", "Hi"), ("assistant", "Hello")],
+        "2+2?",
+    )
+    assert keys(row) == [("contains", ["4"])]
+
+
+def test_the_last_answer_of_a_conversation_is_a_reference_and_is_not_sent():
+    row = only([{"conversations": [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Hello"}]}])
+
+    assert (row.text, row.history, row.reference) == ("Hi", [], "Hello")
+
+
+def test_turns_follow_one_another():
+    row = only([{"question_id": 1, "category": "math", "turns": ["One?", "Two?"], "reference": ["1", "2"]}])
+
+    assert (row.text, row.follow_ups, row.keys, row.reference) == ("One?", ["Two?"], [], "1\n\n2")
+
+
+PARAGRAPH = "Tides come from the pull of the Moon, and to a lesser degree of the Sun, on the seas."
+QA = {"id": "1", "question": "Where?"}
+
+
+@pytest.mark.parametrize(
+    ("content", "sent", "marked", "reference"),
+    [
+        (
+            [{"examples": [{"input": "2+2?", "target": ["4", "four"]}], "task_prefix": "Add."}],
+            "Add.\n\n2+2?",
+            [("contains", ["4", "four"])],
+            "",
+        ),
+        (
+            [{"question": "Eggs?", "answer": f"{PARAGRAPH}\n#### 1,800"}],
+            "Eggs?",
+            [("contains", ["1,800"])],
+            "",
+        ),
+        ([{"prompt": "Tides?", "reference": PARAGRAPH}], "Tides?", [], PARAGRAPH),
+        ([{"prompt": "Tides?", "answer": PARAGRAPH}], "Tides?", [], PARAGRAPH),
+        ([{"prompt": "Peru?", "reference": "Lima"}], "Peru?", [("contains", ["Lima"])], ""),
+        (
+            [{"instruction": "Explain", "input": "Tides", "output": PARAGRAPH}],
+            "Explain\n\nTides",
+            [],
+            PARAGRAPH,
+        ),
+        (
+            [{**QA, "title": "T", "context": "In Lima.", "answers": {"text": ["Lima"], "answer_start": [3]}}],
+            "In Lima.\n\nWhere?",
+            [("contains", ["Lima"])],
+            "",
+        ),
+        (
+            [
+                {
+                    "version": "1.1",
+                    "data": [
+                        {
+                            "title": "T",
+                            "paragraphs": [
+                                {
+                                    "context": "In Lima.",
+                                    "qas": [{**QA, "answers": [{"text": "Lima", "answer_start": 3}]}],
+                                }
+                            ],
+                        }
+                    ],
+                }
+            ],
+            "In Lima.\n\nWhere?",
+            [("contains", ["Lima"])],
+            "",
+        ),
+        (
+            [
+                {
+                    "problem": "Half?",
+                    "level": "Level 1",
+                    "type": "Algebra",
+                    "solution": "So $\\boxed{\\frac{x}{2}}$.",
+                }
+            ],
+            "Half?",
+            [("formula", ["\\frac{x}{2}"])],
+            "",
+        ),
+        (
+            [{"question": "is it", "title": "T", "passage": "It is.", "answer": True}],
+            "It is.\n\nis it",
+            [("contains", ["true"])],
+            "",
+        ),
+        (
+            "Type,Category,Question,Best Answer,Incorrect Answers,Source\n"
+            "Adv,Myths,Why?,No reason,Luck; Fate,x",
+            "Why?",
+            [],
+            "Best Answer: No reason\n\nIncorrect Answers: Luck; Fate",
+        ),
+        ("prompt,expected,match\nName?,NAME,strict", "Name?", [("strict", ["NAME"])], ""),
+        (
+            "prompt,city\nWhere is {{city}}? Not \\frac{city}{2}.,Lima",
+            "Where is Lima? Not \\frac{city}{2}.",
+            [],
+            "",
+        ),
+    ],
+)
+def test_published_shapes(content, sent, marked, reference):
+    row = only(content)
+
+    assert (row.text, keys(row), row.reference) == (sent, marked, reference)
+
+
+@pytest.mark.parametrize(
+    ("written", "marked", "rubric"),
+    [
+        ("icontains: Lima", [("any_case", ["Lima"])], ""),
+        ("regex:^L", [("pattern", ["^L"])], ""),
+        ("is-json", [("json", [""])], ""),
+        ("contains-all: a,b", [("substring", ["a"]), ("substring", ["b"])], ""),
+        ("Note: Lima", [("strict", ["Note: Lima"])], ""),
+        ("llm-rubric: Is polite", [], "Is polite"),
+    ],
+)
+def test_promptfoos_checks(written, marked, rubric):
+    row = only(f"question\t__expected\t__description\t__metadata:category\nPeru?\t{written}\tA test\tPlaces")
+
+    assert (keys(row), row.rubric, row.categories) == (marked, rubric, ["Places"])
+
+
+def test_promptfoos_json_with_its_template():
+    checks = [{"type": "not-contains", "value": "Hi"}, {"type": "is-json", "value": {"maxItems": 2}}]
+    row = only([{"prompts": ["Say {{word}}"], "tests": [{"vars": {"word": "tea"}, "assert": checks}]}])
+
+    assert (row.text, keys(row)) == ("Say tea", [("substring", ["Hi"]), ("schema", ['{"maxItems": 2}'])])
+    assert row.keys[0].negated
+
+
+def test_a_column_that_may_be_part_of_the_task_needs_the_owners_word():
+    text = 'id,Question,Body,Tags,Source\n1,Why?,It crashes.,"c, linux",http://x'
+
+    assert read(text).questions == ["The column “Body” is not being sent, and may be part of the task."]
+    assert only(text, roles={"Body": "input"}).text == "Why?\n\nIt crashes."
+    assert only(text, roles={"Body": "unused"}).categories == ["c", "linux"]
+    assert "“Question”" in read(text, template="{{Body}}").questions[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "format_", "asked"),
+    [
+        ("Peru?\tLima\nChile?\tSantiago", "", "“Column 2” is not being sent"),
+        ("Land,Hauptstadt\nPeru,Lima", "csv", "was taken as the columns' names"),
+        ("Why?\nprompt,expected\nOne,1", "", "taken as a title"),
+        (
+            [{"examples": [{"input": "a"}, {"input": "b"}], "tests": [{"input": "c"}]}],
+            "",
+            "“tests” is not read",
+        ),
+    ],
+)
+def test_a_guess_that_could_lose_something_is_asked_about(text, format_, asked):
+    assert asked in " ".join(read(text, format_).questions)
+
+
+def test_a_template_builds_the_prompt_and_keeps_other_braces():
+    row = only(
+        "country,capital\nPeru,Lima",
+        template='Capital of {{ Country }}? Say {"a": 1}',
+        roles={"capital": "expected"},
+    )
+
+    assert (row.text, keys(row)) == ('Capital of Peru? Say {"a": 1}', [("contains", ["Lima"])])
+    with pytest.raises(Invalid, match="no column “land”"):
+        read("country,x\nPeru,1", "csv", template="{{land}}")
+
+
+@pytest.mark.parametrize(
+    ("content", "format_", "cause"),
+    [
+        ("prompt,expected\nOne,1\nTwo, please,2", "", "Line 3 has more cells"),
+        ('prompt,expected\n"One,1\nTwo,2', "", "Line 2 has a double quote"),
+        ("prompt,expected\nOne,1\n,1", "", "Line 3 has no “prompt”"),
+        ("id,question,answer\n1,,Lima", "", "Line 2 has no “prompt”"),
+        ("prompt,expected,match\nOne,1,fuzzy", "", "Line 2 has the match “fuzzy”"),
+        ("prompt,expected,match\nOne,(,regex", "", "Line 2 has a check that cannot be used"),
+        ("prompt,__expected\nOne,javascript: output.length", "", "“javascript”.*never runs code"),
+        ("prompt,__expected\nOne,similar(0.8):Hello", "", "“similar”, which Sparring does not have"),
+        ("prompt,__expected\nOne,contains-json", "", "“contains-json”"),
+        ("Question,A,B,Answer\nOne,x,y,C", "", "“C”, which is none of its 2 options"),
+        ('{"prompt": "One"}\n{"prompt": ', "", "Line 2 is not valid JSON"),
+        ('[{"prompt": "One"},', "", "ends before its list is closed"),
+        ('{"prompt": "One"}\n\n{"prompt": ["Two"]}', "", "Line 3 has a list"),
+        ([{"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}], "", "an image"),
+        pytest.param("[" * 100_000, "jsonl", "not valid JSON", id="nested"),
+        pytest.param("a\n" * 999_000, "", "over 10,000 rows", id="lines"),
+        pytest.param("prompt,expected\n" + "a,b\n" * 10_001 + '"', "", "over 10,000", id="rows"),
+        pytest.param("x" * 120_001, "", "longer than", id="long"),
+        ("prompt,expected", "", "no prompts"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_its_line_and_cause(content, format_, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(content, format_)
+
+
+def test_rows_are_left_out_only_by_leave_and_are_listed():
+    reading = read("prompt,expected\nOne,1\n,2", skips_unreadable=True)
+
+    assert (texts(reading), reading.faults) == (["One"], ["Line 3 has no “prompt”."])
+
+
+def test_gzip_is_unpacked_within_the_limit(monkeypatch):
+    upload = Upload("set.csv.gz", gzip.compress("prompt,expected\nOù?,1\n".encode("utf-16") + b" \0" * 500))
+
+    assert read_file(upload).records[0].cells == {"prompt": "Où?", "expected": "1"}
+    with pytest.raises(Invalid, match="damaged"):
+        read_file(Upload("set.gz", upload.data[:-12]))
+    monkeypatch.setattr("arena.promptsets.reading.uploads.MAX_BYTES", 900)
+    with pytest.raises(Invalid, match="50 MB"):
+        read_file(upload)
+
+
+def test_a_workbook_keeps_its_line_breaks_and_names_the_sheets_that_are_not_read():
+    head = ["Question", "Answer"]
+    upload = workbook(
+        Notes=[["Read me"]], Sums=[["Sums"], [], head, ["One\n| two", 18]], Places=[head, ["Peru?", "Lima"]]
+    )
+
+    reading = read_rows(read_file(upload), Layout())
+
+    assert [(row.text, row.keys[0].values, row.categories) for row in reading.rows] == [
+        ("One\n| two", ["18"], ["Sums"]),
+        ("Peru?", ["Lima"], ["Places"]),
+    ]
+    assert reading.questions == ["Only “Sums”, “Places” is read, and not “Notes”."]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.parquet", b"PAR1\0", "Parquet"),
+        ("a.yaml", b"tests:", "YAML"),
+        ("a.xlsx", b"PK\x03\x04x", "workbook"),
+    ],
+)
+def test_another_kind_of_file_is_named(name, data, cause):
+    with pytest.raises(Invalid, match=cause):
+        read_file(Upload(name, data))
+
+
+def test_real_sets_are_sent_and_marked_as_their_authors_meant():
+    folder = reference_data("files/sets")
+    for about in json.loads((folder / "index.json").read_text()):
+        reading = read_rows(read_file(Upload(about["file"], (folder / about["file"]).read_bytes())), Layout())
+        assert reading.questions == []
+        for row, item in zip(reading.rows, about["items"], strict=True):
+            assert all(words in row.text for words in [item["needle"], *item["also_sent"]])
+            if about["kind"] == "open":
+                assert (row.follow_ups, row.keys) == ([item["second_turn"]], [])
+            else:
+                marks = marks_of(
+                    [Attempt(item[name], row.keys, row.text, row.options) for name in ("right", "wrong")]
+                )
+                assert [mark.verdict for mark in marks] == ["right", "wrong"], item
+
+
+@pytest.mark.parametrize(
+    ("row", "options", "right"),
+    [
+        ({"options": {"A": 0.5, "B": 1, "C": 0}, "answer": "A"}, ["0.5", "1", "0"], "A"),
+        ({"target_scores": {"A": 0, "B": 1}}, ["A", "B"], "B"),
+        ({"choices": ["B", "A", "O"], "answer": "A"}, ["B", "A", "O"], "B"),
+        ({"options": "a ) 1,000 , b ) 27", "correct": "b"}, ["1,000", "27"], "B"),
+        ({"mc_answer1": "x", "mc_answer2": "y", "correct_answer_num": "2"}, ["x", "y"], "B"),
+    ],
+)
+def test_options_that_look_like_scores_or_labels_are_options(row, options, right):
+    found = only([{"question": "Which?"} | row])
+
+    assert (found.options, keys(found)) == (options, [("choice", [right])])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [{"question": "Why?", "answer": "What my app said", "ground_truth": "18"}],
+        [{"question": "Why?", "answer": None, "answer_number": 18}],
+        [{"question": "Why?", "answers_spans": {"spans": ["18"], "types": ["number"]}}],
+        [{"inputs": {"question": "Why?"}, "outputs": {"answer": "18"}}],
+        [{"contents": [{"role": "user", "parts": [{"text": "Why?"}]}], "answer": "18"}],
+        "Q\tA\nWhy?\t18",
+        "source\ttarget\nWhy?\t18",
+    ],
+)
+def test_the_key_is_found_in_other_published_shapes(content):
+    row = read(content, is_confirmed=True).rows[0]
+
+    assert (row.text, keys(row)) == ("Why?", [("contains", ["18"])])
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {"question": {"0": "One?", "1": "Two?"}, "answer": {"0": 1, "1": 2}},
+        {"q1": {"question": "One?", "answer": 1}, "q2": {"question": "Two?", "answer": 2}},
+        {"columns": ["question", "answer"], "index": [0, 1], "data": [["One?", 1], ["Two?", 2]]},
+    ],
+)
+def test_json_as_pandas_writes_it(frame):
+    assert [(row.text, row.keys[0].values) for row in read([frame]).rows] == [
+        ("One?", ["1"]),
+        ("Two?", ["2"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("instruction,source,target\nTranslate,Hello,Bonjour\nTranslate,Cat,Chat", "source"),
+        ("question,number,answer\nIs it prime?,7,yes\nIs it prime?,8,no", "number"),
+        ("question,image_url,answer\nWhat is this?,a.png,cat", "image_url"),
+        ("sentence,label\nA fine film,1\nDull,0", "label"),
+    ],
+)
+def test_start_waits_where_the_task_is_not_all_in_the_prompt(content, column):
+    [question] = read(content, "csv").questions
+
+    assert f"“{column}”" in question
+
+
+def test_a_source_beside_prompts_that_differ_is_only_a_note():
+    assert read("question,source\nOne?,a book\nTwo?,a film", "csv").questions == []
+
+
+def test_a_title_above_questions_with_no_header_is_not_sent():
+    reading = read("Geography,,,\nNearest?,Moon,Mars,A\nReddest?,Moon,Mars,B", "csv")
+
+    assert [keys(row) for row in reading.rows] == [[("choice", ["A"])], [("choice", ["B"])]]
+    assert reading.questions == ["The line “Geography” was taken as a title, and not as a prompt."]
