@@ -1,5 +1,7 @@
 """What a user's own leaderboard rates: a model on one route, with its settings."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from textwrap import shorten
@@ -28,13 +30,22 @@ class Entrants:
         self._names = dict(user.connections.values_list("pk", "name"))
 
     def of(
-        self, row: UsesModel, temperature: float | None = None, effort: str = "", system_prompt: str = ""
+        self,
+        row: UsesModel,
+        temperature: float | None = None,
+        effort: str = "",
+        system_prompt: str = "",
+        json_mode: bool = False,
+        schema: str = "",
+        stop: Sequence[str] = (),
     ) -> Entrant:
         connection = (row.connection_id and self._names.get(row.connection_id)) or row.connection_name
         settings = [
             "" if temperature is None else f"temperature {temperature:g}",
             effort and f"{effort} effort",
             system_prompt and f"system prompt {_abridged(system_prompt)}",
+            f"schema {_abridged(schema)}" if schema else "JSON mode" * json_mode,
+            f"stops at {_abridged(json.dumps(stop, ensure_ascii=False))}" if stop else "",
         ]
         route = f"{connection}/{row.model_id}"
         return Entrant(model_name(row.model_id), route, ", ".join(filter(None, settings)))

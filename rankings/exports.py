@@ -1,10 +1,11 @@
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from django.http import HttpResponse
 
 from common.downloads import CSV, download_response, inert_cell
-from rankings.standings import Row, Standings
+from rankings.standings import Row
 from streams.figures import exact_dollars
 
 Columns = dict[str, Callable[[Row], object]]
@@ -36,11 +37,13 @@ PERSONAL: Columns = RATING | {
 }
 
 
-def csv_response(standings: Standings, columns: Columns, filename: str) -> HttpResponse:
+def csv_response(
+    rows: Iterable[Any], columns: Mapping[str, Callable[[Any], object]], filename: str
+) -> HttpResponse:
     response = download_response(filename, CSV)
     writer = csv.writer(response)
     writer.writerow(columns)
-    writer.writerows([cell(row) for cell in columns.values()] for row in standings.rows)
+    writer.writerows([cell(row) for cell in columns.values()] for row in rows)
     return response
 
 

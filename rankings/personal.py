@@ -2,21 +2,24 @@
 
 from collections import Counter, defaultdict
 from itertools import permutations
+from operator import attrgetter
 from statistics import mean
-from typing import Any
 
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 
 from accounts.models import User
 from arena.comparisons.picks import Pick, picks_of
+from arena.models import Overrides
 from rankings.contests import Contests
 from rankings.entrants import Entrant, Entrants
 from rankings.standings import Standings, rate
 from streams.models import Reply, Request
-from streams.speed import Speed
+from streams.speed import Speed, Timed
 
 WON, LOST, TIED = range(3)
-SETTINGS = ["temperature", "effort", "system_prompt"]
+# Not the seed, which changes no merit.
+SETTINGS = ["temperature", "effort", "system_prompt", "json_mode", "schema", "stop"]
 
 
 def standings(user: User) -> dict[str, Standings]:
@@ -76,7 +79,7 @@ class Scorebook:
         return result
 
     def _name(self, reply: Reply, pick: Pick) -> str:
-        settings: dict[str, Any] = pick.settings[reply].overrides if pick.settings else {}
+        settings = {name: getattr(pick.settings[reply], name) for name in SETTINGS} if pick.settings else {}
         entrant = self.entrants.of(reply, **settings)
         self.named[str(entrant)] = entrant
         return str(entrant)
@@ -88,11 +91,21 @@ def _speeds(user: User, entrants: Entrants) -> dict[str, Speed]:
         Request.objects.named()
         .filter(Q(reply__column_version__isnull=False) | Q(reply__set_answer__isnull=False), user=user)
         .exclude(reply__purpose=Reply.Purpose.MERGE)
-        .annotate(**{name: F(f"reply__column_version__column__{name}") for name in SETTINGS})
+        .annotate(**{name: _setting(name) for name in SETTINGS})
     )
     by_entrant = defaultdict(list)
     for request in requests.iterator():
         # Taken off the row, so that no long system prompt is kept for each request.
         settings = {name: value for name in SETTINGS if (value := vars(request).pop(name)) is not None}
-        by_entrant[str(entrants.of(request, **settings))].append(request)
+        by_entrant[str(entrants.of(request, **settings))].append(Timed(*attrgetter(*Timed._fields)(request)))
     return {name: Speed.of(made) for name, made in by_entrant.items()}
+
+
+def _setting(name: str) -> F | Coalesce:
+    """A set's entries have some of a column's."""
+    of_column = F(f"reply__column_version__column__{name}")
+    return (
+        Coalesce(of_column, F(f"reply__set_answer__entrant__{name}"))
+        if hasattr(Overrides, name)
+        else of_column
+    )

@@ -42,14 +42,14 @@ def mine(request: UserRequest) -> HttpResponse:
 
 @require_safe
 def export(request: HttpRequest) -> HttpResponse:
-    return exports.csv_response(board_to_show(None).standings(), exports.PUBLIC, "leaderboard.csv")
+    return exports.csv_response(board_to_show(None).standings().rows, exports.PUBLIC, "leaderboard.csv")
 
 
 @require_safe
 @login_required
 def export_mine(request: UserRequest) -> HttpResponse:
     standings = board_to_show(request.user).standings(_which_picks(request))
-    return exports.csv_response(standings, exports.PERSONAL, "my-leaderboard.csv")
+    return exports.csv_response(standings.rows, exports.PERSONAL, "my-leaderboard.csv")
 
 
 def _which_picks(request: HttpRequest) -> str:
