@@ -1,12 +1,15 @@
-"""Starts the runs of chats and prompt sets. A user may have one comparison or set going at a time."""
+"""Starts the runs of chats. A user may have one comparison going at a time."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from uuid import UUID
 
 from django.db import IntegrityError
 
-from arena.models import Chat, PromptSet
+from arena.models import Chat
 from common.refusals import Conflict
+from providers.catalogue.choices import require_prices
+from providers.facts import to_nanos
 from providers.models import UsesModel
 from streams import commands
 from streams.models import Reply, Run
@@ -19,7 +22,15 @@ def ask_models(
     """Start a run in which each model answers once. The caller is `changing` the chat."""
     require_callable(chat, models)
     run = start_run(chat, exclusive=purpose == Reply.Purpose.COLUMN)
-    return [commands.queue_reply(run, model, purpose, concealed=concealed) for model in models]
+    return commands.queue_replies(run, models, purpose, concealed=concealed)
+
+
+def limit_latest_run(chat: Chat, budget_usd: Decimal) -> None:
+    """Call it in the transaction that started the run, before any worker can see it."""
+    run = chat.room.runs.latest("created_at")
+    require_prices(run.replies.all(), chat.owner_id)
+    run.budget_nanos = to_nanos(budget_usd)
+    run.save(update_fields=["budget_nanos"])
 
 
 def require_callable(chat: Chat, models: Sequence[UsesModel]) -> None:
@@ -35,16 +46,11 @@ def join_comparison(chat: Chat, model: UsesModel, purpose: Reply.Purpose, *, con
 
 
 def start_run(chat: Chat, *, exclusive: bool = False) -> Run:
-    return launch(Run(room=chat.room, owner=chat.owner, kind="chat", exclusive=exclusive))
-
-
-def launch(run: Run) -> Run:
-    """Saves and starts the run of a chat or of a prompt set."""
+    run = Run(room=chat.room, owner_id=chat.owner_id, kind="chat", exclusive=exclusive)
     if run.exclusive:
         _release_spent_runs(run.owner_id)
-    run.save()
     try:
-        commands.start(run)
+        commands.start_new(run)
     except IntegrityError:
         raise _arena_is_busy(run) from None
     return run
@@ -53,12 +59,10 @@ def launch(run: Run) -> Run:
 def _arena_is_busy(refused: Run) -> Conflict:
     """The refusal of a user's second exclusive run, with a link to the page of the first."""
     runs = Run.objects.live().filter(owner=refused.owner_id, exclusive=True).exclude(wanted=Run.Wanted.STOP)
-    prompt_set = PromptSet.objects.filter(room__runs__in=runs).first()
-    page = prompt_set or Chat.objects.filter(room__runs__in=runs).first()
-    what = "a prompt set running" if prompt_set else "a comparison streaming"
+    page = Chat.objects.filter(room__runs__in=runs).first()
     return Conflict(
         "arena_busy",
-        f"You have {what} already. Wait for it or stop it.",
+        "You have a comparison streaming already. Wait for it or stop it.",
         link=page.get_absolute_url() if page else "",
         link_text="Go to it",
     )

@@ -1,15 +1,32 @@
 from django.urls import include, path
 
-from arena.views import chats, comparisons, held_files, merging, passages, profile, sending, versions
+from arena.views import (
+    branches,
+    chats,
+    comparisons,
+    differences,
+    held_files,
+    line_ups,
+    merging,
+    passages,
+    previews,
+    profile,
+    sending,
+    tuning,
+    versions,
+)
 
 app_name = "arena"
 of_chat = [
     path("", chats.detail, name="chat"),
     path("settings/", chats.settings, name="settings"),
     path("delete/", chats.delete, name="delete"),
+    path("exchanges/", chats.stretch, name="stretch"),
+    path("branch/", branches.branch, name="branch"),
     path("export.json", chats.export_json, name="export_json"),
     path("export.md", chats.export_markdown, name="export_markdown"),
     path("send/", sending.send, name="send"),
+    path("price/", tuning.send_price, name="send_price"),
     path("discard/", sending.discard, name="discard"),
     path("stop/", sending.stop, name="stop"),
     path("regenerate/", sending.regenerate, name="regenerate"),
@@ -17,6 +34,8 @@ of_chat = [
     path("versions/<int:exchange_id>/", versions.of_exchange, name="version"),
     path("proposals/<uuid:proposal_id>/", sending.decide, name="decide"),
     path("replies/<uuid:reply_id>/sent/", sending.sent, name="sent"),
+    path("replies/<uuid:reply_id>/preview/", previews.of_reply, name="preview"),
+    path("replies/<uuid:reply_id>/sandbox/", previews.sandbox, name="sandbox"),
     path("replies/<uuid:reply_id>/text/", sending.reply_text, name="reply_text"),
     path("replies/<uuid:reply_id>/versions/", versions.of_column, name="column_version"),
     path("images/<uuid:image_id>/", sending.image, name="image"),
@@ -32,7 +51,13 @@ of_chat = [
 ]
 of_comparison = [
     path("", comparisons.detail, name="comparison"),
+    path("diff/", differences.diff, name="diff"),
+    path("preview/", previews.of_comparison, name="previews"),
     path("judge/", comparisons.judge, name="judge"),
+    path("rerun/", tuning.rerun, name="rerun"),
+    path("rerun/price/", tuning.rerun_price, name="rerun_price"),
+    path("reopen/", tuning.go_back, name="go_back"),
+    path("check/", tuning.check, name="check"),
     path("reveal/", comparisons.reveal, name="reveal"),
     path("rank/", comparisons.rank, {"ranked": True}, name="rank"),
     path("unrank/", comparisons.rank, {"ranked": False}, name="unrank"),
@@ -48,5 +73,6 @@ urlpatterns = [
     path("chats/<uuid:chat_id>/", include(of_chat)),
     path("comparisons/", comparisons.index, name="comparisons"),
     path("comparisons/<uuid:comparison_id>/", include(of_comparison)),
+    path("line-ups/<uuid:line_up_id>/delete/", line_ups.delete, name="delete_line_up"),
     path("memory/", profile.memory, name="memory"),
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -16,7 +17,7 @@ from arena.comparisons import comparing
 from arena.comparisons.specs import ArenaSpec
 from arena.locks import changing, delete_with_room
 from arena.models import Attachment, Chat, Exchange, Profile, Question
-from arena.runs import ask_models
+from arena.runs import ask_models, limit_latest_run
 from arena.titles import title_from
 from common.locks import locked
 from common.refusals import Conflict, Invalid, Refusal
@@ -80,11 +81,15 @@ def send(chat: Chat, message: MessageSpec) -> None:
     try:
         with changing(chat):
             attachments.store_images(chat, message.images, message.kept)
-            question = _ask(chat, message.prompt, images, notes, passages, held_files.hold(chat, files))
+            question = ask(chat, message.prompt, images, notes, passages, held_files.hold(chat, files))
             if contenders := list(chat.contenders.all()):
-                comparing.compare(chat, question, contenders)
+                comparing.compare(chat, question, contenders, message.samples, message.check)
+            elif message.samples > 1 or message.check.kind:
+                raise Invalid("not_in_arena", "Samples and checks are for the arena.", field="samples")
             else:
                 _answer(chat, question, chat.next_number())
+            if message.budget_usd is not None:
+                limit_latest_run(chat, message.budget_usd)
             chat.title, chat.draft = chat.title or title_from(message.prompt), ""
     except (VaultLocked, Conflict):
         keep_draft(chat, message)
@@ -198,7 +203,7 @@ def _save(chat: Chat) -> None:
 def _apply(chat: Chat, settings: SettingsSpec) -> None:
     if settings.model:
         chat.use_model(settings.model)
-    if settings.use_notes not in (None, chat.use_notes):
+    if settings.is_remembered and settings.use_notes not in (None, chat.use_notes):
         Profile.objects.update_or_create(user=chat.owner, defaults={"use_notes": settings.use_notes})
     for name, value in settings.plain_changes.items():
         setattr(chat, name, value)
@@ -212,28 +217,32 @@ def _ask_again(
     with changing(chat):
         fallback = _retire(chat, last)
         files = [file for file in held_files.sent_in(chat) if str(file.pk) in last.question.file_ids]
-        _answer(chat, _ask(chat, prompt, images, notes, passages, files), last.number, fallback)
+        _answer(chat, ask(chat, prompt, images, notes, passages, files), last.number, fallback)
 
 
-def _ask(
+def ask(
     chat: Chat,
     prompt: str,
     images: list[Attachment],
     notes: list[Excerpt],
     passages: list[Excerpt],
     files: list[File],
+    *,
+    settings: dict[str, Any] | None = None,
+    held: list[File] | None = None,
 ) -> Question:
+    """With the chat's settings and all the files that it holds, unless it is given others."""
     question = Question(
         chat=chat,
         text=prompt,
         memory=Profile.of(chat.owner).memory,
         notes=notes,
         passages=passages,
-        **chat.overrides,
+        **(chat.overrides if settings is None else settings),
     )
-    held_files.enclose(question, files, len(images))
+    held_files.enclose(question, held_files.sent_in(chat) if held is None else held, files, len(images))
     question.save()
-    question.images.set(images)
+    question.images.add(*images)
     check_quota(chat.owner_id, question)
     return question
 

@@ -1,6 +1,7 @@
 """A chat as JSON and as Markdown, and a comparison as the text of a note."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -9,8 +10,9 @@ from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.findings import Findings
+from arena.comparisons.tallies import Tally, result_of, tallies_of
 from arena.comparisons.turns import Entry, entries_at, entry_of, threads_of
-from arena.models import Chat, Comparison, Question
+from arena.models import Chat, ColumnVersion, Comparison, Question
 from arena.titles import title_from
 from common.refusals import Conflict
 from notes.models import Note
@@ -31,7 +33,14 @@ def _exchanges(chat: Chat) -> Iterator[tuple[Version, list[tuple[int, Version]]]
 
 
 def _other_replies(entry: Entry) -> list[tuple[int, Reply]]:
-    return [(number, each) for number, each in enumerate(entry.tries, 1) if each != entry.reply]
+    """Without its samples."""
+    return [
+        (number, each.reply) for number, each in enumerate(entry.versions, 1) if each not in entry.samples
+    ]
+
+
+def _tally(entry: Entry) -> Tally | None:
+    return tallies_of(entry.column.comparison, [entry]).get(entry.column)
 
 
 def _rivals(version: Version) -> list[Entry]:
@@ -83,7 +92,8 @@ def chat_export(chat: Chat, viewer: Viewer) -> dict[str, Any]:
 
 def _comparison_export(board: ShownComparison) -> dict[str, Any]:
     *earlier, latest = board.turns
-    exported = _asked_export(latest.question)
+    check = board.comparison.answer_check
+    exported = _asked_export(latest.question) | {"check": check and asdict(check)}
     if earlier:
         exported["earlier"] = [
             _asked_export(turn.question)
@@ -99,14 +109,24 @@ def _asked_export(question: Question) -> dict[str, Any]:
 
 def column_export(entry: Entry, viewer: Viewer) -> dict[str, Any]:
     versions = [{"number": number} | reply_export(each, viewer) for number, each in _other_replies(entry)]
+    tally = _tally(entry)
     exported = {
         "id": entry.column.pk,
         "model": viewer.see(entry.reply).model,
         **reply_export(entry.reply, viewer),
+        "notes": viewer.see(entry.reply).remarks,
         "versions": versions,
+        "samples": [_sample_export(each, entry, viewer) for each in entry.samples],
+        "summary": tally and tally.summary,
+        "settings": None if viewer.see(entry.reply).is_blind else entry.column.own_settings,
         "merged_from": [],
     }
     return exported | (_merge_export(_findings(entry)) if entry.column.is_merge else {})
+
+
+def _sample_export(sample: ColumnVersion, entry: Entry, viewer: Viewer) -> dict[str, Any]:
+    passes, reason = result_of(sample, entry.column.comparison)
+    return reply_export(sample.reply, viewer) | {"passes": passes, "check_reason": reason or None}
 
 
 def _merge_export(findings: Findings) -> dict[str, Any]:
@@ -207,12 +227,19 @@ def _column(label: str, entry: Entry, viewer: Viewer, *marks: str) -> Iterator[s
     name = ": ".join(
         filter(None, [f"Merge of {findings.letters}" if findings else entry.column.letter, seen.model])
     )
-    yield from _answered(label + name, seen, *marks)
+    tally = _tally(entry)
+    yield from _answered(label + name, seen, *marks, *([tally.summary, tally.figures] if tally else []))
+    for group in tally.groups if tally and entry.is_sampled else []:
+        heading = f"### {group.count} of {len(entry.samples)} samples: {name}"
+        if group.is_on_show:
+            yield from [heading, " ".join(filter(None, ["The answer above.", group.reason]))]
+        else:
+            yield from _answered(heading, viewer.see(group.version.reply), group.reason)
     if findings:
         yield from _analysis(findings)
     for number, each in others:
         yield from _answered(
-            f"### Version {number} of {len(others) + 1}, set aside: {name}", viewer.see(each)
+            f"### Version {number} of {len(entry.versions)}, set aside: {name}", viewer.see(each)
         )
 
 
@@ -235,7 +262,7 @@ def _marks(entry: Entry, board: ShownComparison) -> list[str]:
         marks.append(latest.totals)
     if reply.was_cut and not reply.is_empty:
         marks.append("its prompt was cut" if reply.prompt_was_cut else "cut at its token limit")
-    return marks + [f"{name.replace('_', ' ')}: {value}" for name, value in column.overrides.items()]
+    return marks + [f"{name.replace('_', ' ')}: {value}" for name, value in column.own_settings.items()]
 
 
 def _asked(heading: str, question: Question) -> list[str]:

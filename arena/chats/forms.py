@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from accounts.models import User
 from arena.chats.images import is_image, read_images
 from arena.chats.specs import NO_PROMPT, TOO_MANY_FILES, MessageSpec, Review, SettingsSpec
+from arena.comparisons.forms import CheckForm, SamplesField
 from arena.fields import Switch, SystemPromptField, UncutTextField
 from arena.limits import (
     MAX_FILES,
@@ -23,7 +24,7 @@ from files.models import File
 from providers.catalogue.fields import ModelField, PicksModels
 from providers.prompts import EFFORTS, MAX_TEMPERATURE
 
-MESSAGE_PARTS = {field.name for field in fields(MessageSpec)} - {"images"}
+MESSAGE_PARTS = {field.name for field in fields(MessageSpec)} - {"images", "check"}
 
 
 class SwitchesForm(SpecForm):
@@ -98,12 +99,22 @@ class CarriedForm(SwitchesForm):
     images = UploadsField(required=False)
 
 
-class SendForm(PromptForm):
+class SendForm(PromptForm, CheckForm):
     files = UploadsField(required=False)  # type: ignore[assignment]
     images = UploadsField(required=False)
     stored = IdsField(required=False)
     kept = IdsField(required=False)
     notes = IdsField(required=False)
+    samples = SamplesField()
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.auto_id = "send_%s"  # A sheet over it has the same fields.
+        for name in ["samples", "check", "check_text"]:
+            self.fields[name].widget.attrs["form"] = "composer"
+
+    def message(self) -> MessageSpec:
+        return replace(super().message(), check=self.check_spec())
 
     def read_message(self, owner: User) -> MessageSpec:
         """Without the uploads that are refused, which become the form's errors.

@@ -39,6 +39,8 @@ def keep_waiting(chat: Chat, files: Sequence[File]) -> None:
 
 def hold(chat: Chat, files: Sequence[File]) -> list[File]:
     """They go with every prompt from now on. For one that the chat has already, it returns that."""
+    if not (files or chat.held_files.exists()):
+        return []
     held = {(file.name, file.content_id): file for file in sent_in(chat)}
     attached = list(dict.fromkeys(held.setdefault((file.name, file.content_id), file) for file in files))
     if len(held) > MAX_FILES:
@@ -61,10 +63,10 @@ def take_out(chat: Chat, file_id: UUID) -> None:
         store.release([file_id])
 
 
-def enclose(question: Question, attached: Sequence[File], images: int) -> None:
+def enclose(question: Question, files: Sequence[File], attached: Sequence[File], images: int) -> None:
     """Settles what goes with a new question, once for all the models that will answer it."""
     chat = question.chat
-    if not (files := sent_in(chat)):
+    if not files:
         return
     question.files = [_chip(file) for file in attached]
     earlier = chat.questions.exclude(text=question.text).order_by("pk").values_list("text", flat=True).last()

@@ -25,7 +25,10 @@ def before_column(comparison: Comparison, column: Column | None = None) -> list[
     if not comparison.threads:
         return []
     own = earlier_answers(column) if column and not column.is_merge else []
-    return chat_so_far(comparison.chat) + [Exchange(question=asked, answer=answer) for asked, answer in own]
+    before = None if comparison.earlier_exchanges is None else comparison.earlier_exchanges + 1
+    return chat_so_far(comparison.chat, before) + [
+        Exchange(question=asked, answer=answer) for asked, answer in own
+    ]
 
 
 def remembered(earlier: Sequence[Exchange], prompt: str) -> list[Exchange]:

@@ -1,19 +1,21 @@
 """The model that a one-click merge uses, and what a merge will probably cost."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
+from uuid import UUID
 
 from arena.chats.assembly import question_prompt, turn_of
 from arena.chats.attachments import Sendable
 from arena.chats.history import before_column
 from arena.chats.prompts import chat_prompt
 from arena.comparisons.merge_wording import ANALYSIS_TOKENS, fitted_wording
-from arena.comparisons.merging import chosen_threads
+from arena.comparisons.merging import chosen_threads, open_comparison
 from arena.comparisons.turns import Entry, questions_of
 from arena.models import Chat, Comparison
 from arena.promptsets.estimate import USUAL_REASONING_TOKENS
-from common.refusals import Refusal
+from common.refusals import Invalid, Refusal
 from providers.calling.tokens import likely_prompt_tokens, likely_tokens
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice, ModelUnavailable
@@ -41,7 +43,8 @@ def offer_of(comparison: Comparison, model: Choice, threads: Sequence[Sequence[E
     """
     *earlier, last = questions = questions_of(comparison)
     replies = [[entry.reply for entry in thread] for thread in threads]
-    text = fitted_wording([each.text for each in questions], replies, model.facts, [])
+    # Masking the models' names is slow, and hardly changes the length.
+    text = fitted_wording([each.text for each in questions], replies, model.facts, [], attrgetter("text"))
     prompt = question_prompt(last, model.facts, [], merge_text=text, earlier=before_column(comparison))
     sendable = Sendable(last.chat, earlier)
     attached = [chat_prompt(replace(turn_of(each, sendable), text=""), model.facts)[0] for each in earlier]
@@ -49,6 +52,15 @@ def offer_of(comparison: Comparison, model: Choice, threads: Sequence[Sequence[E
     written += USUAL_REASONING_TOKENS if model.facts.reasoning else 0
     usage = Usage(sum(map(likely_prompt_tokens, [prompt, *attached])), min(written, prompt.max_tokens))
     return MergeOffer(model, model.facts.price.cost(usage) if model.facts.price else None)
+
+
+def checked_offer(chat: Chat, model: Choice, column_ids: Collection[UUID]) -> MergeOffer:
+    """Refuses a merge of these columns that could not be made."""
+    comparison = open_comparison(chat)
+    try:
+        return offer_of(comparison, model, chosen_threads(comparison, column_ids))
+    except Unsendable as reason:
+        raise Invalid("cannot_merge", str(reason), field="model") from None
 
 
 def usual_offer(chat: Chat, comparison: Comparison) -> MergeOffer | None:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
 
 from arena.chats.merge_offer import usual_offer
+from arena.chats.stretches import Stretch, older_stretches
 from arena.chats.versions import counts_in
 from arena.comparisons import threads
 from arena.comparisons.display import ShownComparison
@@ -15,15 +16,22 @@ from streams.models import Reply
 from streams.viewers import Viewer
 
 
-def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[str, Any]:
+def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0, at: int = 0) -> dict[str, Any]:
+    """From the start, it leaves out the older stretches, except the one around exchange number `at`."""
     is_live = chat.room.runs.live().exists()
+    prefetch_related_objects([chat], "contenders")
     contenders = list(chat.contenders.all())
     board = open_board(chat, viewer)
     # The arena takes the thread's place. In blind mode the names in the thread must not be sent at all.
-    exchanges = [] if contenders else list(current_exchanges(chat).filter(number__gte=from_exchange))
+    older = [] if contenders or from_exchange else older_stretches(chat)
+    wanted = Q(number__gte=older[-1].last + 1 if older else from_exchange)
+    if at and (asked := Stretch.around(at)) in older:
+        older.remove(asked)
+        wanted |= asked.exchanges
+    exchanges = [] if contenders else list(current_exchanges(chat).filter(wanted))
     going = [each for each in exchanges if each.answer.is_live or each.answer.run.is_live]
     unsettled = going or exchanges[-1:]  # The last can always be regenerated.
-    counts = counts_in(chat, from_exchange)
+    counts = counts_in(chat, wanted) if exchanges else {}
     shown = [each.answer for each in exchanges] + (board.replies if board else [])
     streaming = Reply.objects.filter(run__room=chat.room_id, status=Reply.Status.STREAMING)
     offstage = list(streaming.exclude(pk__in=[each.pk for each in shown]).only("pk")) if is_live else []
@@ -32,7 +40,8 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
         "viewer": viewer,
         "is_live": is_live,
         "exchanges": exchanges,
-        "counted": [(each, counts[each.number]) for each in exchanges],
+        "rows": _rows(exchanges, counts, older),
+        "last": exchanges[-1] if exchanges else None,
         "place": _place(exchanges[-1]) if exchanges else None,
         "cursor": unsettled[0].number if unsettled else 0,
         "contenders": contenders,
@@ -40,6 +49,28 @@ def page_context(chat: Chat, viewer: Viewer, *, from_exchange: int = 0) -> dict[
         "offstage": offstage,
         "replies": shown + offstage,
     } | (_offers(chat, board) if board else {})
+
+
+def stretch_context(chat: Chat, viewer: Viewer, stretch: Stretch) -> dict[str, Any]:
+    exchanges = list(current_exchanges(chat).filter(stretch.exchanges))
+    return {
+        "chat": chat,
+        "viewer": viewer.blinded(chat.blind),  # The names in the thread would give a blind arena's away.
+        "stretch": stretch,
+        "rows": _rows(exchanges, counts_in(chat, stretch.exchanges), []),
+    }
+
+
+def _rows(
+    exchanges: list[Exchange], counts: dict[int, int], left_out: list[Stretch]
+) -> list[tuple[list[Stretch], Exchange, int]]:
+    """Each exchange, with the stretches that are missing just before it and its count of versions."""
+    rows, previous = [], 0
+    for each in exchanges:
+        missing = [stretch for stretch in left_out if previous < stretch.first < each.number]
+        rows.append((missing, each, counts[each.number]))
+        previous = each.number
+    return rows
 
 
 def _offers(chat: Chat, board: ShownComparison) -> dict[str, Any]:

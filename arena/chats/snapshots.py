@@ -11,6 +11,7 @@ from django.db.models import Prefetch
 from arena.chats.page import open_board
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.findings import Findings
+from arena.comparisons.tallies import tallies_of
 from arena.comparisons.turns import Entry
 from arena.models import Attachment, Chat, Exchange, Question
 from streams.exports import reply_export
@@ -56,7 +57,9 @@ def _pick(board: ShownComparison) -> str:
 
 def _column(entry: Entry, board: ShownComparison) -> dict[str, Any]:
     if not entry.column.is_merge:
-        return _answer(entry.reply, label=entry.column.letter)
+        tally = tallies_of(board.comparison, [entry]).get(entry.column)
+        summed_up = {"summary": tally.summary} if tally else {}
+        return _answer(entry.reply, label=entry.column.letter, **summed_up)
     findings = Findings(entry, board.threads)
     points = [
         {
@@ -90,7 +93,7 @@ class SharedAnswer:
         return self.viewer.see(self.row) if self.row else None
 
     def export(self) -> dict[str, Any]:
-        about = {name: self.noted[name] for name in ("label", "analysis") if name in self.noted}
+        about = {name: self.noted[name] for name in ("label", "summary", "analysis") if name in self.noted}
         if self.row is None:
             return about | {"model": None, "text": "", "status": Reply.Status.STREAMING}
         return about | {"model": self.viewer.see(self.row).model} | reply_export(self.row, self.viewer)

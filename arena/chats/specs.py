@@ -1,9 +1,10 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 from uuid import UUID
 
+from arena.comparisons.specs import CheckSpec, check_samples
 from arena.limits import (
     MAX_FILES,
     MAX_IMAGES,
@@ -16,6 +17,7 @@ from arena.models import Attachment
 from common.specs import Checks
 from providers.catalogue.choices import Choice
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
+from streams.limits import check_budget
 
 NO_PROMPT = "Type a prompt."
 TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
@@ -34,6 +36,7 @@ class SettingsSpec:
     max_tokens: int | Literal[""] | None = None
     use_notes: bool | None = None
     use_agent: bool | None = None
+    is_remembered: bool = True  # Whether the owner's new chats take their Notes switch from this.
 
     def __post_init__(self) -> None:
         with Checks() as checks:
@@ -45,8 +48,9 @@ class SettingsSpec:
 
     @property
     def plain_changes(self) -> dict[str, Any]:
-        """All but the model."""
-        changes = {name: value for name, value in vars(self).items() if value is not None and name != "model"}
+        """To the chat's own fields, but for the model."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        changes = {name: value for name, value in given.items() if name not in ("model", "is_remembered")}
         if self.temperature is not None:
             changes["temperature"] = None if self.temperature == "" else float(self.temperature)
         if self.max_tokens == "":
@@ -70,12 +74,17 @@ class MessageSpec:
     stored: Sequence[UUID] = ()  # Files, as `files.store` has them.
     notes: Sequence[UUID] = ()
     review: Review | None = None  # With none, as from a script, whatever the search finds goes.
+    samples: int = 1  # Of each column. This and the check are for the arena.
+    check: CheckSpec = field(default_factory=CheckSpec)
+    budget_usd: Decimal | None = None  # For all its answers. With none, the hard limit holds.
 
     def __post_init__(self) -> None:
         with Checks() as checks:
             if not self.prompt.strip():
                 checks.fail("prompt", "required", NO_PROMPT)
             checks.text("prompt", self.prompt, MAX_PROMPT_CHARACTERS)
+            check_samples(checks, self.samples)
+            check_budget(checks, self.budget_usd)
             if len(self.images) + len(set(self.kept)) > MAX_IMAGES:
                 checks.fail("images", "too_many_images", TOO_MANY_IMAGES)
             if len(set(self.stored)) > MAX_FILES:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from arena.comparisons.turns import entry_of
 from arena.models import Chat, ColumnVersion, Exchange, Proposal, Question, Step
 from streams.models import Reply, Run
@@ -34,10 +36,10 @@ def versions_of(exchanges: list[Exchange]) -> list[Version]:
     return found
 
 
-def counts_in(chat: Chat, from_exchange: int) -> dict[int, int]:
+def counts_in(chat: Chat, which: Q) -> dict[int, int]:
     """How many `versions_of` gives for each number, without reading them."""
     counts: dict[int, int] = defaultdict(int)
-    rows = chat.exchanges.filter(number__gte=from_exchange)
+    rows = chat.exchanges.filter(which)
     turns = ["answer__column_version__past_turn", "answer__column_version__column__versions__past_turn"]
     for number, own_turn, turn in rows.values_list("number", *turns):
         counts[number] += turn == own_turn

@@ -1,22 +1,25 @@
 """Everything that changes a chat's arena."""
 
 import random
+from collections.abc import Sequence
+from typing import Any
 
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.storage import check_quota
 from arena import ratings
-from arena.comparisons import threads, versions
+from arena.comparisons import samples, threads, versions
+from arena.comparisons.distinctions import change_between
 from arena.comparisons.questions import joined
-from arena.comparisons.specs import ArenaSpec
+from arena.comparisons.specs import ArenaSpec, CheckSpec
 from arena.comparisons.turns import earlier_answers
 from arena.locks import changing
 from arena.models import Chat, Column, ColumnVersion, Comparison, Contender, Exchange, Question
 from arena.runs import ask_models, join_comparison, require_callable
 from common.refusals import Conflict, Invalid
-from common.versions import require_version
-from streams import commands
+from common.versions import require_version, version_of
+from providers.models import NamesModel
 from streams.models import Reply
 
 CLOSED = "This comparison is closed."
@@ -31,26 +34,33 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
             _keep_models(chat, blind=arena.blind if opened else chat.blind)
             return
         earlier = chat.line_up
-        chat.contenders.all().delete()
         chat.blind = arena.blind and bool(arena.columns)
-        for column in arena.columns:
-            contender = Contender(
-                chat=chat,
-                temperature=None if column.temperature is None else float(column.temperature),
-                effort=column.effort,
-                system_prompt=column.system_prompt,
-            )
-            contender.use_model(column.model)
-            contender.save()
-            check_quota(chat.owner_id, contender)
+        line_up(chat, arena.line_up)
         shown = chat.comparisons.filter(is_open=True).first()
         if not (shown and arena.columns and _stays(shown, chat, is_same=earlier == chat.line_up)):
-            _close_comparison(chat)
+            close_comparison(chat)
+
+
+def line_up(
+    chat: Chat, columns: Sequence[tuple[NamesModel, dict[str, Any]]], *, hides_order: bool = False
+) -> list[Contender]:
+    """In the columns' order. If that is a blind comparison's, the picker must not show it later."""
+    chat.contenders.all().delete()
+    contenders = [Contender(chat=chat, **settings) for _, settings in columns]
+    for contender, (model, _) in zip(contenders, columns, strict=True):
+        contender.use_model(model)
+    by_name = sorted(contenders, key=lambda each: repr((each.model, each.own_settings)))
+    for contender in by_name if hides_order else contenders:
+        contender.save()
+        check_quota(chat.owner_id, contender)
+    return contenders
 
 
 def _stays(shown: Comparison, chat: Chat, *, is_same: bool) -> bool:
-    """The picker must not cost the user their threads, a blind pick, or any pick if it changed nothing."""
-    return shown.threads or shown.is_concealed or (is_same and (chat.threads or not shown.verdict))
+    """The picker must not cost the user their threads, a blind pick, or the answers that they are tuning."""
+    if shown.threads or shown.is_concealed:
+        return True
+    return (chat.threads or not shown.verdict) if is_same else not chat.blind
 
 
 def _keep_models(chat: Chat, *, blind: bool) -> None:
@@ -75,29 +85,66 @@ def ask_as_follow_up(chat: Chat) -> None:
         first = threads.missed_by(second, chat) if second else None
         if not (second and first):
             raise Conflict("nothing_to_follow", "These models have no earlier answers to go on from.")
-        _close_comparison(chat)
+        close_comparison(chat)
         first.is_open = chat.threads = True
         threads.follow_up(chat, first, joined([second.question]))
 
 
-def compare(chat: Chat, question: Question, contenders: list[Contender]) -> None:
+def compare(
+    chat: Chat, question: Question, contenders: list[Contender], sample_count: int, check: CheckSpec
+) -> None:
     """The caller is `changing` the chat."""
-    shown = chat.comparisons.filter(is_open=True).first()
-    if shown and chat.threads and threads.can_go_on(shown, chat):
-        threads.follow_up(chat, shown, question)
-        return
+    comparison = chat.comparisons.filter(is_open=True).first()
+    if comparison and chat.threads and threads.can_go_on(comparison, chat):
+        threads.follow_up(chat, comparison, question, sample_count)
+    else:
+        previous = comparison or chat.comparisons.order_by("created_at").last()
+        comparison = begin(chat, question, contenders, sample_count)
+        comparison.change = change_between(previous, comparison, is_rerun=False) if previous else ""
+    if check.kind:
+        comparison.check_kind, comparison.check_text = check.kind, check.text
+    comparison.save()
+
+
+def begin(
+    chat: Chat,
+    question: Question,
+    contenders: list[Contender],
+    sample_count: int,
+    *,
+    keeps_letters: bool = False,
+) -> Comparison:
+    """The caller is `changing` the chat."""
     chat.comparisons.update(is_open=False)
     comparison = Comparison.objects.create(
-        chat=chat, question=question, blind=chat.blind, threads=chat.threads, line_up=chat.line_up
+        chat=chat,
+        question=question,
+        blind=chat.blind,
+        threads=chat.threads,
+        line_up=chat.line_up,
+        exchange_count=chat.next_number() - 1,
+        chat_settings=version_of(chat.overrides),
     )
-    if chat.blind:
+    if chat.blind and not keeps_letters:
         # Before the replies are queued, or the order in which they start would give it away.
         random.SystemRandom().shuffle(contenders)
     replies = ask_models(chat, contenders, Reply.Purpose.COLUMN, concealed=chat.blind)
-    for position, (contender, reply) in enumerate(zip(contenders, replies, strict=True)):
-        settings = {"temperature": chat.temperature, "effort": chat.effort} | contender.overrides
-        column = Column.objects.create(comparison=comparison, position=position, reply=reply, **settings)
-        ColumnVersion.objects.create(column=column, reply=reply)
+    shared = {"temperature": question.temperature, "effort": question.effort}
+    columns = Column.objects.bulk_create(
+        Column(comparison=comparison, position=position, reply=reply, **shared | contender.own_settings)
+        for position, (contender, reply) in enumerate(zip(contenders, replies, strict=True))
+    )
+    samples.ask(columns, sample_count)
+    return comparison
+
+
+def set_check(comparison: Comparison, check: CheckSpec) -> None:
+    """It calls no model, so it can be changed at any time. What could not be checked is tried again."""
+    with changing(comparison.chat):
+        comparison.check_kind, comparison.check_text = check.kind, check.text
+        comparison.save(update_fields=["check_kind", "check_text"])
+        check_quota(comparison.chat.owner_id, comparison)
+        ColumnVersion.objects.filter(column__comparison=comparison, passes=None).update(checked_with="")
 
 
 def retry(chat: Chat, column: Column) -> None:
@@ -109,6 +156,9 @@ def retry(chat: Chat, column: Column) -> None:
         is_hidden = comparison.blind and not column.is_merge
         asked = comparison.columns.filter(merged_question=None) if is_hidden else [column]
         require_callable(chat, [each.reply for each in asked])
+        if column.reply.column_version.sample:
+            samples.ask_lost_again(chat, column)
+            return
         purpose = Reply.Purpose.MERGE if column.is_merge else Reply.Purpose.COLUMN
         versions.add(column, join_comparison(chat, column.reply, purpose, concealed=comparison.is_concealed))
 
@@ -119,6 +169,8 @@ def show_version(chat: Chat, version: ColumnVersion) -> None:
         version.refresh_from_db()
         _refresh(chat, version.column)
         _require_changeable(version.column, version)
+        if version.sample is None and version.column.reply.column_version.sample:
+            raise Conflict("not_a_sample", "This try was lost, and another sample has taken its place.")
         versions.show(version.column, version.reply)
 
 
@@ -129,7 +181,7 @@ def _require_changeable(column: Column, version: ColumnVersion) -> None:
         raise Conflict(
             "already_judged", "These answers have been judged. Send the prompt again for a fresh comparison."
         )
-    if column.reply.is_live:
+    if samples.live_replies(column):
         raise Conflict("still_running", "This column is still being written.")
 
 
@@ -163,7 +215,7 @@ def promote(chat: Chat, column: Column) -> None:
         else:
             _take_as_winner(chat, column)
         versions.show(column, winner)
-        _close_comparison(chat, sparing=column)
+        close_comparison(chat, sparing=winner)
         chat.contenders.all().delete()
         chat.blind = chat.threads = False
         for number, (question, answer) in enumerate(thread, chat.next_number()):
@@ -202,7 +254,7 @@ def reveal(comparison: Comparison) -> None:
     with changing(comparison.chat):
         comparison.refresh_from_db()
         is_concealed = comparison.columns.filter(reply__concealed=True).exists()
-        if is_concealed and comparison.is_open:
+        if is_concealed and threads.lettered_alike(comparison).filter(is_open=True).exists():
             raise Conflict("still_blind", "Promote a column, or call it a tie or all bad, to see the models.")
         if is_concealed:
             comparison.blind = False
@@ -228,14 +280,14 @@ def _record(comparison: Comparison, verdict: str) -> None:
 
 def _unconceal(comparison: Comparison) -> None:
     comparison.chat.room.runs.lock_live()
-    Reply.objects.filter(column_version__column__comparison=comparison).update(concealed=False)
+    runs = threads.lettered_alike(comparison)
+    runs.filter(verdict="").exclude(pk=comparison.pk).update(blind=False)
+    Reply.objects.filter(column_version__column__comparison__in=runs).update(concealed=False)
 
 
-def _close_comparison(chat: Chat, *, sparing: Column | None = None) -> None:
+def close_comparison(chat: Chat, *, sparing: Reply | None = None) -> None:
     chat.room.runs.lock_live()
-    columns = Column.objects.filter(comparison__chat=chat, comparison__is_open=True)
-    for column in columns.select_related("reply__run"):
-        if column.reply.is_live and column != sparing:
-            commands.stop_reply(column.reply)
+    for column in Column.objects.filter(comparison__chat=chat, comparison__is_open=True):
+        samples.stop(column, sparing=sparing)
     chat.room.runs.live().update(exclusive=False)
     chat.comparisons.update(is_open=False)

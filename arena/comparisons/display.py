@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from arena.comparisons.findings import Findings
-from arena.comparisons.picks import Pick, can_be_rated, has_answer, pick_in
+from arena.comparisons.picks import Pick, has_answer, is_gap, pick_in
+from arena.comparisons.tallies import Tally, tallies_of
 from arena.comparisons.turns import ComparedTurn, Entry, questions_of, threads_of, turns_of
 from arena.comparisons.versions import Place
 from arena.models import Column, Comparison, Question
@@ -21,9 +22,18 @@ class ShownColumn:
     is_settled: bool  # It can no longer be retried, nor another version put on show.
     earlier: list[tuple[Question, Entry]] = field(default_factory=list)  # The rest of its thread.
     findings: Findings | None = None  # A merge's.
+    tally: Tally | None = None
 
     @property
-    def place(self) -> Place:
+    def can_be_retried(self) -> bool:
+        """Of samples, only the lost ones are asked for again."""
+        return not self.is_settled and not (self.entry.is_sampled and self.tally and not self.tally.lost)
+
+    @property
+    def place(self) -> Place | None:
+        """Samples are shown in their groups instead."""
+        if self.entry.is_sampled:
+            return None
         return Place.among({reply.pk: reply for reply in self.entry.tries}, self.entry.reply.pk)
 
     @property
@@ -37,19 +47,30 @@ class ShownColumn:
             return latest.status == Reply.Status.STREAMING
         return any(reply.text.strip() for reply in self.replies)
 
+    @property
+    def called(self) -> list[Entry]:
+        """Its thread, without the turns that were copied from an earlier run."""
+        entries = [*(entry for _, entry in self.earlier), self.entry]
+        return [entry for entry in entries if entry.reply.origin == Reply.Origin.CALLED]
+
     def total(self, figure: str) -> int | None:
-        values = [getattr(reply, figure) for reply in self.replies]
+        values = [getattr(entry.reply, figure) for entry in self.called]
         return None if None in values else sum(values)
+
+    def usual(self, figure: str) -> float | None:
+        values = [value for entry in self.called if (value := entry.usual(figure)) is not None]
+        return sum(values) if values and len(values) == len(self.called) and not self.entry.is_live else None
 
     @property
     def totals(self) -> str:
         """For a thread, and never while it is blind."""
-        if not self.earlier or any(reply.concealed or reply.is_live for reply in self.replies):
+        if len(self.called) < 2 or any(reply.concealed or reply.is_live for reply in self.replies):
             return ""
         cost, duration = self.total("cost_nanos"), self.total("duration_ms")
         about = "≈" if any(reply.estimated for reply in self.replies) else ""
         price = "price unknown" if cost is None else about + dollars(cost) if cost else "free"
-        return f"All {len(self.replies)} turns: {price}" + (f" · {seconds(duration)}" if duration else "")
+        turns = "All" if len(self.called) == len(self.replies) else "The last"
+        return f"{turns} {len(self.called)} turns: {price}" + (f" · {seconds(duration)}" if duration else "")
 
 
 @dataclass
@@ -78,15 +99,36 @@ class ShownComparison:
     def lettered(self) -> list[ShownColumn]:
         is_judged = bool(self.comparison.verdict) and self.comparison.picked_turns == len(self.questions)
         return [
-            ShownColumn(thread[-1], is_judged, list(zip(self.questions, thread[:-1], strict=False)))
-            for thread in self.threads.values()
+            ShownColumn(
+                thread[-1],
+                is_judged,
+                list(zip(self.questions, thread[:-1], strict=False)),
+                tally=self.tallies.get(column),
+            )
+            for column, thread in self.threads.items()
         ]
+
+    @cached_property
+    def tallies(self) -> dict[Column, Tally]:
+        """Of the latest turn's columns that have samples or a check."""
+        return tallies_of(self.comparison, self.turns[-1].entries)
+
+    @cached_property
+    def run(self) -> Place:
+        """Among its chat's comparisons."""
+        runs = Comparison.objects.filter(chat=self.comparison.chat_id).order_by("created_at")
+        return Place.of(list(runs.values_list("pk", flat=True)), self.comparison.pk)
 
     @cached_property
     def merges(self) -> list[ShownColumn]:
         entries = [entry for turn in self.turns for entry in turn.entries if entry.column.is_merge]
         return [
-            ShownColumn(entry, bool(entry.version.past_turn_id), findings=Findings(entry, self.threads))
+            ShownColumn(
+                entry,
+                bool(entry.version.past_turn_id),
+                findings=Findings(entry, self.threads),
+                tally=None if entry.version.past_turn_id else self.tallies.get(entry.column),
+            )
             for entry in entries
         ]
 
@@ -110,7 +152,7 @@ class ShownComparison:
 
     @property
     def is_live(self) -> bool:
-        return any(reply.is_live for reply in self.replies)
+        return any(entry.is_live for turn in self.turns for entry in turn.entries)
 
     @property
     def has_two_answers(self) -> bool:
@@ -131,7 +173,7 @@ class ShownComparison:
     @property
     def gapped(self) -> list[Column]:
         """Threads that lack an answer at some turn. No pick counts for or against them either."""
-        lacking = {each.column for each in self._judged if not can_be_rated(each.reply)} - set(self.cut)
+        lacking = {each.column for each in self._judged if is_gap(each.reply)} - set(self.cut)
         return [column for column in self.columns if column in lacking and len(self.questions) > 1]
 
     @property
@@ -151,10 +193,7 @@ class ShownComparison:
     def _least(self, figure: str) -> Column | None:
         """Among threads of finished answers: one that was cut short is quick and cheap for no merit."""
         known = {
-            each.entry.column: value
-            for each in self.lettered
-            if all(reply.status == Reply.Status.DONE and not reply.was_cut for reply in each.replies)
-            and (value := each.total(figure)) is not None
+            each.entry.column: value for each in self.lettered if (value := each.usual(figure)) is not None
         }
         if self.viewer.is_blind or len(known) < 2:
             return None

@@ -49,7 +49,9 @@ class MergedColumn:
         letter, remarks = self.column.letter, []
         if reason := shortfall(self.version.reply):
             remarks.append(f"The answer of {letter} that it read {reason}.")
-        if self.is_replaced:
+        if self.is_replaced and self.entry.is_sampled:
+            remarks.append(f"{letter} now shows another sample than the one it read.")
+        elif self.is_replaced:
             remarks.append(f"{letter} has been retried, and now shows another answer than the one it read.")
         return remarks
 

@@ -1,6 +1,6 @@
 """What a merging model is asked. It is told no model's name and no column's letter."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from arena.comparisons.analysis import HEADING
 from providers.calling.context import cautious_tokens, quote, share_context
@@ -50,14 +50,18 @@ def shortfall(reply: Reply) -> str:
 
 
 def fitted_wording(
-    prompts: Sequence[str], threads: Sequence[Sequence[Reply]], model: ModelFacts, notices: list[str]
+    prompts: Sequence[str],
+    threads: Sequence[Sequence[Reply]],
+    model: ModelFacts,
+    notices: list[str],
+    read: Callable[[Reply], str] = as_read,
 ) -> str:
     """The earlier answers may be left out to fit. The latest are read whole, or not at all."""
     longest = max(cautious_tokens(thread[-1].text) for thread in threads)
     room = share_context(model, longest + ANALYSIS_TOKENS)[1]
-    if cautious_tokens(text := _wording(prompts, threads)) <= room:
+    if cautious_tokens(text := _wording(prompts, threads, read)) <= room:
         return text
-    if cautious_tokens(text := _wording(prompts, [thread[-1:] for thread in threads])) > room:
+    if cautious_tokens(text := _wording(prompts, [thread[-1:] for thread in threads], read)) > room:
         raise Unsendable(
             "These answers are too long for this model's context. Pick another, or fewer columns."
         )
@@ -65,7 +69,7 @@ def fitted_wording(
     return text
 
 
-def _wording(prompts: Sequence[str], threads: Sequence[Sequence[Reply]]) -> str:
+def _wording(prompts: Sequence[str], threads: Sequence[Sequence[Reply]], read: Callable[[Reply], str]) -> str:
     """A thread has a reply for each prompt, or only for the last ones."""
     parts = [OPENING]
     for number, prompt in enumerate(prompts, 1):
@@ -76,5 +80,5 @@ def _wording(prompts: Sequence[str], threads: Sequence[Sequence[Reply]]) -> str:
             if reply.text.strip():
                 about = "To my last message" if number == len(prompts) else f"Earlier, to message {number}"
                 remark = f" (it {shortfall(reply)})" if shortfall(reply) else ""
-                parts.append(f"{about}{remark}:\n{quote(as_read(reply))}")
+                parts.append(f"{about}{remark}:\n{quote(read(reply))}")
     return "\n\n".join([*parts, "# Your task", TASK])

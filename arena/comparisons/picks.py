@@ -1,17 +1,16 @@
 """A user's picks and checked prompts, as the rankings count them."""
 
-import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from operator import attrgetter
+from itertools import chain
 
 from django.db.models import Prefetch
 
 from accounts.models import User
 from arena.comparisons.turns import threads_of
-from arena.models import ColumnVersion, Comparison, Overrides
-from arena.promptsets.lines import Line, lines_of
+from arena.models import ColumnSettings, ColumnVersion, Comparison, Contender
+from arena.promptsets.picks import Contest, contests_in
 from providers.catalogue.identity import names_model
 from streams.models import Reply
 
@@ -30,26 +29,25 @@ class Pick:
     blind: bool
     picked_at: datetime
     is_check: bool = False  # Sparring settled it, and not the user.
-    settings: dict[Reply, Overrides] = field(default_factory=dict)
+    settings: dict[Reply, ColumnSettings] = field(default_factory=dict)
     earlier: dict[Reply, list[Reply]] = field(default_factory=dict)  # What came before each in its thread.
 
 
 def picks_of(user: User) -> Iterable[Pick]:
-    """Those that count for the rankings, oldest first."""
-    lines = (line for each in user.prompt_sets.filter(is_ranked=True) for line in lines_of(each))
-    in_sets = (_pick_in_line(line) for line in lines if len(line.marks) > 1)
-    when = attrgetter("picked_at")
-    return heapq.merge(_picks_in_chats(user), sorted(in_sets, key=when), key=when)
+    """Those that count for the rankings: the chats', oldest first, and then each set's."""
+    in_sets = (map(_pick_in_set, contests_in(each)) for each in user.prompt_sets.filter(is_ranked=True))
+    return chain(_picks_in_chats(user), *in_sets)
 
 
-def _pick_in_line(line: Line) -> Pick:
-    prompt, replies = line.prompt, [answer.reply for answer in line.marks]
+def _pick_in_set(contest: Contest) -> Pick:
+    prompt, replies = contest.prompt, [answer.reply for answer in contest.marks]
     return Pick(
         replies=replies,
-        winners=[answer.reply for answer in line.winners],
-        blind=not line.verdict or (prompt.judged_blind and not any(map(names_itself, replies))),
+        winners=[answer.reply for answer, is_good in contest.marks.items() if is_good],
+        blind=contest.is_check or (prompt.judged_blind and not any(map(names_itself, replies))),
         picked_at=prompt.judged_at or max(reply.created_at for reply in replies),
-        is_check=not line.verdict,
+        is_check=contest.is_check,
+        settings={answer.reply: Contender(**answer.entrant.overrides) for answer in contest.marks},
     )
 
 
@@ -69,10 +67,11 @@ def pick_in(comparison: Comparison) -> Pick | None:
     """None if there has been no pick, or it was not between two answers that can be rated."""
     threads = threads_of(comparison, comparison.picked_turns)
     rated = {
-        column: [entry.reply for entry in thread]
+        column: [entry.reply for entry in thread if entry.reply.origin == Reply.Origin.CALLED]
         for column, thread in threads.items()
-        if thread and all(can_be_rated(entry.reply) for entry in thread)
+        if thread and not any(is_gap(entry.reply) for entry in thread)
     }
+    rated = {column: replies for column, replies in rated.items() if replies}
     is_tie = comparison.verdict == Comparison.Verdict.TIE
     winners = [
         replies[-1]
@@ -100,6 +99,12 @@ def has_answer(reply: Reply) -> bool:
 
 def can_be_rated(reply: Reply) -> bool:
     return reply.is_empty or (has_answer(reply) and not reply.was_cut)
+
+
+def is_gap(reply: Reply) -> bool:
+    """A thread that was run again begins with copies. They are not rated, but only a broken one is a gap."""
+    is_sound_copy = reply.origin == Reply.Origin.COPIED and reply.status == Reply.Status.DONE
+    return not (can_be_rated(reply) or (is_sound_copy and not reply.was_cut))
 
 
 def names_itself(reply: Reply) -> bool:

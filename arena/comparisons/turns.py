@@ -5,6 +5,7 @@ These read `past_turns`, `columns` and their `versions`, which the caller should
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import median
 
 from arena.models import Column, ColumnVersion, Comparison, Question
 from streams.models import Reply
@@ -16,11 +17,35 @@ class Entry:
 
     column: Column
     version: ColumnVersion  # The one on show.
-    tries: list[Reply]  # Every version, oldest first.
+    versions: list[ColumnVersion]  # Oldest first.
 
     @property
     def reply(self) -> Reply:
         return self.version.reply
+
+    @property
+    def tries(self) -> list[Reply]:
+        return [each.reply for each in self.versions]
+
+    @property
+    def is_sampled(self) -> bool:
+        return any(each.sample for each in self.versions)
+
+    @property
+    def samples(self) -> list[ColumnVersion]:
+        """A column that was asked once has one: the version on show."""
+        numbered = {each.sample: each for each in self.versions if each.sample}
+        return [numbered[number] for number in sorted(numbered)] or [self.version]
+
+    @property
+    def is_live(self) -> bool:
+        return any(each.reply.is_live for each in self.samples)
+
+    def usual(self, figure: str) -> float | None:
+        """The median, over the samples that ran to their end."""
+        ended = [each.reply for each in self.samples if each.reply.status == Reply.Status.DONE]
+        values = [getattr(reply, figure) for reply in ended if not reply.was_cut]
+        return None if None in values or not values else median(values)
 
 
 @dataclass(frozen=True)
@@ -35,7 +60,7 @@ def entries_at(columns: Iterable[Column], past_turn_id: int | None) -> list[Entr
     for column in columns:
         if versions := [each for each in column.versions.all() if each.past_turn_id == past_turn_id]:
             shown = (each for each in versions if each.is_kept or each.reply_id == column.reply_id)
-            found.append(Entry(column, next(shown, versions[-1]), [each.reply for each in versions]))
+            found.append(Entry(column, next(shown, versions[-1]), versions))
     return found
 
 

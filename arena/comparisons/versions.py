@@ -15,14 +15,17 @@ class Place:
     count: int
     previous: Any
     next: Any
-    setback: Reply | None  # The latest, if it is not on show and did worse.
+    setback: Reply | None = None  # The latest, if it is not on show and did worse.
+
+    @classmethod
+    def of(cls, ids: list[Any], shown: Any, setback: Reply | None = None) -> Self:
+        index, around = ids.index(shown), [None, *ids, None]
+        return cls(index + 1, len(ids), around[index], around[index + 2], setback)
 
     @classmethod
     def among(cls, replies: dict[Any, Reply], shown: Any) -> Self:
-        ids = list(replies)
-        index, around, latest = ids.index(shown), [None, *ids, None], replies[ids[-1]]
-        setback = latest if latest.is_worse_than(replies[shown]) else None
-        return cls(index + 1, len(ids), around[index], around[index + 2], setback)
+        *_, latest = replies.values()
+        return cls.of(list(replies), shown, latest if latest.is_worse_than(replies[shown]) else None)
 
 
 def add(column: Column, reply: Reply) -> None:
@@ -31,7 +34,8 @@ def add(column: Column, reply: Reply) -> None:
 
 
 def show(column: Column, reply: Reply, *, fallback: Reply | None = None) -> None:
-    Request.objects.filter(reply=column.reply_id).update(reply=reply)  # Its failures still count.
+    requests = Request.objects.filter(reply=column.reply_id, reply__column_version__sample=None)
+    requests.update(reply=reply)  # Its failures still count.
     column.reply, column.fallback = reply, fallback
     column.save(update_fields=["reply", "fallback"])
 

@@ -8,8 +8,10 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
 
 from accounts.http import UserRequest
 from accounts.models import User
@@ -17,8 +19,9 @@ from arena.chats import conversation, held_files
 from arena.chats.exports import chat_export, chat_markdown
 from arena.chats.forms import SendForm, SettingsForm
 from arena.chats.images import MAX_MEGABYTES
-from arena.chats.page import displaced_system_prompt, page_context
+from arena.chats.page import displaced_system_prompt, page_context, stretch_context
 from arena.chats.search import chats_matching
+from arena.chats.stretches import MAX_NUMBER, Stretch
 from arena.limits import (
     MAX_IMAGES,
 )
@@ -28,7 +31,7 @@ from arena.views.passages import offer_context
 from arena.views.sheets import render_sheet
 from common.bodies import takes_uploads
 from common.downloads import MARKDOWN, download_response
-from common.http import next_url, posted, render_form
+from common.http import next_url, posted, render_form, whole_number
 from streams.exports import export_response
 from streams.http import command_done
 from streams.viewers import OWNER
@@ -78,14 +81,35 @@ def new(request: UserRequest) -> HttpResponse:
 @login_required
 def detail(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
+    if (at := _asked_number(request)) and chat.contenders.exists():
+        return redirect(reverse("arena:stretch", args=[chat.pk], query={"at": at}))
     return chat_page(request, chat, SendForm(initial={"prompt": chat.draft}))
+
+
+@require_safe
+@login_required
+@vary_on_headers("HX-Request")
+def stretch(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    chat = owned_chat(request, chat_id)
+    latest = chat.next_number() - 1
+    viewer = OWNER.blinded(chat.comparisons.filter(is_open=True, blind=True, verdict="").exists())
+    context = stretch_context(chat, viewer, Stretch.around(min(_asked_number(request), latest)))
+    if request.htmx:
+        return render(request, "arena/exchanges.html", context)
+    context |= {"latest": latest, "in_arena": chat.contenders.exists()}
+    return render(request, "arena/stretch.html", context)
+
+
+def _asked_number(request: UserRequest) -> int:
+    return whole_number(request.GET.get("at"), MAX_NUMBER) or 0
 
 
 def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
     kept = chat.attachments.filter(questions=None).defer("data")
     shell = _shell_context(request.user, form, use_notes=chat.use_notes)
     files = dict.fromkeys([*held_files.waiting_in(chat), *shell["files"]])
-    context = page_context(chat, OWNER) | shell | {"kept": kept, "files": files, "starters": STARTERS}
+    page = page_context(chat, OWNER, at=_asked_number(request))
+    context = page | shell | {"kept": kept, "files": files, "starters": STARTERS}
     return render_form(request, "arena/chat.html", context)
 
 

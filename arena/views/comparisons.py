@@ -8,17 +8,18 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.http import UserRequest
-from accounts.models import User
 from arena.chats import conversation
 from arena.chats.exports import save_as_note
 from arena.chats.forms import CarriedForm
 from arena.chats.images import read_images
-from arena.comparisons import comparing
+from arena.chats.rerunning import has_gone_past
+from arena.comparisons import comparing, line_ups
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.forms import ArenaForm, ThreadsForm
 from arena.models import Chat, Column, Comparison
@@ -37,11 +38,12 @@ PAGE_SIZE = 25
 @login_required
 def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
-    initial = _line_up(request.user, chat) | {"threads": chat.threads, "version": chat.arena_version}
+    initial = {"threads": chat.threads, "version": chat.arena_version} | _line_up(request, chat)
     form = ArenaForm(posted(request), user=request.user, initial=initial)
     if form.is_valid():
-        with form.showing_faults():
+        with form.showing_faults(), transaction.atomic():
             comparing.set_arena(chat, form.spec(), form.opened)
+            _save_line_up(form, chat)
             return command_done(request, chat)
     return render_sheet(request, "arena/pick.html", {"chat": chat, "form": form})
 
@@ -50,14 +52,17 @@ def arena(request: UserRequest, chat_id: UUID) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def new_arena(request: UserRequest) -> HttpResponse:
-    form = ArenaForm(posted(request), user=request.user, initial=_line_up(request.user, None))
+    form = ArenaForm(posted(request), user=request.user, initial=_line_up(request, None))
     carried = CarriedForm(request.POST, request.FILES)
     if form.is_valid() and not carried.is_valid():
         form.add_error(None, ValidationError([*chain(*carried.errors.as_data().values())]))
     if form.is_valid():
         with form.showing_faults():
             images = read_images(carried.cleaned_data["images"], request.user.pk)
-            return redirect(conversation.start_arena(request.user, form.spec(), carried.settings(), images))
+            with transaction.atomic():
+                chat = conversation.start_arena(request.user, form.spec(), carried.settings(), images)
+                _save_line_up(form, chat)
+            return redirect(chat)
     return render_sheet(request, "arena/pick.html", {"form": form})
 
 
@@ -115,7 +120,11 @@ def detail(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     return render(
         request,
         "arena/comparison.html",
-        {"board": ShownComparison(comparison, OWNER), "chat": comparison.chat},
+        {
+            "board": ShownComparison(comparison, OWNER),
+            "chat": comparison.chat,
+            "can_go_back": not has_gone_past(comparison),
+        },
     )
 
 
@@ -151,17 +160,27 @@ def save_note(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     return redirect(note)
 
 
-def _line_up(user: User, chat: Chat | None) -> dict[str, Any]:
-    """What the picker opens with: the present columns, or else those last compared, or else a suggestion."""
+def _save_line_up(form: ArenaForm, chat: Chat) -> None:
+    if name := form.cleaned_data["save_as"]:
+        line_ups.save(chat.owner, name, form.spec(), chat.overrides)
+
+
+def _line_up(request: UserRequest, chat: Chat | None) -> dict[str, Any]:
+    """What the picker opens with: the line-up asked for, or the present, or the last, or a suggestion."""
+    user = request.user
+    if name := request.GET.get("line_up", "").replace("\0", ""):
+        saved = get_object_or_404(user.line_ups, name=name)
+        columns = line_ups.columns_of(saved)
+        return {"columns": columns, "blind": saved.blind, "threads": saved.threads, "saved": saved}
     if chat and chat.blind and not chat.comparisons.filter(is_open=True).exclude(verdict="").exists():
         return {"columns": [], "blind": True, "is_hidden": True}
     if chat and (contenders := chat.contenders.all()):
-        rows = [{"model": each.model} | each.overrides for each in contenders]
+        rows = [{"model": each.model} | each.own_settings for each in contenders]
         return {"columns": rows, "blind": chat.blind}
     first = chat.model if chat else conversation.usual_model(user)
     last = Comparison.objects.filter(chat__owner=user).order_by("-created_at").first()
     named = Column.objects.filter(comparison=last, merged_question=None, reply__concealed=False)
-    columns = named.exclude(reply__connection=None) if last else []
-    known = [column.reply.model for column in columns] or choices.suggested_pair(user)
+    usable = named.exclude(reply__connection=None) if last else []
+    known = [column.reply.model for column in usable] or choices.suggested_pair(user)
     others = [model for model in known if model != first] or known
     return {"columns": [{"model": model} for model in [first, *others][: max(2, len(known))]]}

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from accounts.http import UserRequest
 from arena.chats.forms import IdsField
-from arena.chats.merge_offer import MergeOffer, offer_of, usual_offer
+from arena.chats.merge_offer import MergeOffer, checked_offer, usual_offer
 from arena.chats.page import open_board
 from arena.comparisons import merging
 from arena.models import Chat
@@ -18,7 +18,6 @@ from arena.views.sheets import render_sheet
 from common.forms import SpecForm
 from common.refusals import Conflict, Invalid, Refusal
 from providers.catalogue.fields import ModelField, PicksModels
-from streams.drivers import Unsendable
 from streams.http import command_done
 from streams.viewers import OWNER
 
@@ -32,13 +31,10 @@ class MergeForm(PicksModels, SpecForm):
     is_ticked = forms.BooleanField(required=False)
 
     def offer(self, chat: Chat) -> MergeOffer:
-        comparison, ids = merging.open_comparison(chat), self.cleaned_data["column"]
+        ids = self.cleaned_data["column"]
         if self.cleaned_data["is_ticked"] and not ids:
             raise Invalid("column_count", merging.TOO_FEW, field="column")
-        try:
-            return offer_of(comparison, self.cleaned_data["model"], merging.chosen_threads(comparison, ids))
-        except Unsendable as reason:
-            raise Invalid("cannot_merge", str(reason), field="model") from None
+        return checked_offer(chat, self.cleaned_data["model"], ids)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

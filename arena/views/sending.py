@@ -12,6 +12,7 @@ from accounts.http import UserRequest
 from arena.chats import agent, conversation
 from arena.chats.forms import DiscardForm, EditForm, SendForm, SwitchesForm
 from arena.chats.mentions import hints_for
+from arena.comparisons import samples
 from arena.models import Proposal
 from arena.views.chats import chat_page
 from arena.views.lookups import owned_chat, posted_column
@@ -70,7 +71,7 @@ def discard(request: UserRequest, chat_id: UUID) -> HttpResponse:
 def stop(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     if request.POST.get("column"):
-        commands.stop_reply(posted_column(request, chat).reply)
+        samples.stop(posted_column(request, chat))
     else:
         commands.stop_all(chat.room)
     return command_done(request, chat)

@@ -16,10 +16,8 @@ document.addEventListener("click", (event) => {
   } else if (within("dialog [data-close]")) {
     event.preventDefault();
     sheet.close();
-  } else if (within("[data-widen]")) {
-    const column = within("[data-widen]").dataset.widen;
-    chat.dataset.wide = chat.dataset.wide === column ? "" : column;
-    markWideColumn();
+  } else if (within("dialog a[href*='#exchange-']")) {
+    sheet.close();
   } else if (within("[data-copy]")) {
     copy(within("[data-copy]"));
   } else if (within("[data-quote]")) {
@@ -61,30 +59,23 @@ document.addEventListener("focusout", ({ target }) => {
   if (target.matches(".chat-model input[form=model-form]")) target.value = target.defaultValue;
 });
 
-function markWideColumn() {
-  for (const button of chat.querySelectorAll("[data-widen]")) {
-    button.ariaPressed = String(button.dataset.widen === chat.dataset.wide);
-  }
-}
+const loadColumns = () => chat?.querySelector(".column") && import("./columns.js");
+loadColumns();
 
 document.addEventListener("htmx:wsAfterMessage", ({ detail }) => {
   if (!detail.message.includes('id="chat-head"')) return;
   const title = chat.querySelector("h1").textContent;
   document.title = `${title} · Sparring`;
   document.querySelector(".chat-links [aria-current=page]")?.replaceChildren(title);
-  if (!chat.querySelector(".column")) delete chat.dataset.wide;
-  markWideColumn();
-  showNewTurns();
+  loadColumns();
+  watchStretches();
 });
 
-// A follow-up's answer begins below the column's earlier turns.
-const shownBodies = new WeakSet(document.querySelectorAll(".column-body"));
-function showNewTurns() {
-  for (const body of chat.querySelectorAll(".column-body:has(.past-turn)")) {
-    if (!shownBodies.has(body)) body.scrollTop = body.scrollHeight;
-    shownBodies.add(body);
-  }
-}
+const watchStretches = () => chat.querySelector(".unloaded") && import("./stretches.js").then(({ watch }) => watch());
+const landOnLink = () => location.hash.startsWith("#exchange-") && import("./stretches.js").then(({ land }) => land());
+watchStretches();
+landOnLink();
+addEventListener("hashchange", landOnLink);
 
 async function copy(button) {
   const text = fetch(button.dataset.copy, { redirect: "error" }).then((response) => {

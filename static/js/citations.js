@@ -1,7 +1,8 @@
 // Shows a merge's quote in its column. The chat page loads this when one is first pressed.
 
 export function showQuote(link) {
-  const answer = document.getElementById(link.hash.slice(1));
+  const prose = document.getElementById(link.hash.slice(1));
+  const answer = prose.offsetParent ? prose : prose.parentElement.querySelector(":scope > .raw");
   const range = rangeOf(link.querySelector("q").textContent, answer);
   CSS.highlights?.set("quoted", range ? new Highlight(range) : new Highlight());
   const body = answer.closest(".column-body");

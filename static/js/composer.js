@@ -116,6 +116,10 @@ export function setUpComposer(form) {
 
   restoreDraft();
   refreshPassages();
+  let sampling;
+  const withSampling = () => (sampling ??= import("./sampling.js").then(({ setUpSampling }) => setUpSampling(form)));
+  if (drafts.load(`${form.dataset.draft}:samples`)) withSampling();
+  form.addEventListener("click", ({ target }) => target.closest("#ask-samples") && withSampling().then((toggle) => toggle()));
   let mentions;
   prompt.addEventListener("input", () => {
     if (/[@＠]/.test(prompt.value)) mentions ??= import("./mentions.js").then((module) => module.completeMentions(prompt, attached, attachNote));

@@ -3,7 +3,6 @@ import "./focus.js";
 import "./picker.js";
 import "./presses.js";
 import "./price.js";
-import "./vault.js";
 import { notify } from "./notices.js";
 
 // A refused form comes back with its errors, which htmx would otherwise drop.
@@ -34,11 +33,20 @@ document.addEventListener("htmx:responseError", reportFailure);
 document.addEventListener("htmx:sendError", reportFailure);
 
 document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-opens-vault]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || document.querySelector("form[data-salt]")) return;
+  event.preventDefault();
+  import("./vault.js").then(({ ask }) => ask(link.href));
+});
+
+document.addEventListener("click", (event) => {
   const question = event.target.closest("[data-confirm]")?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
   event.target.closest("[data-dismiss]")?.closest(".notice").remove();
   const copyButton = event.target.closest(".copy-code");
   if (copyButton) copyCode(copyButton);
+  const saveButton = event.target.closest(".save-code");
+  if (saveButton) import("./save-code.js").then(({ saveCode }) => saveCode(saveButton));
 });
 
 async function copyCode(button) {

@@ -55,7 +55,7 @@ dialog.addEventListener("close", () => {
   dialog.remove();
 });
 
-async function ask(url, body) {
+export async function ask(url, body) {
   const response = await fetch(url, { method: body ? "POST" : "GET", body, headers: { "HX-Request": "true" } }).catch(() => null);
   if (response?.status === 204) {
     dialog.close();
@@ -75,10 +75,3 @@ async function ask(url, body) {
   if (!dialog.open) document.body.appendChild(dialog).showModal();
   form.querySelector("[type=password]").focus();
 }
-
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-opens-vault]");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || document.querySelector("form[data-salt]")) return;
-  event.preventDefault();
-  ask(link.href);
-});

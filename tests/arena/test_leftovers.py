@@ -2,6 +2,7 @@ import asyncio
 import gc
 import weakref
 
+import uvloop
 from django.conf import settings
 
 from streams.engine import calls, worker
@@ -20,7 +21,8 @@ def on_the_loop():
     async def look():
         loop = asyncio.get_running_loop()
         soon = loop.time() + LAYER_POLL_SECONDS
-        timers = [timer for timer in loop._scheduled if not timer.cancelled() and timer.when() > soon]
+        made = [each for each in gc.get_objects() if type(each) is uvloop.loop.TimerHandle]
+        timers = [timer for timer in made if not timer.cancelled() and timer.when() > soon]
         return {*asyncio.all_tasks() - {asyncio.current_task()}, *timers}
 
     return asyncio.run_coroutine_threadsafe(look(), worker.event_loop()).result()
@@ -65,6 +67,7 @@ def test_no_task_cancel_handle_or_subscription_outlives_a_done_stopped_or_failed
             # A task that anything could still cancel would not have been collected.
             wait_until(lambda: tasks_alive() == {"delta"}, 30)
             assert len(subscribers(room_id)) == 1
+            assert any(isinstance(each, uvloop.loop.TimerHandle) for each in on_the_loop() - before)
         finally:
             chat.post("stop")
 

@@ -91,6 +91,8 @@ def test_the_page_for_a_wrong_address_is_accessible_and_offers_sign_in(page):
 
 def test_the_account_pages_are_accessible(page, script):
     assert faults_at(page, "/", "/vault/create/", "/providers/new/", "/settings/", "/notes/") == []
+    script.make_token()
+    assert faults_at(page, "/settings/tokens/", "/api/v1/docs") == []
 
 
 def test_the_fight_pages_are_accessible(page, script, provider):

@@ -94,3 +94,24 @@ def test_a_vault_made_by_a_script_opens_in_the_browser_and_the_prompt_is_kept(pa
 
     expect(page.get_by_label("Prompt", exact=True)).to_have_value("Keep this.")
     expect(page.get_by_role("link", name="Vault open")).to_be_visible()
+
+
+def test_long_code_is_whole_while_it_streams_and_coloured_once_it_ends(page, script, provider):
+    code = "".join(f"if a < {n} and b > '&{n}':\n    return {n}\n\n" for n in range(60))
+    gate = threading.Event()
+    provider.script("alpha", Says(f"```python\n{code}", delay=0.002, gate=gate, rest="```\n\nDone."))
+    chat = script.post("/chats/new/", {"model": "local/alpha"})
+    page.goto(chat)
+    script.post(f"{chat}send/", {"prompt": "Write it."})
+    shown = page.locator(".prose code")
+
+    expect(shown).to_contain_text("return 59")
+    assert shown.text_content().strip() == code.strip()
+    gate.set()
+
+    expect(page.locator(".prose:not([data-live]) .line")).to_have_count(180)
+    assert (shown.text_content(), shown.locator(".k").count()) == (code, 120)
+    shown.locator(".k").first.evaluate("word => window.word = word")
+    script.post(f"{chat}send/", {"prompt": "Thanks."})
+    expect(page.locator(".prose:not([data-live])")).to_have_count(2)
+    assert page.evaluate("word.isConnected")

@@ -22,7 +22,7 @@ def remembering(request):
         return Says(f"I pick {NUMBERS[request.body['model']]}.")
     if last == "Which was it?":
         return Says(f"It was {' or '.join(re.findall(r'[0-9]{4}', ' '.join(earlier)))}.")
-    return Says("A line.\n\n" * 30)
+    return Says("A line. " * 300)
 
 
 def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on(page, script, provider):
@@ -48,6 +48,12 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
     merge = page.locator(".column.merge")
     expect(merge.locator(".citation")).to_have_count(3)
     expect(merge.locator(".prose")).to_have_text("Any will do.")
+    # The columns are narrower now, and their earlier turns taller.
+    for answer in answers.all():
+        expect(answer).to_be_in_viewport()
+    page.get_by_role("button", name="Widen column A").click()
+    for answer in answers.all():
+        expect(answer).to_be_in_viewport()
     merge.get_by_role("link", name="B It was 8305.").click()
     expect(page.locator(".column-body").nth(1)).to_be_focused()
     assert page.evaluate("[...CSS.highlights.get('quoted')].map(String)") == ["It was 8305."]

@@ -40,6 +40,16 @@ def said(provider, model):
     return [text for _, text in turns(provider.requests_to(model)[-1])]
 
 
+def test_an_empty_arena_has_the_switch_only_if_there_is_a_chat_so_far(chat):
+    chat.arena("alpha", "beta")
+    assert "Keep threads" not in chat.html
+
+    chat.post("arena")
+    chat.say("Before")
+    chat.arena("alpha", "beta")
+    assert "Keep threads" in chat.html
+
+
 def test_each_column_gets_the_chat_so_far_and_then_only_its_own_answers(chat, provider):
     chat.say("Before")
     chat.arena("beta", "gamma", threads="on")

@@ -1,0 +1,191 @@
+"""What a column's samples add up to: which are the same, and which pass the comparison's check."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+
+from django.db import transaction
+
+from arena.comparisons.samples import is_lost
+from arena.comparisons.turns import Entry
+from arena.models import Column, ColumnVersion, Comparison
+from common.database import DATABASE_AWAY
+from judging import checks
+from judging.checking import results_of
+from streams.figures import dollars, seconds
+from streams.models import Reply
+
+# Of several, of one among several, and of a lone answer that passes or fails.
+WORDS = {
+    checks.JSON: ("are valid JSON", "is valid JSON", "Valid JSON", "Not valid JSON"),
+    checks.SCHEMA: ("fit the schema", "fits the schema", "Fits the schema", "Does not fit the schema"),
+    checks.PATTERN: ("match the pattern", "matches the pattern", "Matches the pattern", "Does not match"),
+    checks.EXACT: ("are the exact text", "is the exact text", "The exact text", "Not the exact text"),
+}
+# The model chose these endings, so they fail a check. Any other mishap counts neither way.
+NON_ANSWERS = {"declined": "The model declined.", "empty": "It is empty."}
+
+
+@dataclass(frozen=True)
+class Group:
+    """Samples that wrote the same and ended alike."""
+
+    version: ColumnVersion  # The one on show, or else the first.
+    count: int
+    is_on_show: bool
+    mishap: str
+    passes: bool | None
+    reason: str
+
+
+@dataclass
+class Tally:
+    """Get it from `tallies_of`, which applies the check."""
+
+    entry: Entry
+    comparison: Comparison
+
+    @property
+    def count(self) -> int:
+        return len(self.entry.samples)
+
+    @property
+    def ended(self) -> int:
+        return sum(not each.reply.is_live for each in self.entry.samples)
+
+    @property
+    def lost(self) -> int:
+        return sum(is_lost(each.reply) for each in self.entry.samples if each.sample)
+
+    @property
+    def marks(self) -> list[str]:
+        """A word for each sample, in their order."""
+        return [self._mark(each) for each in self.entry.samples]
+
+    def _mark(self, version: ColumnVersion) -> str:
+        if version.reply.is_live:
+            return "waiting"
+        passes, _ = result_of(version, self.comparison)
+        if passes is None:
+            return "answered" if version.reply.is_whole else "uncounted"
+        return "passed" if passes else "failed"
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        """The commonest first, and whole answers before the rest."""
+        alike = defaultdict(list)
+        for each in self.entry.samples:
+            if not each.reply.is_live:
+                alike[each.reply.text.strip(), mishap_of(each.reply)].append(each)
+        groups = []
+        for (_, mishap), members in alike.items():
+            is_on_show = self.entry.version in members
+            version = self.entry.version if is_on_show else members[0]
+            passes, reason = result_of(version, self.comparison)
+            groups.append(Group(version, len(members), is_on_show, mishap, passes, reason))
+        return sorted(groups, key=lambda group: (bool(group.mishap), -group.count))
+
+    @property
+    def passed(self) -> int:
+        return sum(group.count for group in self.groups if group.passes)
+
+    @property
+    def checked(self) -> int:
+        return sum(group.count for group in self.groups if group.passes is not None)
+
+    @property
+    def headline(self) -> str:
+        if self.entry.is_live:
+            return f"{self.ended} of {self.count} samples are in"
+        if not self.comparison.check_kind:
+            return f"{self.count} samples" + (f", {self.variety}" if self.variety else "")
+        if not self.checked:
+            return "No answer could be checked"
+        several, one, passing, failing = WORDS[self.comparison.check_kind]
+        if self.count == 1:
+            return passing if self.passed else failing
+        return f"{self.passed} of {self.checked} {one if self.passed == 1 else several}"
+
+    @property
+    def variety(self) -> str:
+        whole = [group.count for group in self.groups if not group.mishap]
+        if sum(whole) < 2:
+            return ""
+        if len(whole) > 1:
+            return f"{len(whole)} different answers"
+        return "all the same" if whole[0] == self.count else f"{whole[0]} the same"
+
+    @property
+    def apart(self) -> str:
+        """Those that count neither for nor against."""
+        counts: Counter[str] = Counter()
+        for group in self.groups:
+            if group.passes is None and (group.mishap or group.reason):
+                counts[group.mishap or "could not be checked"] += group.count
+        return ", ".join(f"{count} {mishap}" for mishap, count in counts.items())
+
+    @property
+    def summary(self) -> str:
+        return self.headline + (f" (not counted: {self.apart})" if self.apart else "")
+
+    @property
+    def figures(self) -> str:
+        """Never while it is blind."""
+        replies = [each.reply for each in self.entry.samples]
+        if self.count == 1 or any(reply.concealed or reply.is_live for reply in replies):
+            return ""
+        costs = [reply.cost_nanos for reply in replies if reply.cost_nanos is not None]
+        about = "≈" if any(reply.estimated for reply in replies) else ""
+        price = f"{about}{dollars(sum(costs))} in all" if any(costs) else "free"
+        times = [reply.duration_ms for reply in replies if reply.is_whole and reply.duration_ms is not None]
+        time = f" · {seconds(median(times))} to finish (median)" if times else ""
+        return (price if len(costs) == len(replies) else "price unknown") + time
+
+
+def mishap_of(reply: Reply) -> str:
+    """Why it is no whole answer."""
+    if reply.is_whole:
+        return ""
+    if reply.was_cut:
+        return "cut off"
+    if reply.finish == "refusal":
+        return "declined"
+    return "empty" if reply.is_empty else reply.status
+
+
+def result_of(version: ColumnVersion, comparison: Comparison) -> tuple[bool | None, str]:
+    if comparison.check_kind and (reason := NON_ANSWERS.get(mishap_of(version.reply))):
+        return False, reason
+    is_current = version.checked_with and version.checked_with == comparison.check_version
+    return (version.passes, version.check_reason) if is_current else (None, "")
+
+
+def tallies_of(comparison: Comparison, entries: Sequence[Entry]) -> dict[Column, Tally]:
+    """For those that have samples, or an answer to check. An earlier prompt may have wanted another form."""
+    tallied = [
+        each
+        for each in entries
+        if each.is_sampled or (comparison.check_kind and not (each.is_live or each.version.past_turn_id))
+    ]
+    _apply_check(comparison, tallied)
+    return {entry.column: Tally(entry, comparison) for entry in tallied}
+
+
+def _apply_check(comparison: Comparison, entries: Sequence[Entry]) -> None:
+    """A column is checked for its first reader once all its samples are in, and the results are kept."""
+    if (check := comparison.answer_check) is None:
+        return
+    current = comparison.check_version
+    ended = (each for entry in entries if not entry.is_live for each in entry.samples)
+    unchecked = [each for each in ended if each.reply.is_whole and each.checked_with != current]
+    if not unchecked:
+        return
+    results = results_of(check, (each.reply.text for each in unchecked))
+    for each in unchecked:
+        result = results[each.reply.text]
+        each.checked_with, each.passes, each.check_reason = current, result.passes, result.reason
+    with suppress(*DATABASE_AWAY), transaction.atomic():
+        ColumnVersion.objects.bulk_update(unchecked, ["checked_with", "passes", "check_reason"])

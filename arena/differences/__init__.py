@@ -1,0 +1,1 @@
+"""What differs between two columns, or between a column and what the prompt brought."""
