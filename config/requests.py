@@ -3,7 +3,8 @@
 import asyncio
 import io
 import logging
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from http import HTTPStatus
 from typing import IO, Any
 from urllib.parse import unquote
@@ -14,7 +15,10 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.template.loader import render_to_string
 
+from api import refusals, tokens
+from api.constants import PREFIX
 from common import bodies
+from common.refusals import Refusal
 from streams.live.visitors import is_signed_in
 
 logger = logging.getLogger(__name__)
@@ -30,7 +34,7 @@ class LimitedRequest(WebRequest):
     """Anyone may send a little. For more, the connection waits while its sender is looked up."""
 
     received = 0
-    refused = False
+    refused = is_for_api = False
     spool: IO[bytes] | None = None
     lookup: asyncio.Task[None] | None = None
 
@@ -71,26 +75,42 @@ class LimitedRequest(WebRequest):
         if size <= self.limit or self.refused:
             return
         if self.lookup:
-            self._refuse(_too_large(self.limit))
+            self._refuse_as_too_large()
             return
         path = unquote(self.channel._path.decode("latin-1").partition("?")[0])
-        self.limit = bodies.users_limit(path, (self.getHeader(b"Content-Type") or b"").decode("latin-1"))
+        self.is_for_api = path.startswith(PREFIX)
+        self.limit = bodies.users_limit(path, self._header(b"Content-Type"))
         if size > self.limit:
-            self._refuse(_too_large(self.limit))
+            self._refuse_as_too_large()
+        elif self.is_for_api:
+            self._wait_for(partial(_refusal_of_token, self._header(b"Authorization")))
         elif session_key := self.getCookie(settings.SESSION_COOKIE_NAME.encode()):
-            self.transport.pauseProducing()
-            self.lookup = asyncio.get_event_loop().create_task(self._look_up(session_key.decode("latin-1")))
+            self._wait_for(partial(_refusal_of_session, session_key.decode("latin-1")))
         else:
             self._refuse(_too_large(bodies.visitors_limit(), signed_out=True))
 
-    async def _look_up(self, session_key: str) -> None:
-        session = SessionStore(session_key)
+    def _header(self, name: bytes) -> str:
+        return (self.getHeader(name) or b"").decode("latin-1")
+
+    def _refuse_as_too_large(self) -> None:
+        megabytes = self.limit // bodies.MEGABYTE
+        self._refuse(
+            _api_answer(refusals.too_large(megabytes)) if self.is_for_api else _too_large(self.limit)
+        )
+
+    def _wait_for(self, find_refusal: Callable[[], bytes | None]) -> None:
+        self.transport.pauseProducing()
+        self.lookup = asyncio.get_event_loop().create_task(self._look_up(find_refusal))
+
+    async def _look_up(self, find_refusal: Callable[[], bytes | None]) -> None:
         try:
-            is_user = await database_sync_to_async(is_signed_in, thread_sensitive=False)(session)
-            refusal = None if is_user else _too_large(bodies.visitors_limit(), signed_out=True)
+            refusal = await database_sync_to_async(find_refusal, thread_sensitive=False)()
         except Exception as error:
             logger.error("The sender of an upload could not be looked up: %s", error)
-            refusal = _answer(HTTPStatus.SERVICE_UNAVAILABLE, render_to_string("503.html"))
+            if self.is_for_api:
+                refusal = _api_answer(refusals.unavailable())
+            else:
+                refusal = _answer(HTTPStatus.SERVICE_UNAVAILABLE, render_to_string("503.html"))
         if self.channel:
             if refusal and not self.refused:
                 self._refuse(refusal)
@@ -146,16 +166,32 @@ class ReadsSpool:
         await self.application(scope, receive_the_spool_first if spool else receive, send)
 
 
+def _refusal_of_session(key: str) -> bytes | None:
+    return None if is_signed_in(SessionStore(key)) else _too_large(bodies.visitors_limit(), signed_out=True)
+
+
+def _refusal_of_token(authorization: str) -> bytes | None:
+    try:
+        tokens.admit(authorization, changes=True)
+    except Refusal as refusal:
+        return _api_answer(refusal)
+    return None
+
+
+def _api_answer(refusal: Refusal) -> bytes:
+    return _answer(HTTPStatus(refusal.status), refusals.error_response(refusal).text, "application/json")
+
+
 @cache
 def _too_large(limit: int, *, signed_out: bool = False) -> bytes:
     page = render_to_string("413.html", {"megabytes": limit // bodies.MEGABYTE, "signed_out": signed_out})
     return _answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, page)
 
 
-def _answer(status: HTTPStatus, page: str) -> bytes:
+def _answer(status: HTTPStatus, page: str, content_type: str = "text/html; charset=utf-8") -> bytes:
     head = [
         f"HTTP/1.1 {status.value} {status.phrase}",
-        "Content-Type: text/html; charset=utf-8",
+        f"Content-Type: {content_type}",
         f"Content-Length: {len(page.encode())}",
         "Connection: close",
     ]

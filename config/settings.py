@@ -55,7 +55,6 @@ VAULT_KEY_FILE = None if env.ENVIRON.get("SPARRING_VAULT_KEY") else DATA_DIR / "
 DATABASES: dict[str, dict[str, Any]]
 CACHES: dict[str, dict[str, Any]]
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if SERVICE:
     DATABASES = {"default": env.db("DATABASE_URL") | {"ENGINE": "config.postgresql"}}
     DATABASES["default"]["OPTIONS"] = {
@@ -83,7 +82,7 @@ if SERVICE:
     CACHES = {"default": {"BACKEND": "accounts.cache.JSONDatabaseCache"}}
     CELERY_BROKER_URL = REDIS_URL
     # Without these two, a worker that holds an unacknowledged message dies when Redis restarts.
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"ack_emulation": False}
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"ack_emulation": False}
     CELERY_WORKER_DISABLE_PREFETCH = True
     CELERY_BROKER_TRANSPORT_OPTIONS["max_retries"] = 0  # Or each sender would wait seconds for Redis.
 else:
@@ -107,10 +106,11 @@ else:
         }
     }
     CELERY_BROKER_URL = "memory://localhost/"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.02}
+    CELERY_BROKER_TRANSPORT = "config.memory_queue:Transport"
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_RESULT_BACKEND_THREAD_SAFE = True  # There is none, and each request's thread would set that up again.
 CELERY_TASK_PUBLISH_RETRY = False  # The sweeper queues whatever a lost message leaves behind.
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -122,6 +122,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 RUNS_AT_ONCE: int = env.int("SPARRING_RUNS_AT_ONCE", 0 if PERSONAL else 5)
 RUNS_PER_HOUR: int = env.int("SPARRING_RUNS_PER_HOUR", 0 if PERSONAL else 300)
+API_REQUESTS_PER_MINUTE: int = env.int("SPARRING_API_REQUESTS_PER_MINUTE", 0 if PERSONAL else 600)
 MAX_REQUEST_BYTES: int = env.int("SPARRING_MAX_REQUEST_MB", 128) * 1024 * 1024
 STORAGE_BYTES: int = env.int("SPARRING_STORAGE_MB", 0 if PERSONAL else 1024) * 1024 * 1024
 WORKER_STREAMS: int = env.int("SPARRING_WORKER_STREAMS", 256)
@@ -138,6 +139,7 @@ BUILTIN_MODELS: bool = env.bool("SPARRING_BUILTIN_MODELS", PERSONAL)
 
 INSTALLED_APPS = [
     "config",
+    "api",
     "home",
     "feed",
     "rankings",

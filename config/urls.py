@@ -18,6 +18,7 @@ handler500 = "home.mishaps.server_error"
 urlpatterns = [
     path("", include("home.urls")),
     path("", include("home.links.urls")),
+    path("", include("api.urls")),
     path("", include("arena.urls")),
     path("", include("streams.urls")),
     path("", include("feed.urls")),
@@ -29,6 +30,7 @@ urlpatterns = [
     path("notes/", include("notes.urls")),
     path("prompt-sets/", include("arena.promptset_urls")),
     path("providers/", include("providers.urls")),
+    path("providers/reliability/", include("rankings.reliability.urls")),
     path("vault/", include("vault.urls")),
 ]
 

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.apps import apps
-from django.db.models import BinaryField, Exists, OuterRef, QuerySet, Value
+from django.db.models import BinaryField, Exists, F, OuterRef, QuerySet, Value
 
 from accounts.models import User
 from common.downloads import ROWS_AT_ONCE
@@ -21,6 +21,7 @@ class Table:
     # While the reply that this field names is blind, the row shows only `while_blind`, as its page does.
     reply: str = ""
     while_blind: tuple[str, ...] = ()
+    hidden: str = ""  # In place of `reply`: the lookup of a flag that says so.
 
     def owned_by(self, user_id: UUID) -> QuerySet[Any]:
         return apps.get_model(self.label)._base_manager.filter(**{self.owner: user_id})
@@ -35,7 +36,8 @@ class Table:
         # Asked this way, SQLite need not sort whole rows.
         owned = model._base_manager.filter(pk__in=self.owned_by(user.pk).values("pk")).order_by("pk")
         blind = Reply.objects.filter(pk=OuterRef(self.reply), concealed=True)
-        marked = owned.annotate(is_blind=Exists(blind) if self.reply else Value(False))
+        flag = F(self.hidden) if self.hidden else Value(False)
+        marked = owned.annotate(is_blind=Exists(blind) if self.reply else flag)
         for row in marked.values("is_blind", *names).iterator(ROWS_AT_ONCE):
             yield {name: row[name] for name in self.while_blind} if row.pop("is_blind") else row
 
@@ -43,6 +45,7 @@ class Table:
 EXPORTED = [
     Table("accounts.User", "pk", without=("password",)),
     Table("account.EmailAddress", "user"),
+    Table("api.Token", "owner", without=("digest", "requests")),
     Table("vault.Credential", "vault__user", without=("vault",)),
     Table("providers.Connection", "owner"),
     Table("providers.ListedModel", "connection__owner"),
@@ -60,7 +63,7 @@ EXPORTED = [
         while_blind=("id", "reply"),
     ),
     Table("streams.Request", "user", reply="reply", while_blind=("id",)),
-    Table("streams.Run", "owner", without=("spent_nanos", "held_nanos")),
+    Table("streams.Run", "owner", without=("spent_nanos", "held_nanos", "overruns")),
     Table(
         "streams.Reply",
         "run__owner",
@@ -84,6 +87,7 @@ EXPORTED = [
     Table("arena.Step", "exchange__chat__owner"),
     Table("arena.Proposal", "exchange__chat__owner"),
     Table("arena.Contender", "chat__owner"),
+    Table("arena.LineUp", "owner"),
     Table("arena.Comparison", "chat__owner"),
     Table(
         "arena.Column",
@@ -96,7 +100,11 @@ EXPORTED = [
     Table("arena.MergeSource", "merge__comparison__chat__owner"),
     Table("arena.PromptSet", "owner"),
     Table("arena.Entrant", "prompt_set__owner"),
-    Table("arena.SetPrompt", "prompt_set__owner"),
+    Table("arena.SetJudge", "prompt_set__owner"),
+    Table("arena.SetRecord", "prompt_set__owner"),
+    Table("arena.SetPrompt", "prompt_set__owner", without=("counts",)),
+    Table("arena.AnswerTurn", "answer__prompt__prompt_set__owner"),
+    Table("arena.Grade", "judge__prompt_set__owner", hidden="answer__prompt__is_hidden", while_blind=("id",)),
     Table("arena.Answer", "prompt__prompt_set__owner", reply="reply", while_blind=("id", "prompt", "reply")),
     Table("fights.Fight", "owner"),
     Table("fights.Fighter", "fight__owner"),
@@ -133,6 +141,7 @@ DERIVED = [
     Table("files.Original", "content__owner"),
     Table("files.Passage", "content__owner"),
     Table("notes.Section", "owner"),
+    Table("arena.SetTally", "prompt_set__owner"),
     Table("fights.Keyword", "fight__owner"),
 ]
 
@@ -144,6 +153,7 @@ LEFT_OUT = {
     "files.Original": "The files themselves, which are in files/.",
     "files.Passage": "The text that was read from them.",
     "notes.Section": "The search index, made from the notes.",
+    "arena.SetTally": "Sums for a set's report, worked out from its answers.",
     "fights.Keyword": "The search index, made from the fights.",
     "rankings.Leaderboard": "Ratings, worked out from the picks.",
     "providers.PooledConnection": "The site's own.",

@@ -26,9 +26,10 @@ KINDS = [
     Kind(
         "Prompt sets",
         "promptsets:index",
-        ("arena.PromptSet", "arena.Entrant", "arena.SetPrompt", "arena.Answer"),
+        ("arena.PromptSet", "arena.Entrant", "arena.Set", "arena.Answer", "arena.Grade"),
         "prompt_set",
     ),
+    Kind("Saved line-ups", "arena:new_arena", ("arena.LineUp",)),
     Kind("Chats", "arena:index", ("arena.",), "chat"),
     Kind("Fights", "fights:index", ("fights.",), "fight"),
     Kind("Notes", "notes:index", ("notes.",)),
@@ -45,6 +46,7 @@ ROOM_OF = {
 EXCUSED = (
     "account.",
     "accounts.",
+    "api.",  # Few and small, and their owner may need a new one to clear up with.
     "feed.",
     "fights.Vote",
     "streams.Balance",

@@ -9,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 
 from accounts.models import User
 from providers.calling import retries
+from streams.engine import worker
 from tests.support import migrated
 from tests.support.database import empty_tables
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
@@ -37,6 +38,10 @@ def pytest_collection_modifyitems(config, items):
 def pytest_collection_finish():
     gc.freeze()  # Or every full collection would walk all that has been imported.
     gc.set_threshold(50_000)
+
+
+def pytest_sessionfinish():
+    worker.shut_down()
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,11 @@ from django.db.models import Max
 
 from accounts.storage import check_quota
 from common.refusals import Conflict
+from common.rows import copy
 from common.specs import Checks
 from fights import orders
 from fights.branching.ledgers import copy_ledger, settle_fates
-from fights.branching.rows import copy, copy_replies
+from fights.branching.rows import copy_replies
 from fights.limits import MAX_ROUNDS
 from fights.models import Attempt, Card, Fight, Fighter, Question, Reading, Referee, Turn
 from fights.record.queries import speeches

@@ -1,6 +1,7 @@
 """A branch starts from what its fight's live ledger had read, so that no round is paid for twice."""
 
-from fights.branching.rows import copy, copy_replies
+from common.rows import copy
+from fights.branching.rows import copy_replies
 from fights.ledger import store
 from fights.models import Attempt, Claim, Fight, Move, TurnReading
 from streams.models import Reply

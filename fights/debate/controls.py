@@ -57,6 +57,15 @@ def resume(fight: Fight) -> None:
         commands.resume(fight.run)
 
 
+def stop_everything(fight: Fight) -> None:
+    """The fight, and whatever reads it afterwards."""
+    commands.stop(fight.run)
+    others = fight.room.runs.filter(status__in=[*Run.LIVE, Run.Status.PAUSED]).exclude(pk=fight.run_id)
+    # Latest first, so that stopping a panel does not start the memo that waits for it.
+    for run in others.order_by("-created_at"):
+        commands.stop(run)
+
+
 def waits_for_owner(fight: Fight) -> bool:
     return fight.run.status == Run.Status.PAUSED and fight.run.reason == Reason.YOUR_TURN
 

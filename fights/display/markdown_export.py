@@ -24,7 +24,7 @@ def fight_markdown(fight: Fight, viewer: Viewer) -> str:
     return "\n\n".join(filter(None, _blocks(History(fight, viewer)))) + "\n"
 
 
-def memo_markdown(sheet: Sheet, site: str) -> str:
+def memo_markdown(sheet: Sheet, site: str | None) -> str:
     return "\n\n".join(filter(None, memo_blocks(sheet, plain, site=site))) + "\n"
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from common.refusals import Conflict
+from common.refusals import Conflict, Invalid
 from fights.ledger import reading, store
 from fights.ledger.book import current_ledger, readable
 from fights.ledger.driver import LedgerDriver
@@ -69,7 +69,9 @@ def _waves(fight: Fight, model: Choice) -> list[Wave]:
     return [Wave(waves[0].number, first), *waves[1:]]
 
 
-def begin(fight: Fight, model: Choice) -> Ledger:
+def begin(fight: Fight, model: Choice | None = None) -> Ledger:
+    if not (model := model or suggested_model(fight)):
+        raise Invalid("required", "Pick a model to draw up the ledger.", field="model")
     require_price(model)
     commands.require_vault(fight.room, [model])
     # Giving the fight more rounds takes the same lock, and is refused while a ledger is unfinished.

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.http import UserRequest
 from common.downloads import MARKDOWN, download_response
-from common.http import render_form
+from common.http import render_form, site_address
 from common.refusals import Conflict
 from fights.display.markdown_export import memo_markdown
 from fights.display.memo.page import line_context, memo_context
@@ -138,7 +138,7 @@ def remove_note(request: UserRequest, fight_id: UUID, memo_note_id: int) -> Http
 def save_as_note(request: UserRequest, fight_id: UUID) -> HttpResponse:
     if not (sheet := sheet_of(owned_fight(request, fight_id), OWNER)):
         raise Conflict("no_memo", "This fight has no memo to save.")
-    text = memo_markdown(sheet, _site(request))
+    text = memo_markdown(sheet, site_address(request))
     return redirect(create_note(request.user, f"What survived: {sheet.question}", text, is_result=True))
 
 
@@ -146,13 +146,13 @@ def save_as_note(request: UserRequest, fight_id: UUID) -> HttpResponse:
 def export_markdown(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     sheet = _visible_sheet(request, visible_fight(request, fight_id))
     name = slugify(f"memo {sheet.question[:60]}")
-    return download_response(f"{name}.md", MARKDOWN, memo_markdown(sheet, _site(request)))
+    return download_response(f"{name}.md", MARKDOWN, memo_markdown(sheet, site_address(request)))
 
 
 def _context(request: UserRequest, fight: Fight) -> dict[str, Any]:
     context = memo_context(fight, viewer_of(request, fight))
     if sheet := context["sheet"]:
-        context["markdown"] = memo_markdown(sheet, _site(request))
+        context["markdown"] = memo_markdown(sheet, site_address(request))
     if context["viewer"].is_owner:
         context["note_form"] = NoteForm()
         latest = context["latest"]
@@ -173,10 +173,6 @@ def _visible_sheet(request: HttpRequest, fight: Fight) -> Sheet:
 
 def _point(fight: Fight, point_id: int) -> MemoPoint:
     return get_object_or_404(MemoPoint, memo__fight=fight, pk=point_id)
-
-
-def _site(request: HttpRequest) -> str:
-    return request.build_absolute_uri("/").removesuffix("/")
 
 
 def _page(fight: Fight) -> str:

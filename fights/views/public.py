@@ -17,7 +17,6 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.http import UserRequest
 from common.http import next_url
 from common.refusals import RateLimited
-from fights.display import poster
 from fights.display.ballots import ballot_of
 from fights.models import Fight
 from fights.public import held_votes, publishing, reveals, votes
@@ -45,6 +44,8 @@ def unpublish(request: UserRequest, fight_id: UUID) -> HttpResponse:
 @cache_control(private=True, max_age=300)  # A shared cache would go on showing a fight that is hidden.
 def card(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     fight = visible_fight(request, fight_id)
+    from fights.display import poster  # Only here, so that an idle site does not load Pillow.
+
     return HttpResponse(poster.card_png(fight), content_type="image/png")
 
 

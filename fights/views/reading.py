@@ -4,7 +4,6 @@ from uuid import UUID
 
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
@@ -17,7 +16,7 @@ from fights.display.json_export import fight_export
 from fights.display.markdown_export import fight_markdown
 from fights.display.page import page_context
 from fights.limits import MAX_ROUNDS
-from fights.models import Fight, Fighter
+from fights.record.search import fights_matching
 from fights.views.access import owned_fight, viewer_of, visible_fight
 from fights.views.opened import remember_opening
 from streams.engine.prompt_store import load_prompt
@@ -32,12 +31,8 @@ MAX_SEARCH_LENGTH = 200
 @login_required
 def index(request: UserRequest) -> HttpResponse:
     query = request.GET.get("q", "").replace("\0", "")[:MAX_SEARCH_LENGTH].strip()
-    fights = Fight.objects.owned_by(request.user).select_related("run").prefetch_related("fighters")
-    for word in query.split():
-        in_fighter = Q(name__icontains=word) | Q(model_id__icontains=word) | Q(position__icontains=word)
-        fighters = Fighter.objects.filter(in_fighter, fight=OuterRef("pk"))
-        fights = fights.filter(Q(topic__icontains=word) | Exists(fighters))
-    page = Paginator(fights.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
+    fights = fights_matching(request.user, query).prefetch_related("fighters")
+    page = Paginator(fights, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "fights/index.html", {"fights": page, "query": query})
 
 

@@ -5,28 +5,40 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import resolve, reverse
 
 from arena.chats.snapshots import SharedChat
 from arena.models import Chat, PromptSet
+from arena.promptsets.exports import json_pieces
 from arena.promptsets.shared import SharedSet
+from common.downloads import pieces_response
 from fights.models import Fight
 from fights.views.access import opening_page
+from home.links import answers
 from home.links.visits import TRANSCRIPT, Visit
 from streams.exports import export_response
+from streams.viewers import LINK_VISITOR
 
 PROMPTS_A_PAGE = 20
 
 
-def serve(request: HttpRequest, visit: Visit, page: str, panel: dict[str, Any] | None = None) -> HttpResponse:
+def serve(
+    request: HttpRequest, visit: Visit, page: str, panel: dict[str, Any] | None = None
+) -> HttpResponseBase:
     visiting, subject = as_visitor(request, visit, panel), visit.link.subject
     match subject:
         case Fight():
             return _fight_page(visiting, visit, subject, page)
+        case Chat() if page.startswith("prompts/"):
+            return answers.serve(visiting, SharedChat(visit.link), visit.address, page, PROMPTS_A_PAGE)
+        case Chat() if page == "export.json":
+            return export_response(SharedChat(visit.link).export())
         case Chat():
             return _own_page(visiting, SharedChat(visit.link), "home/links/chat.html", page)
+        case PromptSet() if page == "export.json":
+            return pieces_response(json_pieces(subject, LINK_VISITOR), "application/json")
         case PromptSet():
             return _own_page(visiting, SharedSet(subject), "home/links/set.html", page)
     raise Http404
@@ -57,8 +69,6 @@ def _fight_page(request: HttpRequest, visit: Visit, fight: Fight, page: str) -> 
 
 
 def _own_page(request: HttpRequest, shared: SharedChat | SharedSet, template: str, page: str) -> HttpResponse:
-    if page == "export.json":
-        return export_response(shared.export())
     if page:
         raise Http404
     listed = Paginator(range(shared.size), PROMPTS_A_PAGE).get_page(request.GET.get("page"))

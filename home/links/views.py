@@ -7,7 +7,7 @@ from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.forms import BooleanField
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -22,14 +22,14 @@ from home.links import pages, sharing, visits
 from home.links.sharing import Subject
 from streams.models import ShareLink
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def unlisted(view: View) -> View:
     """Kept out of caches and search engines."""
 
     @wraps(view)
-    def answer(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def answer(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         response = view(request, **arguments)
         del response["Cache-Control"]
         add_never_cache_headers(response)
@@ -43,7 +43,7 @@ def takes_token(view: View) -> View:
     """A link that is closed looks like one that never was. The site's 404 page would pass the token on."""
 
     @wraps(view)
-    def answer(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
+    def answer(request: HttpRequest, token: str, **arguments: Any) -> HttpResponseBase:
         try:
             response = view(request, _found(visits.by_token(request.user, token)), **arguments)
         except Http404:
@@ -63,7 +63,7 @@ def takes_token(view: View) -> View:
 
 @require_safe
 @takes_token
-def open_link(request: HttpRequest, visit: visits.Visit, page: str = "") -> HttpResponse:
+def open_link(request: HttpRequest, visit: visits.Visit, page: str = "") -> HttpResponseBase:
     return pages.serve(request, visit, page)
 
 
@@ -94,7 +94,7 @@ def report(request: HttpRequest, visit: visits.Visit) -> HttpResponse:
 
 @require_safe
 @unlisted
-def review(request: HttpRequest, link_id: UUID, page: str = "") -> HttpResponse:
+def review(request: HttpRequest, link_id: UUID, page: str = "") -> HttpResponseBase:
     return pages.serve(request, _found(visits.review(request.user, link_id)), page)
 
 
@@ -103,7 +103,7 @@ def review(request: HttpRequest, link_id: UUID, page: str = "") -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
-def share(request: UserRequest, id: UUID, model: type[Subject]) -> HttpResponse:
+def share(request: UserRequest, id: UUID, model: type[Subject]) -> HttpResponseBase:
     if request.method != "POST":
         return preview(request, id=id, model=model)
     update = BooleanField(required=False).clean(request.POST.get("update"))
@@ -114,7 +114,7 @@ def share(request: UserRequest, id: UUID, model: type[Subject]) -> HttpResponse:
 @require_safe
 @login_required
 @unlisted
-def preview(request: UserRequest, id: UUID, model: type[Subject], page: str = "") -> HttpResponse:
+def preview(request: UserRequest, id: UUID, model: type[Subject], page: str = "") -> HttpResponseBase:
     visit = _found(visits.preview(request.user, id, model))
     saved = ShareLink.objects.filter(room=visit.link.room_id).first()
     panel = {

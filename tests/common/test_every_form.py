@@ -15,14 +15,15 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from accounts.models import User
-from arena.models import Chat, ColumnVersion, Comparison, Entrant, HeldFile, Proposal
+from api.models import Token
+from arena.models import Chat, ColumnVersion, Comparison, Entrant, HeldFile, LineUp, Proposal
 from common import jobs
 from config import urls
 from fights.models import Claim, Ledger, MemoNote, MemoPoint
 from providers.models import Connection
 from streams.models import Grant, Pool
 from tests.arena.support import ChatPage, picture
-from tests.config.test_access import GENERATED_BY_ADMIN, routes
+from tests.config.test_access import GENERATED_BY_ADMIN, THE_API, routes
 from tests.fights.ledger.debate import IGNORES, says
 from tests.fights.memos.support import point
 from tests.support.forms import PASSWORD, VAULT_PASSWORD, fight_form
@@ -37,6 +38,8 @@ CHANGE_NOTHING = {
     "how-it-works/",
     "settings/",
     "chats/passages/",
+    "chats/<chat_id>/price/",
+    "comparisons/<comparison_id>/rerun/price/",
     "fights/prefill/",
     "settings/download/",
     "vault/badge/",
@@ -92,6 +95,8 @@ def use_providers(twice, provider):
     twice("/providers/model/?model=local/alpha", input_price=0, output_price=0, vision="true")
     twice("/providers/model/price/?model=local/alpha", input_price=0, output_price=0)
     twice("/settings/spend/", monthly_cap_usd=5)
+    twice("/settings/tokens/", name="CI", htmx=True)
+    twice(f"/settings/tokens/{Token.objects.get().pk}/revoke/")
 
 
 def use_fights(twice, provider):
@@ -165,6 +170,7 @@ def use_chats(twice, provider):
     proposal = Proposal.objects.create(exchange=exchange, kind="memory", text="Likes coffee.")
     twice(f"{chat}proposals/{proposal.pk}/", decision="accept", htmx=True)
     twice(f"{chat}settings/", title="Looking")
+    twice(twice(f"{chat}branch/", number=1) + "delete/")
     twice(f"{chat}arena/", model=MODELS, blind="on")
     twice(f"{chat}send/", prompt="Compare.", files=SimpleUploadedFile("b.txt", b"Sent."), htmx=True)
     twice.client.post(f"{chat}stop/")
@@ -183,6 +189,11 @@ def use_chats(twice, provider):
     twice(f"{chat}threads/", threads="off")
     twice(f"{chat}merge/", model=MODELS[0])
     drive_all()
+    twice(f"{comparison}check/", check="json")
+    twice(f"{comparison}rerun/", samples=2)
+    twice(f"{comparison}reopen/")
+    twice.client.post("/chats/new/arena/", {"model": MODELS, "save_as": "Pair"})
+    twice(f"/line-ups/{LineUp.objects.get().pk}/delete/")
     twice(f"{comparison}judge/", verdict="tie")
     twice(f"{chat}promote/", column=column["id"])
     twice.each(comparison, "reveal unrank rank note")
@@ -191,10 +202,19 @@ def use_chats(twice, provider):
 def use_sets(twice):
     page = twice("/prompt-sets/new/", file=SimpleUploadedFile("set.txt", b"One?"), model=MODELS)
     twice(f"{page}add/", model="local/gamma")
+    twice(f"{page}columns/", **{"role-1": "prompt"})
+    twice(f"{page}settings/", margin=3)
+    twice(f"{page}grade/", judge_model="local/gamma")
+    twice.each(page, "ungrade trial stop")
     twice.each(page, f"remove-{Entrant.objects.latest('pk').pk} start stop resume")
     drive_all()
     shown = re.findall(r'name="shown" value="([^"]+)"', twice.client.get(f"{page}1/judge/").text)
     twice(f"{page}1/judge/", shown=shown, best="tie")
+    twice(f"{page}rerun/")
+    keyed = twice("/prompt-sets/new/", prompts="prompt,expected\nOne?,1", model=MODELS)
+    twice(f"{keyed}start/")
+    drive_all()
+    twice(f"{keyed}mark/", answer=Entrant.objects.latest("pk").answers.get().pk, mark="right")
     twice(twice(f"{page}share/") + "report/", reason="spam")
     twice(f"{page}unshare/")
     twice("/settings/links/revoke/")
@@ -261,6 +281,7 @@ def routes_that_take_a_post():
         if (
             not GENERATED_BY_ADMIN.match(route)
             and not route.startswith("admin/")
+            and route != THE_API  # It has an Idempotency-Key instead.
             and route not in CHANGE_NOTHING
         ):
             address = "/" + re.sub(r"<(\w+)>", lambda match: str(samples[match[1]]), route)

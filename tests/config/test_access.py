@@ -39,8 +39,12 @@ ALWAYS = [
     (SIGNED_IN, "accounts/", "reauthenticate/ password/change/ password/set/"),
     (SIGNED_IN, "", "memory/ comparisons/ leaderboard/mine/ leaderboard/mine/export.csv"),
     (SIGNED_IN, "settings/", ". credits/ delete/ download/ spend/"),
+    (SIGNED_IN, "settings/tokens/", "."),
+    (OWNER, "settings/tokens/<token_id>/", "revoke/"),
+    (EVERYONE, "api/v1/", ". docs openapi.json"),
     (SIGNED_IN, "vault/", "badge/ create/ lock/ password/ reset/ unlock/"),
     (SIGNED_IN, "providers/", ". new/ picker/ picker/chosen/"),
+    (SIGNED_IN, "providers/reliability/", ". export.csv"),
     (OWNER, "providers/model/", ". price/"),
     (OWNER, "providers/<connection_id>/", ". edit/ refresh/ remove/ test/ test/full/"),
     (OWNER, "providers/tests/<test_id>/", ". report.txt stop/"),
@@ -52,14 +56,20 @@ ALWAYS = [
     (OWNER, "chats/<chat_id>/", "send/ settings/ stop/ images/<image_id>/ proposals/<proposal_id>/"),
     (OWNER, "chats/<chat_id>/", "replies/<reply_id>/sent/ replies/<reply_id>/text/ versions/<exchange_id>/"),
     (OWNER, "chats/<chat_id>/", "discard/ replies/<reply_id>/versions/ threads/ follow-up/ merge/"),
+    (OWNER, "chats/<chat_id>/", "branch/ exchanges/"),
+    (OWNER, "chats/<chat_id>/replies/<reply_id>/", "preview/ sandbox/"),
+    (OWNER, "comparisons/<comparison_id>/", "diff/ preview/"),
     (OWNER, "chats/<chat_id>/files/", ". <file_id>/remove/ <file_id>/sent/<question_id>/"),
     (SIGNED_IN, "files/", "new/ progress/<ticket>/"),
     (OWNER, "files/<file_id>/", ". chip/ discard/ original/"),
     (OWNER, "comparisons/<comparison_id>/", ". judge/ note/ rank/ reveal/ unrank/"),
+    (OWNER, "", "chats/<chat_id>/price/ line-ups/<line_up_id>/delete/"),
+    (OWNER, "comparisons/<comparison_id>/", "check/ reopen/ rerun/ rerun/price/"),
     (SIGNED_IN, "prompt-sets/", ". new/"),
     (OWNER, "prompt-sets/<set_id>/", ". add/ cost/ delete/ export.csv judge/ note/ progress/ rank/ resume/"),
     (OWNER, "prompt-sets/<set_id>/", "reveal/ start/ stop/ unrank/ remove-<entrant_id>/ <number>/"),
-    (OWNER, "prompt-sets/<set_id>/", "<number>/judge/"),
+    (OWNER, "prompt-sets/<set_id>/", "<number>/judge/ columns/ export.json grade/ mark/ rerun/ settings/"),
+    (OWNER, "prompt-sets/<set_id>/", "sent/<reply_id>/ trial/ ungrade/"),
     (SIGNED_IN, "fights/", ". new/ notes/ prefill/"),
     (OWNER, "fights/<fight_id>/", "ask/ delete/ edit/ more/ pause/ publish/ rematch/ resume/ start/ stop/"),
     (OWNER, "fights/<fight_id>/", "branch/ speak/ speak/unsent/"),
@@ -105,6 +115,8 @@ ADMIN_LISTS = [
     (NOBODY, "admin/streams/", "balance/ grant/ pool/ siteday/"),
 ]
 GENERATED_BY_ADMIN = re.compile(r"admin/(\w+/\w+/.+|autocomplete/|r/.*|<app_label>/|<url>)$")
+# tests/api/test_access.py walks what lies behind it, with tokens and with cookies.
+THE_API = "api/v1/<route>"
 PRIVATE_WORDS = [
     "secret-connection",
     "secret provider error",
@@ -131,7 +143,7 @@ def _placeholder(match):
 
 
 def test_every_route_and_socket_has_an_expectation():
-    found = {*routes(urls.urlpatterns), *routes(urls.websocket_urlpatterns)}
+    found = {*routes(urls.urlpatterns), *routes(urls.websocket_urlpatterns)} - {THE_API}
 
     assert {route for route in found if not GENERATED_BY_ADMIN.match(route)} == set(
         expand(ALWAYS + WHILE_PUBLIC + ADMIN_LISTS)
@@ -172,7 +184,7 @@ def ids(user, owner, provider):
     do(f"{fight}memo/notes/", text="A note.")
     chat = do("/chats/new/", model=models[0])
     do(f"{chat}send/", prompt="Hello.", files=SimpleUploadedFile("file.txt", b"A file."))
-    do(f"{chat}arena/", model=models)
+    do(f"{chat}arena/", model=models, save_as="Pair")
     do(f"{chat}send/", prompt="Compare.")
     do(do("/prompt-sets/new/", prompts="One?", model=models) + "start/")
     do("/notes/import/", files=SimpleUploadedFile("note.md", b"A note."))
@@ -181,13 +193,15 @@ def ids(user, owner, provider):
         chat=exchange.chat, media_type="image/png", width=1, height=1, data=b"x"
     )
     link = do(f"{fight}share/")
+    owner.post("/settings/tokens/", {"name": "CI"})
     do(f"{link}report/", reason="spam")
     fight = Fight.objects.get()
     return {
         "token": link.split("/")[2],
+        "token_id": user.tokens.get().pk,
         "link_id": fight.room.link.pk,
         "page": "export.json",
-        "prompt-sets": {"id": entrant.prompt_set_id},
+        "prompt-sets": {"id": entrant.prompt_set_id, "reply_id": entrant.answers.get().reply_id},
         "fights": {
             "id": fight.pk,
             "reply_id": fight.turns.first().attempts.first().reply_id,
@@ -207,6 +221,7 @@ def ids(user, owner, provider):
         "image_id": image.pk,
         "proposal_id": Proposal.objects.create(exchange=exchange, kind="memory", text="Likes tea.").pk,
         "comparison_id": Comparison.objects.get().pk,
+        "line_up_id": user.line_ups.get().pk,
         "set_id": entrant.prompt_set_id,
         "entrant_id": entrant.pk,
         "number": 1,

@@ -46,6 +46,8 @@ def test_each_kind_is_counted_for_its_owner_until_it_is_deleted(owner, user, loc
     empty = sizes(user)
     chat = ChatPage.start(owner, "local/alpha")
     chat.say("茶" * 10_000, images=picture(), files=SimpleUploadedFile("a.txt", b"A file."))
+    chat.arena("alpha", "beta", save_as="Pair")
+    line_up = f"/line-ups/{user.line_ups.get().pk}/"
     fight = owner.post("/fights/new/", fight_form(max_rounds=1)).url
     owner.post(f"{fight}start/")
     drive_all()
@@ -56,7 +58,7 @@ def test_each_kind_is_counted_for_its_owner_until_it_is_deleted(owner, user, loc
     assert sizes(user)["Chats"] > 60_000  # The question, and the prompt as it was sent.
     assert size_of_rows(Note.objects.all()) == size_of_row(Note.objects.get())
     assert not any(sizes(stranger.user).values())
-    for address in [chat.address, fight, prompt_set, note]:
+    for address in [chat.address, line_up, fight, prompt_set, note]:
         owner.post(f"{address}delete/")
     assert sizes(user) == empty
 

@@ -123,6 +123,10 @@ class Script:
     def create_vault(self):
         self.post("/vault/create/", {"password1": VAULT_PASSWORD, "password2": VAULT_PASSWORD})
 
+    def make_token(self, scope="run"):
+        fields = {"name": "Script", "scope": scope, "csrfmiddlewaretoken": self.http.cookies["csrftoken"]}
+        return re.search(r"spr_\w{64}", self.http.post("/settings/tokens/", data=fields).text)[0]
+
     def connect(self, provider, name="local", **fields):
         self.post("/providers/new/", {"vendor": "custom", "name": name, "base_url": provider.url, **fields})
         for model in provider.models if fields.get("api_key") else []:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from config import database, processes, startup
-from streams.engine import pulse
+from streams.engine import pulse, worker
 
 
 class Command(BaseCommand):
@@ -23,8 +23,6 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000, help="port to listen on (default: %(default)s)")
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        from config import server
-
         processes.forbid_core_dumps()
         startup.require_loopback_if_personal(host)
         check_address(host, port)
@@ -32,14 +30,17 @@ class Command(BaseCommand):
         if not settings.SERVICE:
             database.claim()  # A second process would share neither the open vaults nor the live frames.
         database.migrate()
+        from config import reactor, server
+
         if settings.SERVICE:
             pulse.start()
         else:
             pulse.forget()
+            worker.use_loop(reactor.loop)
             processes.start_worker()
 
         processes.settle_in()
-        started = server.run(host, port, on_ready=lambda: self.announce(host, port))
+        started = server.run(host, port, on_ready=lambda bound: self.announce(host, bound))
         processes.hand_over_and_exit(0 if started else 1)
 
     def announce(self, host: str, port: int) -> None:

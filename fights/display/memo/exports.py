@@ -51,8 +51,8 @@ def _line(line: Line) -> dict[str, Any]:
     }
 
 
-def memo_blocks(sheet: Sheet, plain: Plain, *, level: int = 1, site: str = "") -> Iterator[str]:
-    """`site` goes before each link, for a copy that is read somewhere else."""
+def memo_blocks(sheet: Sheet, plain: Plain, *, level: int = 1, site: str | None = "") -> Iterator[str]:
+    """`site` goes before each link, for a copy that is read somewhere else. With None there are no links."""
     finding, title = sheet.finding, "#" * level
 
     def listed(part: Part) -> str:
@@ -74,8 +74,9 @@ def memo_blocks(sheet: Sheet, plain: Plain, *, level: int = 1, site: str = "") -
     yield plain(sheet.sources)
 
 
-def _item(line: Line, sheet: Sheet, plain: Plain, site: str) -> str:
+def _item(line: Line, sheet: Sheet, plain: Plain, site: str | None) -> str:
     text = plain(f"{line.lead} {line.point.text}")
     said = f"~~{text}~~ **{sheet.struck_mark}.**" if line.is_struck else text
-    source = ", ".join(filter(None, [f"[{plain(line.source)}]({site}{line.url})", line.fate]))
+    place = plain(line.source) if site is None else f"[{plain(line.source)}]({site}{line.url})"
+    source = ", ".join(filter(None, [place, line.fate]))
     return f"- {said} *“{plain(line.quote)}”* ({source})"

@@ -18,7 +18,7 @@ from fights.modes import MODES
 from fights.record.progress import progress_of
 from streams.engine import supervisor
 from streams.models import Charge, Reply, Run
-from streams.money import charges
+from streams.money.holds import Holds
 from tests.fights.support import card, stage
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all
@@ -52,18 +52,20 @@ REMEDIES = st.lists(st.sampled_from(["resume", "drop", "model", "more"]), max_si
 @pytest.mark.parametrize("mode", MODES)
 def test_no_call_starts_past_a_cap_and_no_turn_is_saved_twice(owner, local, provider, monkeypatch, mode):
     breaches, endings, usual = [], set(), MODES[mode].fighter_counts[0]
-    hold = charges.hold
+    save = Holds.save
 
-    def watched_hold(run, reply, *args, **kwargs):
+    def watched_save(holds):
         """Every call begins with a hold. This adds up the charges rather than trust the run's own totals."""
-        charge = hold(run, reply, *args, **kwargs)
+        save(holds)
+        if not holds.charges:
+            return
+        run = holds.run
         rows = Charge.objects.filter(reply__run=run)
         committed = sum(each.cost_nanos if each.settled_at else each.held_nanos for each in rows)
         if committed > run.budget_nanos or run.elapsed_ms >= MAX_SECONDS * 1000 or run.wanted != "run":
             breaches.append((committed, run.budget_nanos, run.elapsed_ms, run.wanted))
-        return charge
 
-    monkeypatch.setattr(charges, "hold", watched_hold)
+    monkeypatch.setattr(Holds, "save", watched_save)
     monkeypatch.setattr(supervisor, "WISH_SECONDS", 0.05)
 
     # Threads make a failure too changeable to shrink.

@@ -103,7 +103,8 @@ def test_nothing_that_a_blind_reader_can_fetch_names_a_model_or_gives_the_result
     expected = ["", "export.json", "export.md", "card.png", "ledger/"]
     assert {*(blind.url + each for each in expected), "/feed/atom.xml", "/feed/?tab=top"} <= texts.keys()
     assert "I hold my side." in texts[blind.url]
-    about_fights = {address: text for address, text in texts.items() if address != "/how-it-works/"}
+    manuals = ["/how-it-works/", "/api/v1/openapi.json"]
+    about_fights = {address: text for address, text in texts.items() if address not in manuals}
     assert {address: found for address, text in about_fights.items() if (found := leaks(text))} == {}
     assert all("'Vary': 'Cookie" in texts[blind.url + each] for each in expected)
 

@@ -44,7 +44,8 @@ def test_a_chats_visitor_can_fetch_nothing_private(chat, user, owner, models, pr
     unlinked = [link + each for each in ("export.md", "files/", "settings/")]
     texts, elsewhere = everything_below(link, unlinked)
 
-    assert texts.keys() == {link, f"{link}export.json", f"{link}open/", f"{link}report/"}
+    pages = ["", "?page=1", "export.json", "open/", "report/", "prompts/5/diff/"]
+    assert texts.keys() == {link + page for page in pages}
     shown = ["First question", "I looked.", "Better wording", "2 attachments", "custom/quokka.gguf", "Failed"]
     assert [each for each in shown if each not in texts[link]] == []
     assert leaks(texts, chat.row.pk) == {}
@@ -136,7 +137,7 @@ def test_a_half_judged_set_names_only_what_is_judged_and_nothing_private(owner, 
     drive_all()
     failed = Answer.objects.filter(prompt__number=3).first()
     Reply.objects.filter(pk=failed.reply_id).update(status="failed", error="A secret error")
-    first = list(Answer.objects.filter(prompt__number=1).values_list("pk", flat=True))
+    first = list(Answer.objects.filter(prompt__number=1).order_by("entrant").values_list("pk", flat=True))
     owner.post(f"{address}1/judge/", {"shown": first, "best": first[0]})
 
     texts, elsewhere = everything_below(link, [f"{link}export.csv", f"{link}1/"])

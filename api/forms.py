@@ -1,0 +1,33 @@
+from django import forms
+
+from api.models import MAX_NAME, Token
+from api.tokens import TokenSpec
+from common.forms import SpecForm
+
+SCOPES = [
+    (Token.Scope.READ, "Read: see your fights, chats, notes, files and spend"),
+    (Token.Scope.RUN, "Run: also call models, and make, share and delete things"),
+]
+
+
+class TokenForm(SpecForm):
+    name = forms.CharField(
+        help_text="What will use it, such as “CI” or “my editor”.",
+        widget=forms.TextInput({"maxlength": MAX_NAME, "autocomplete": "off", "dir": "auto"}),
+    )
+    scope = forms.TypedChoiceField(
+        label="What it may do",
+        choices=SCOPES,
+        required=False,
+        empty_value=Token.Scope.READ,
+        help_text="The command line and MCP need Run.",
+    )
+    days = forms.IntegerField(
+        label="Days until it expires",
+        required=False,
+        help_text="Leave it blank for a token that lasts until you revoke it.",
+        widget=forms.NumberInput({"min": 1}),
+    )
+
+    def spec(self) -> TokenSpec:
+        return TokenSpec(**self.cleaned_data)

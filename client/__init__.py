@@ -1,0 +1,1 @@
+"""The command line and the MCP server. They reach a site only through its API."""
