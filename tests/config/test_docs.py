@@ -7,7 +7,7 @@ import pytest
 from tests.support.forms import PASSWORD
 from tests.support.site import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def anchors(page):
