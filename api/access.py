@@ -13,6 +13,7 @@ from api import tokens
 from api.models import Token
 from common.database import note_full_disk
 from streams.money import attribution
+from vault import unlock_lease
 
 Route = Callable[..., HttpResponse]
 
@@ -37,10 +38,10 @@ class BearerToken(HttpBearer):
         return token
 
 
-def spends_as_its_token(route: Route) -> Route:
+def acts_as_its_token(route: Route) -> Route:
     @wraps(route)
     def answer(request: ApiRequest, **arguments: Any) -> HttpResponse:
-        with attribution.to_token(request.auth.pk):
+        with attribution.to_token(request.auth.pk), unlock_lease.without_renewal():
             return route(request, **arguments)
 
     return answer

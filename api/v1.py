@@ -9,7 +9,7 @@ from ninja.errors import HttpError, ValidationError
 from ninja.operation import Operation
 
 from api import errors, idempotency
-from api.access import BearerToken, spends_as_its_token
+from api.access import BearerToken, acts_as_its_token
 from api.constants import PREFIX, SCHEMAS
 from api.routes import account, chats, documents, fights, findings, links, sets
 from api.schemas.base import Error
@@ -47,7 +47,7 @@ api = Api(
     openapi_url=None,
     urls_namespace="api",
 )
-api.add_decorator(spends_as_its_token)
+api.add_decorator(acts_as_its_token)
 api.add_decorator(idempotency.acts_once)
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, errors.answer_exception)

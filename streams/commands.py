@@ -45,7 +45,7 @@ def _connections_of(models: Iterable[NamesModel]) -> QuerySet[Connection]:
 def require_vault(room: Room, models: Iterable[NamesModel]) -> None:
     """Raise VaultLocked now, rather than let a worker find out.
 
-    This renews the idle hour. No run lasts longer, so a keyed call that comes late still finds it open.
+    Unless a token asks, this renews the idle hour. No run lasts longer, so a late call still finds it open.
     """
     if any(connection.needs_vault for connection in _connections_of(models)):
         unlock_lease.use(unlock_lease.vault_of(room.owner_id))

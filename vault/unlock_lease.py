@@ -1,6 +1,9 @@
 """The unlock lease: a user's data key, sealed and kept for a limited time. There is one for each user."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 from functools import partial
 from uuid import UUID
@@ -15,6 +18,8 @@ from vault.store import store
 
 IDLE_LIMIT = timedelta(hours=1)
 TOTAL_LIMIT = timedelta(hours=12)
+
+_renews = ContextVar("renews", default=True)
 
 
 def grant(vault: Vault, data_key: bytes) -> None:
@@ -32,13 +37,24 @@ def use(vault: Vault | None) -> bytes:
     """Return the data key. This is the only thing that extends a lease."""
     if vault is None or (left := _time_left(vault)) is None:
         raise VaultLocked
-    sealed = store().get(_name(vault), renew_for=min(IDLE_LIMIT, left).total_seconds())
+    renewal = min(IDLE_LIMIT, left).total_seconds() if _renews.get() else None
+    sealed = store().get(_name(vault), renew_for=renewal)
     if sealed is None:
         raise VaultLocked
     try:
         return crypto.unseal(_lease_key(vault), sealed, _context(vault))
     except crypto.BrokenSeal:
         raise VaultLocked from None
+
+
+@contextmanager
+def without_renewal() -> Iterator[None]:
+    """For what a token does. A script must not keep the vault open after its owner has left."""
+    earlier = _renews.set(False)
+    try:
+        yield
+    finally:
+        _renews.reset(earlier)
 
 
 def is_open(vault: Vault | None) -> bool:

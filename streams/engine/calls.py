@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -21,6 +21,7 @@ from providers.catalogue.choices import Choice
 from providers.connections.actions import open_endpoint
 from providers.dialects.parameters import PARAMETERS, as_called
 from providers.dialects.think_tags import part_unopened
+from providers.endpoints import Endpoint
 from providers.errors import Failure, ProviderError
 from providers.events import Event, Finish, Notice, Reasoning, Text, Usage, Waiting
 from providers.prompts import Prompt, ToolCall
@@ -28,6 +29,7 @@ from streams.engine.database import in_database
 from streams.models import Charge, Reply, Request
 from streams.money.meter import MAX_COUNT, Bill, Meter
 from streams.reasons import ErrorKind, Fault, Reason
+from vault import unlock_lease
 from vault.errors import StoreUnavailable, UnreadableKey, VaultLocked
 
 logger = logging.getLogger(__name__)
@@ -189,11 +191,11 @@ class Call:
 
     async def _attempt(self, without: set[str]) -> Ending:
         # The key is fetched for each attempt, so that a lock takes effect and nothing keeps a copy.
-        connection, user_id = self.choice.connection, self.charge.user_id
+        connection = self.choice.connection
         if connection.uses_key or connection.uses_headers:
-            endpoint = await in_database(open_endpoint, connection, user_id)
+            endpoint = await in_database(self._open_endpoint)
         else:
-            endpoint = open_endpoint(connection, user_id)
+            endpoint = self._open_endpoint()
         self.meter.start()
         self.sent_at = timezone.now()
         try:
@@ -220,6 +222,10 @@ class Call:
             self.reply.prompt_was_cut = True
             self._take(Notice(cut))
         return COMPLETE
+
+    def _open_endpoint(self) -> Endpoint:
+        with unlock_lease.without_renewal() if self.charge.token_id else nullcontext():
+            return open_endpoint(self.choice.connection, self.charge.user_id)
 
     def _take(self, event: Event) -> None:
         meter, urgent = self.meter, False

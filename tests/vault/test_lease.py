@@ -3,7 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from streams.models import Run
+from tests.api.support import FIGHT, Api, token_for
 from tests.fights.support import stage
+from tests.support.runs import drive_all
 from vault import unlock_lease
 from vault.errors import VaultLocked
 from vault.models import Vault
@@ -56,6 +59,22 @@ def test_starting_a_fight_that_needs_a_key_renews_it(wait, user, owner, local, k
     wait(minutes=59)
 
     assert unlock_lease.is_unlocked(user.pk) == stays_open
+
+
+@pytest.mark.parametrize("by_token", [True, False])
+def test_the_calls_of_a_run_renew_it_unless_a_token_started_it(wait, user, owner, keyed, provider, by_token):
+    api = Api(token_for(user))
+    address = f"fights/{api.post('fights', FIGHT | {'fighters': [{'model': 'keyed/alpha'}] * 2})['id']}"
+    wait(minutes=20)
+    api.post(f"{address}/start") if by_token else owner.post(f"/{address}/start/")
+    wait(minutes=30)
+    Run.objects.update(due_at=timezone.now() - timedelta(days=1))
+
+    drive_all()
+    wait(minutes=11 if by_token else 59)
+
+    assert len(provider.requests) == 2
+    assert unlock_lease.is_unlocked(user.pk) != by_token
 
 
 def test_a_draft_warns_when_under_an_hour_of_the_twelve_is_left(wait, owner, keyed, vault):
