@@ -33,7 +33,7 @@ class Share:
     """What one kind of thing takes up, and the page where it can be deleted."""
 
     name: str
-    to_delete: str
+    to_delete: str  # Empty if its owner cannot.
     url: str
     size: int
 
@@ -98,7 +98,7 @@ def _sized_fields(model: type[models.Model]) -> list[Any]:
 
 
 def _full(shares: list[Share], used: int) -> Full:
-    largest = " or ".join(share.to_delete for share in shares[:2] if share.size)
+    largest = " or ".join([share.to_delete for share in shares if share.size and share.to_delete][:2])
     return Full(
         "storage_full",
         f"This would take your account {filesizeformat(used - settings.STORAGE_BYTES)} over its storage "

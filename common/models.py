@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
@@ -35,6 +36,8 @@ class UsedKey(models.Model):
     """A one-use key that has been claimed. Written through `common.once`."""
 
     digest = models.CharField(primary_key=True, max_length=64)
+    # If its result is kept long enough to count in a quota.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     series = models.CharField(max_length=64, blank=True, db_index=True)
     result = models.BinaryField(null=True)  # Sealed. None while the first is still at work.
     expires_at = models.DateTimeField()

@@ -7,6 +7,7 @@ the result is sealed with it, so the table tells nothing to someone who does not
 import base64
 import time
 from datetime import timedelta
+from uuid import UUID
 
 from cryptography.fernet import Fernet
 from django.db import connection, transaction
@@ -41,14 +42,17 @@ def claim(key: str) -> bytes | None:
 
 
 @transaction.atomic
-def record(key: str, result: bytes, *, seconds: float, series: str | None = None) -> None:
+def record(
+    key: str, result: bytes, *, seconds: float, series: str | None = None, owner_id: UUID | None = None
+) -> UsedKey:
     """Use the key up for so many seconds, or until another key of the same `series` is used."""
     digest = "" if series is None else _digest(series)
     if digest:
         UsedKey.objects.filter(series=digest).delete()
-    UsedKey.objects.filter(pk=_digest(key)).update(
-        result=_cipher(key).encrypt(result), series=digest, expires_at=Now() + timedelta(seconds=seconds)
-    )
+    row = UsedKey(_digest(key), owner_id=owner_id, series=digest, result=_cipher(key).encrypt(result))
+    row.expires_at = Now() + timedelta(seconds=seconds)
+    row.save()
+    return row
 
 
 def release(key: str) -> None:

@@ -143,6 +143,7 @@ DERIVED = [
     Table("notes.Section", "owner"),
     Table("arena.SetTally", "prompt_set__owner"),
     Table("fights.Keyword", "fight__owner"),
+    Table("common.UsedKey", "owner"),
 ]
 
 LEFT_OUT = {
@@ -155,6 +156,7 @@ LEFT_OUT = {
     "notes.Section": "The search index, made from the notes.",
     "arena.SetTally": "Sums for a set's report, worked out from its answers.",
     "fights.Keyword": "The search index, made from the fights.",
+    "common.UsedKey": "Copies of the API's answers, kept for a day.",
     "rankings.Leaderboard": "Ratings, worked out from the picks.",
     "providers.PooledConnection": "The site's own.",
     "providers.OfferedModel": "The site's own.",

@@ -17,7 +17,8 @@ class Kind:
     page: str  # Where they can be deleted.
     labels: tuple[str, ...]  # How the labels of its tables begin. The first kind that matches has the table.
     room: str = ""  # What a room calls one. The room's replies and prompts are then this kind's.
-    to_delete: str = ""  # If it is not they themselves.
+    to_delete: str = ""  # What to delete to make room, if that differs from the name.
+    expires: bool = False  # They cannot be deleted, and go by themselves.
 
 
 KINDS = [
@@ -34,6 +35,7 @@ KINDS = [
     Kind("Fights", "fights:index", ("fights.",), "fight"),
     Kind("Notes", "notes:index", ("notes.",)),
     Kind("Connections", "providers:index", ("providers.", "vault.")),
+    Kind("API answers, kept for a day", "tokens", ("common.UsedKey",), expires=True),
     Kind("Other things", "home", ("",)),
 ]
 ROOM_OF = {
@@ -67,6 +69,8 @@ def shares(user_id: UUID) -> Iterator[Share]:
             kind = next(kind for kind in KINDS if table.label.startswith(kind.labels))
             sizes[kind] += size_of_rows(rows)
     return (
-        Share(kind.name, kind.to_delete or kind.name.lower(), reverse(kind.page), size)
+        Share(
+            kind.name, "" if kind.expires else kind.to_delete or kind.name.lower(), reverse(kind.page), size
+        )
         for kind, size in sizes.items()
     )

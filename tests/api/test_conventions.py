@@ -1,6 +1,7 @@
 """What holds for every route: errors, keys, pages, polling and limits."""
 
 import re
+import secrets
 import subprocess
 import sys
 import threading
@@ -15,9 +16,11 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from accounts.storage import shares_of
 from api import answers
 from common.models import UsedKey
 from fights.models import Fight
+from home.account_deletion import delete_account
 from streams.models import Reply
 from tests.api.support import COMPARISON, FIGHT, FIGHTERS, Api, operations, token_for
 from tests.support.provider import Says
@@ -115,6 +118,22 @@ def test_a_key_is_one_users_and_one_requests(api, stranger):
     sent = [api.send("POST", "files", upload(each), Idempotency_Key="two") for each in (b"A.", b"A.", b"B.")]
     assert [each.status_code for each in sent] == [201, 201, 409]
     assert api.get("files")["count"] == 1
+
+
+def test_kept_answers_count_in_the_quota_and_go_with_the_account(user, api, local, settings):
+    def kept():
+        return next(share.size for share in shares_of(user.pk) if share.name.startswith("API answers"))
+
+    address = f"fights/{api.post('fights', STARTED | {'topic': secrets.token_hex(1500)})['id']}"
+    api.send("POST", f"{address}/pause", Idempotency_Key="one")
+    first = kept()
+    settings.STORAGE_BYTES = 1
+
+    assert api.send("POST", f"{address}/stop", Idempotency_Key="two").json()["stop_reason"] == "stopped"
+    assert api.refusal("POST", f"{address}/stop", Idempotency_Key="two")[:2] == (409, "answer_not_kept")
+    assert kept() - first < 1000 < first
+    delete_account(user.pk)
+    assert not UsedKey.objects.exists()
 
 
 def test_a_key_stays_used_after_a_fault_that_came_too_late_to_undo(api, local, monkeypatch):

@@ -54,7 +54,10 @@ def test_each_kind_is_counted_for_its_owner_until_it_is_deleted(owner, user, loc
     prompt_set = owner.post("/prompt-sets/new/", {"prompts": "Go", "model": MODELS}).url
     note = owner.post("/notes/new/", {"title": "Tea", "text": "茶" * 100}).url
 
-    assert [kind for kind, size in sizes(user).items() if not size] == ["Other things"]
+    assert [kind for kind, size in sizes(user).items() if not size] == [
+        "Other things",
+        "API answers, kept for a day",
+    ]
     assert sizes(user)["Chats"] > 60_000  # The question, and the prompt as it was sent.
     assert size_of_rows(Note.objects.all()) == size_of_row(Note.objects.get())
     assert not any(sizes(stranger.user).values())
