@@ -39,6 +39,8 @@ def create_branch(chat: Chat, number: int, into: Into = Into.CHAT) -> Chat:
             room=Room.objects.create(owner_id=chat.owner_id),
             title=_title(chat),
             draft=unsent.text if unsent else "",
+            branched_from=chat,
+            branched_at=number,
             blind=False,
             threads=into != Into.CHAT and bool(exchanges),
         )

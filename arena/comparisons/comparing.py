@@ -34,6 +34,7 @@ def set_arena(chat: Chat, arena: ArenaSpec, opened: str = "") -> None:
             _keep_models(chat, blind=arena.blind if opened else chat.blind)
             return
         earlier = chat.line_up
+        chat.comparisons.filter(is_open=True, line_up="").update(line_up=earlier)
         chat.blind = arena.blind and bool(arena.columns)
         line_up(chat, arena.line_up)
         shown = chat.comparisons.filter(is_open=True).first()
@@ -87,6 +88,7 @@ def ask_as_follow_up(chat: Chat) -> None:
             raise Conflict("nothing_to_follow", "These models have no earlier answers to go on from.")
         close_comparison(chat)
         first.is_open = chat.threads = True
+        first.created_at = timezone.now()  # It is the chat's latest run now.
         threads.follow_up(chat, first, joined([second.question]))
 
 

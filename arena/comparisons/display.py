@@ -5,7 +5,7 @@ from functools import cached_property
 
 from arena.comparisons.findings import Findings
 from arena.comparisons.picks import Pick, has_answer, is_gap, pick_in
-from arena.comparisons.tallies import Tally, tallies_of
+from arena.comparisons.tallies import Tally, check_latest, tallies_of
 from arena.comparisons.turns import ComparedTurn, Entry, questions_of, threads_of, turns_of
 from arena.comparisons.versions import Place
 from arena.models import Column, Comparison, Question
@@ -77,6 +77,9 @@ class ShownColumn:
 class ShownComparison:
     comparison: Comparison
     reader: Viewer
+
+    def __post_init__(self) -> None:
+        check_latest(self.comparison)
 
     @cached_property
     def turns(self) -> list[ComparedTurn]:

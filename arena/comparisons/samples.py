@@ -1,12 +1,10 @@
 """Asking a column several times at once. Each sample is a version of its column, and one is on show."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any
-from uuid import UUID
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -17,6 +15,7 @@ from arena.runs import join_comparison
 from common.refusals import Conflict
 from providers.prompts import Prompt
 from streams import commands
+from streams.backlog import Backlog
 from streams.models import Reply, Run
 
 
@@ -46,7 +45,7 @@ def with_output_settings(prompt: Prompt, settings: dict[str, Any], sample: int |
 
 
 def is_lost(reply: Reply) -> bool:
-    """Its call came to no end of the model's own making, so asking again skews no count."""
+    """It failed, was stopped or was interrupted. The model did not end it, so a retry skews no count."""
     return not (reply.is_live or reply.status == Reply.Status.DONE or reply.is_empty or reply.was_cut)
 
 
@@ -86,31 +85,16 @@ def show_whole_ones(run: Run) -> None:
 
 
 def due(run: Run, queued: list[Reply]) -> list[Reply]:
-    """The columns on a connection share its slots, and a sample joins the line only when one is its own.
-
-    So a slow column holds up no other, and other pages do not wait behind eighty calls.
-    """
-    live = ColumnVersion.objects.filter(reply__run=run, reply__status__in=Reply.LIVE, sample__isnull=False)
-    rows = list(live.values_list("reply", "column", "reply__connection", "reply__connection__max_parallel"))
-    if not rows:
-        return queued
-    slots = {column: (connection, most or 1) for _, column, connection, most in rows}
-    sharers = Counter(connection for connection, _ in slots.values())
-    room = {column: max(1, most // sharers[connection]) for column, (connection, most) in slots.items()}
-    unasked = {reply.pk for reply in queued if not reply.waiting_for}
-    column_of: dict[UUID, UUID] = {}
-    for reply_id, column, *_ in rows:
-        if reply_id in unasked:
-            column_of[reply_id] = column
-        else:
-            room[column] -= 1
-    chosen = [reply for reply in queued if reply.pk not in column_of]
-    for reply in queued:
-        if reply.pk in column_of and room[column_of[reply.pk]] > 0:
-            room[column_of[reply.pk]] -= 1
-            reply.created_at = timezone.now()  # Its place in the connection's line.
-            reply.save(update_fields=["created_at"])
-            chosen.append(reply)
+    """A sample joins its connection's line only when the backlog has room for it."""
+    live = run.replies.filter(status__in=Reply.LIVE, column_version__sample__isnull=False)
+    asked = {pk: (name, model) for pk, name, model in live.values_list("pk", "connection_name", "model_id")}
+    held = [reply for reply in queued if not reply.waiting_for and asked.pop(reply.pk, None)]
+    chosen, backlog = [reply for reply in queued if reply not in held], Backlog(asked.values(), {})
+    while reply := backlog.take(held):
+        held.remove(reply)
+        reply.created_at = timezone.now()  # Its place in the line.
+        reply.save(update_fields=["created_at"])
+        chosen.append(reply)
     return chosen
 
 

@@ -8,9 +8,10 @@ from functools import cached_property
 from statistics import median
 
 from django.db import transaction
+from django.db.models import Q
 
 from arena.comparisons.samples import is_lost
-from arena.comparisons.turns import Entry
+from arena.comparisons.turns import Entry, entries_at
 from arena.models import Column, ColumnVersion, Comparison
 from common.database import DATABASE_AWAY
 from judging import checks
@@ -75,7 +76,7 @@ class Tally:
 
     @cached_property
     def groups(self) -> list[Group]:
-        """The commonest first, and whole answers before the rest."""
+        """Whole answers before the rest, and the commonest first."""
         alike = defaultdict(list)
         for each in self.entry.samples:
             if not each.reply.is_live:
@@ -174,6 +175,12 @@ def tallies_of(comparison: Comparison, entries: Sequence[Entry]) -> dict[Column,
     return {entry.column: Tally(entry, comparison) for entry in tallied}
 
 
+def check_latest(comparison: Comparison) -> None:
+    """Call it before reading the columns, since it may put another sample on show."""
+    if comparison.check_kind:
+        _apply_check(comparison, entries_at(comparison.columns.all(), None))
+
+
 def _apply_check(comparison: Comparison, entries: Sequence[Entry]) -> None:
     """A column is checked for its first reader once all its samples are in, and the results are kept."""
     if (check := comparison.answer_check) is None:
@@ -189,3 +196,20 @@ def _apply_check(comparison: Comparison, entries: Sequence[Entry]) -> None:
         each.checked_with, each.passes, each.check_reason = current, result.passes, result.reason
     with suppress(*DATABASE_AWAY), transaction.atomic():
         ColumnVersion.objects.bulk_update(unchecked, ["checked_with", "passes", "check_reason"])
+        for entry in entries:
+            # A failed sample that was checked earlier is on show by the user's own choice.
+            is_chosen = entry.reply.is_whole and entry.version not in unchecked
+            if not (is_chosen or entry.is_live or entry.version.past_turn_id):
+                _show_a_passing_sample(entry, comparison)
+
+
+def _show_a_passing_sample(entry: Entry, comparison: Comparison) -> None:
+    """The one on show is the one that is promoted. It stays once the columns have been judged."""
+    groups = Tally(entry, comparison).groups
+    best = next((group for group in groups if group.passes), None)
+    if best is None or result_of(entry.version, comparison)[0]:
+        return
+    is_unjudged = Q(comparison__verdict="") | Q(comparison__picked_turns__lte=comparison.past_turns.count())
+    column = Column.objects.filter(is_unjudged, comparison__is_open=True, pk=entry.column.pk)
+    if column.filter(reply__in=entry.tries).update(reply=best.version.reply):
+        entry.column.reply = best.version.reply

@@ -12,7 +12,7 @@ from streams.models import Reply
 
 def can_go_on(comparison: Comparison, chat: Chat) -> bool:
     """Other models, or other settings, start other threads."""
-    return comparison.is_open and comparison.line_up == chat.line_up
+    return comparison.is_open and comparison.line_up in (chat.line_up, "")
 
 
 def follow_up(chat: Chat, comparison: Comparison, question: Question, sample_count: int = 1) -> None:

@@ -60,6 +60,8 @@ class Chat(UsesModel, Overrides):
     draft = models.TextField(blank=True)  # What was typed when a send was refused.
     blind = models.BooleanField(default=False)  # Whether the next comparison will be.
     threads = models.BooleanField(default=False)  # Whether the next prompt in the arena is a follow-up.
+    branched_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    branched_at = models.PositiveIntegerField(null=True)  # The number of that chat's exchange.
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -72,6 +74,13 @@ class Chat(UsesModel, Overrides):
         return reverse("arena:chat", args=[self.pk])
 
     @property
+    def original_url(self) -> str:
+        """The message that it was branched from, unless that chat has been deleted."""
+        if not (self.branched_from_id and self.branched_at):
+            return ""
+        return Exchange(chat_id=self.branched_from_id, number=self.branched_at).get_absolute_url()
+
+    @property
     def settings_version(self) -> str:
         return version_of(self.title, self.overrides, self.max_tokens)
 
@@ -82,7 +91,9 @@ class Chat(UsesModel, Overrides):
     @property
     def line_up(self) -> str:
         """Equal for equal models and settings in the arena. It names none of them."""
-        return version_of(self.blind, *((each.model, each.own_settings) for each in self.contenders.all()))
+        # By the connection's id, since its name may change.
+        columns = ((each.connection_id, each.model_id, each.own_settings) for each in self.contenders.all())
+        return version_of(self.blind, *columns)
 
     @property
     def file_count(self) -> int:

@@ -85,7 +85,7 @@ class Comparison(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     chat = models.ForeignKey(Chat, models.CASCADE, related_name="comparisons")
     question = models.OneToOneField(Question, models.CASCADE, related_name="comparison")  # The latest.
-    line_up = models.CharField(max_length=32, default="")  # The chat's, when it began.
+    line_up = models.CharField(max_length=32, default="")  # The chat's, when it began. Those of 0.1 lack it.
     threads = models.BooleanField(default=False)  # Whether its columns get the chat so far.
     is_open = models.BooleanField(default=True)
     blind = models.BooleanField(default=False)

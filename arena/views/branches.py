@@ -27,7 +27,7 @@ def branch(request: UserRequest, chat_id: UUID) -> HttpResponse:
     made = create_branch(chat, number, into)
     if into != Into.CHAT:
         return redirect("arena:arena", made.pk)
-    messages.success(request, "You are in the branch. The chat that it came from is unchanged.")
+    messages.success(request, "You are in the branch. The original is unchanged.")
     return redirect(made)
 
 

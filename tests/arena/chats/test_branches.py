@@ -167,3 +167,15 @@ def test_a_full_account_gets_no_half_of_a_branch(chat, settings):
     chat.post("branch", number=1, expect=409)
 
     assert (Chat.objects.count(), Reply.objects.count()) == (1, 1)
+
+
+def test_a_branch_links_to_its_message_in_the_original_until_that_is_deleted(chat):
+    chat.say("One")
+    chat.say("Two")
+    branch = branch_of(chat, 1)
+    assert f'href="{chat.address}?at=1#exchange-1"' in branch.html
+    assert f'href="{branch.address}?at=1#exchange-1"' in branch_of(branch, 1).html
+
+    chat.post("delete")
+
+    assert "Original" not in branch.html

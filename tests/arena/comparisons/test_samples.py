@@ -228,6 +228,29 @@ def test_the_sample_on_show_is_the_one_that_is_merged_promoted_and_rated_once(
     )
 
 
+@pytest.mark.parametrize("first", [Says(FENCED), refuses(400)], ids=["fenced", "failed"])
+def test_a_sample_that_passed_its_check_is_on_show_and_is_promoted(pair, provider, one_at_a_time, first):
+    provider.script("alpha", first, Says(FENCED), Says(GOOD))
+    pair.say("Give JSON.", samples=3, check="json")
+
+    assert pair.columns[0]["text"] == GOOD
+    pair.on_column("promote", 0)
+    assert pair.texts == ["Give JSON.", GOOD]
+
+
+def test_a_failed_sample_stays_on_show_once_it_is_chosen_or_judged(pair, provider, one_at_a_time):
+    provider.script("alpha", Says(GOOD), Says(FENCED))
+    pair.say("Give JSON.", samples=2, check="json")
+    assert pair.columns[0]["text"] == GOOD
+    pair.post(f"replies/{Reply.objects.get(text=FENCED).pk}/versions")
+    assert pair.columns[0]["text"] == FENCED
+
+    pair.on_comparison("judge", verdict="tie")
+    pair.on_comparison("check", check="exact", check_text=GOOD)
+
+    assert pair.columns[0]["text"] == FENCED
+
+
 def test_a_thread_goes_on_from_the_sample_on_show(chat, provider, one_at_a_time):
     provider.script("alpha", Says("Red."), Says("Blue."))
     chat.arena("alpha", "beta", threads="on")

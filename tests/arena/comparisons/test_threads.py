@@ -173,7 +173,29 @@ def test_a_second_single_shot_prompt_offers_to_be_asked_as_a_follow_up(chat, pro
     assert said(provider, "beta")[:2] == ["First", "Berry 1"]
     assert all(part in provider.requests[-1].text for part in ["Shorter", "data:image/"])
     assert (len(provider.requests), chat.export["threads"]) == (6, True)
+    assert "</span>2 of 2" in chat.html
     chat.post("follow-up", expect=409)
+
+
+def test_threads_go_on_when_their_connection_is_renamed(owner, threads, local, provider):
+    owner.post(f"/providers/{local.pk}/edit/", {"name": "renamed"})
+    threads.say("Third")
+
+    assert threads.columns[1]["model"] == "renamed/beta"
+    assert said(provider, "beta") == ["First", "Berry 1", "Second", "Berry 2", "Third"]
+
+
+@pytest.mark.parametrize(("first", "earlier"), [("alpha", ["First", "Berry 1"]), ("gamma", [])])
+def test_a_comparison_left_open_in_0_1_goes_on_with_the_same_models(chat, provider, first, earlier):
+    chat.arena("alpha", "beta")
+    chat.say("First")
+    chat.row.comparisons.update(line_up="")
+    assert "before you changed" not in chat.html
+
+    chat.arena(first, "beta", threads="on")
+    chat.say("Second")
+
+    assert said(provider, "beta") == [*earlier, "Second"]
 
 
 def test_no_follow_up_is_offered_to_answers_that_were_promoted_or_came_from_other_models(chat):
