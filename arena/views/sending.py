@@ -24,6 +24,7 @@ from common.refusals import Conflict, Invalid
 from notes.models import Note
 from notes.search import titles_matching
 from streams import commands
+from streams.background import one_at_a_time
 from streams.engine.prompt_store import load_prompt
 from streams.http import command_done
 from streams.models import Reply
@@ -35,6 +36,7 @@ MENTIONS = 8
 
 @takes_uploads
 @require_POST
+@one_at_a_time()
 @login_required
 def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)

@@ -1,7 +1,6 @@
 """The worker's way to the database: a few threads, and so a few connections, however many runs there are."""
 
 import asyncio
-import contextvars
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from functools import partial
 from typing import ParamSpec, TypeVar
 
 from common.database import DATABASE_AWAY, is_outage, note_full_disk, run_and_release
+from streams.background import in_background
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,9 +28,7 @@ async def in_database(function: Callable[P, T], *args: P.args, **kwargs: P.kwarg
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                _threads, contextvars.copy_context().run, job
-            )
+            return await in_background(_threads, job)
         except DATABASE_AWAY as error:
             if note_full_disk(error) or is_outage(error):
                 deadline = time.monotonic() + PATIENCE_SECONDS

@@ -1,8 +1,9 @@
 """Renders finished replies. That can take seconds, so it has threads that no lease waits for."""
 
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+from streams.background import in_background
 from streams.markdown import rendering
 
 LONG_CHARACTERS = 100_000
@@ -13,5 +14,4 @@ _for_the_rest = ThreadPoolExecutor(max_workers=4, thread_name_prefix="markdown")
 
 async def render(text: str, coloured: rendering.Coloured) -> str:
     threads = _for_long_texts if len(text) > LONG_CHARACTERS else _for_the_rest
-    loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(threads, rendering.render, text, coloured) if text else ""
+    return await in_background(threads, partial(rendering.render, text, coloured)) if text else ""

@@ -37,7 +37,8 @@ class InProcessChannelLayer(BaseChannelLayer):
     async def send(self, channel: str, message: Message) -> None:
         with suppress(KeyError, RuntimeError):  # Its owner or its loop has gone.
             loop, queue = self.channels[channel]
-            loop.call_soon_threadsafe(queue.put_nowait, message)
+            is_here = loop is asyncio.get_running_loop()  # Then there is no need to wake it.
+            (loop.call_soon if is_here else loop.call_soon_threadsafe)(queue.put_nowait, message)
 
     async def group_add(self, group: str, channel: str) -> None:
         with self._lock:

@@ -8,7 +8,7 @@ from streams.live import messaging
 from streams.markdown.streaming import RENDER_SECONDS
 
 QUICKEST_SECONDS = 0.004
-FRAMES_A_SECOND = 400  # For all of a worker's rooms: each of twelve gets a frame every 30 ms.
+FRAMES_A_SECOND = 300  # For all of a worker's rooms: each of twelve gets a frame every 40 ms.
 VIEWERS_PER_SECOND_OF_PAUSE = 1250  # A room of 500 gets one every 400 ms.
 RENDERS_A_SECOND = 40  # Of open blocks, for all of a worker's streams. In between, text is only typed.
 SLOWEST_RENDER_SECONDS = 3

@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from common.database import DATABASE_AWAY
+from streams import background
 from streams.live import renderings
 from streams.live.renderings import Audience, Rendering, Update
 from streams.live.swaps import only_text_of
@@ -23,6 +24,7 @@ QUIET_SECONDS = 5  # A live run sends a frame at least every 2 s.
 IDLE_SECONDS = 30
 ASK_AGAIN_SECONDS = 1
 LONGEST_REST_SECONDS = 1
+LONGEST_YIELD_SECONDS = 1  # To a busy process's other work, such as starting calls.
 REST_FOR_A_SECOND = 2  # After a rendering, for each second that it took, its wait for a thread included.
 
 
@@ -45,6 +47,7 @@ class OpenPage:
         self.last_frame: tuple[str, int] | None = None  # Applied or not.
         self.may_have_missed = False  # A frame, which may have told of a change.
         self.unshown_change: Hashable | None = None
+        self.changed_at = 0.0
         self.under_way: asyncio.Task[Rendering] | None = None
         self.rests_until = 0.0
         self.catching_up: asyncio.Task[None] | None = None
@@ -111,11 +114,15 @@ class OpenPage:
         """Changes that come during a rendering, or in the rest after it, cost one rendering between them."""
         if self.unshown_change is None:
             self.catching_up = asyncio.create_task(self._catch_up())
-        self.unshown_change = change
+        self.unshown_change, self.changed_at = change, time.monotonic()
 
     async def _catch_up(self) -> None:
         while self.unshown_change is not None:
             await asyncio.sleep(self.rests_until - time.monotonic())
+            await background.lull(LONGEST_YIELD_SECONDS)
+            if self.shown_as_of > self.changed_at:  # A frame that needed places has had it rendered.
+                self.unshown_change = None
+                return
             change, began = self.unshown_change, time.monotonic()
             self.under_way = asyncio.create_task(self._rendered(change))
             rendering = await self.under_way

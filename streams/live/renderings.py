@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from common.database import run_and_release
+from streams.background import in_background
 from streams.viewers import Viewer
 
 T = TypeVar("T")
@@ -62,6 +63,4 @@ async def rendered(render: Render, audience: Audience, cursor: int, change: Hash
 
 
 async def in_thread(function: Callable[..., T], *args: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(
-        _threads, run_and_release, partial(function, *args)
-    )
+    return await in_background(_threads, partial(run_and_release, partial(function, *args)))

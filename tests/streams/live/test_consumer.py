@@ -12,6 +12,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import OperationalError
 
 from config.asgi import application
+from streams import background
 from streams.live import consumers, messaging, visitors
 from streams.live.consumers import RoomConsumer
 from streams.live.renderings import Audience, Update
@@ -95,6 +96,28 @@ def test_changes_during_a_rendering_cost_one_more_between_them(transactional_db)
             return viewer.renderings
 
     assert asyncio.run(watch()) <= 2
+
+
+def test_a_change_that_waited_for_other_work_is_not_rendered_twice(transactional_db, monkeypatch):
+    async def watch():
+        has_yielded, is_quiet = asyncio.Event(), asyncio.Event()
+
+        async def lull(seconds):
+            has_yielded.set()
+            await is_quiet.wait()
+
+        monkeypatch.setattr(background, "lull", lull)
+        async with Viewer("empty") as viewer:
+            viewer.renderings, viewer.state = 0, WITH_REPLY
+            await sync_to_async(messaging.announce)(viewer.room, keeps_access=True)
+            await has_yielded.wait()
+            await viewer.frame(1, "text", changed=True)
+            assert [await viewer.next(), await viewer.next()] == [WITH_REPLY, "text"]
+            is_quiet.set()
+            await viewer.socket.receive_nothing(0.3)
+            return viewer.renderings
+
+    assert asyncio.run(watch()) == 1
 
 
 def test_after_a_gap_frames_are_dropped_until_a_snapshot_comes(transactional_db):

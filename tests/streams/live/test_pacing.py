@@ -6,7 +6,7 @@ from streams.live import messaging, pacing
 
 def test_frames_are_fewer_under_load_but_never_stop():
     pace = pacing.Pace()
-    assert [pace.pause(rooms) for rooms in (1, 12, 10_000)] == [0.004, 0.03, 0.25]
+    assert [pace.pause(rooms) for rooms in (1, 12, 10_000)] == [0.004, 0.04, 0.25]
     assert [pacing.render_seconds(streams) for streams in (4, 48, 10_000)] == [0.25, 1.2, 3]
 
     pace.hear_of_crowd(500)
