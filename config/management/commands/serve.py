@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
 from config import database, processes, startup
+from config.sqlite import base as sqlite
 from streams.engine import pulse, worker
 
 
@@ -35,6 +36,7 @@ class Command(BaseCommand):
         if settings.SERVICE:
             pulse.start()
         else:
+            sqlite.keep_connections()
             pulse.forget()
             worker.use_loop(reactor.loop)
             processes.start_worker()
