@@ -1,7 +1,8 @@
 """Asks for a set's answers."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from functools import cached_property
+from uuid import UUID
 
 from arena.models import Answer, AnswerTurn, Entrant, PromptSet
 from arena.promptsets import marks
@@ -17,6 +18,7 @@ from streams.backlog import Backlog
 from streams.models import Reply, Request
 
 MOST_LEAD = 12  # In prompts, for a set that keeps in step.
+PURPOSE = Reply.Purpose.SET_ANSWER
 State = Answer.State
 
 
@@ -24,6 +26,7 @@ class AnswerDriver(SetDriver):
     """Goes in the order of the prompts, so a set that is cut short has whole rows. Failures come last."""
 
     kind = ANSWERING
+    about_to_go: dict[UUID, Answer]  # By reply.
 
     @cached_property
     def callers(self) -> list[Entrant]:
@@ -55,12 +58,28 @@ class AnswerDriver(SetDriver):
         return bool(self._working())
 
     def queue(self, backlog: Backlog) -> None:
+        new: dict[bool, list[Answer]] = defaultdict(list)  # By whether they are blind.
         while entrant := backlog.take(self._ready()):
-            self._ask(entrant, self.queues[entrant.pk].pop())
+            answer = self.queues[entrant.pk].pop()
+            is_blind = self._is_blind(answer)
+            if answer._state.adding:
+                new[is_blind].append(answer)
+            else:  # At once, or its queue could read it again.
+                _replace(answer, commands.queue_reply(self.run, entrant, PURPOSE, concealed=is_blind))
             self.live[entrant.pk] += 1
+        for is_blind, answers in new.items():
+            entrants = [answer.entrant for answer in answers]
+            replies = commands.queue_replies(self.run, entrants, PURPOSE, concealed=is_blind)
+            for answer, reply in zip(answers, replies, strict=True):
+                answer.reply = reply
+            Answer.objects.bulk_create(answers)
+
+    def read_ahead(self, replies: list[Reply]) -> None:
+        answers = Answer.objects.filter(reply__in=replies).select_related("prompt").defer("prompt__counts")
+        self.about_to_go = {answer.reply_id: answer for answer in answers.order_by()}
 
     def prompt(self, reply: Reply, model: ModelFacts) -> Prompt:
-        answer = Answer.objects.select_related("prompt").defer("prompt__counts").get(reply=reply)
+        answer = self.about_to_go.pop(reply.pk)
         entrant = next(each for each in self.callers if each.pk == answer.entrant_id)
         said = list(answer.turns.values_list("reply__text", flat=True)) if answer.prompt.follow_ups else []
         return request_for(self.terms.prompt_set, entrant, answer.prompt, model, said)
@@ -78,16 +97,10 @@ class AnswerDriver(SetDriver):
             working = [each for each in working if self.queues[each.pk].place[0] <= furthest]
         return [each for each in working if self.has_room(each, self.live[each.pk])]
 
-    def _ask(self, entrant: Entrant, answer: Answer) -> None:
-        prompt_set, judge, draw = self.terms.prompt_set, self.terms.judge, answer.prompt.draw
+    def _is_blind(self, answer: Answer) -> bool:
+        judge, draw = self.terms.judge, answer.prompt.draw
         is_kept_blind = draw is not None and (not judge or draw <= min(judge.rows, SAMPLE))
-        is_blind = is_kept_blind and len(self.callers) > 1 and not prompt_set.is_revealed
-        reply = commands.queue_reply(self.run, entrant, Reply.Purpose.SET_ANSWER, concealed=is_blind)
-        if answer._state.adding:
-            answer.reply = reply
-            answer.save(force_insert=True)
-        else:
-            _replace(answer, reply)
+        return is_kept_blind and len(self.callers) > 1 and not self.terms.prompt_set.is_revealed
 
 
 def _replace(answer: Answer, reply: Reply) -> None:

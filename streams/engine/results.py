@@ -48,12 +48,14 @@ def save(lease: RunLease, driver: Driver, calls: list[Call]) -> None:
         lessons.learn_from(call)
     fields = [_final_fields(call) for call in calls]
     with lease.locked() as run:
+        requests = []
         for call, final in zip(calls, fields, strict=True):
             if Reply.objects.filter(pk=call.reply.pk, status=Reply.Status.STREAMING).update(**final):
-                _save_requests(call.refused + _last_request(call, final))
+                requests += call.refused + _last_request(call, final)
             charges.settle(run, call.charge, call.bill.cost, final["error_kind"])
             if call.ending is WITHDRAWN:  # It cost nothing, and gets a new hold if it is sent.
                 Charge.objects.filter(pk=call.charge.pk).delete()
+        _save_requests(requests)
         driver.on_replies_saved()
         if run.claims_without_progress:
             run.claims_without_progress = 0
