@@ -14,15 +14,17 @@ from django.db import connection
 from common import jobs
 from common.database import DATABASE_AWAY
 from config.celery import app
+from providers.calling import outbound
 from providers.catalogue import published_prices
 from streams.engine import pulse, sweeper, worker
+from streams.markdown import rendering
 
-PRICES_DELAY_SECONDS = 1  # The first page comes first.
+WARM_UP_DELAY_SECONDS = 1  # The first page comes first.
+NEW_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # Most are freed by themselves before then.
 
 
 def start_worker() -> threading.Thread:
     """Run Celery, the pulse and the sweeper in threads of this process."""
-    worker.warm_up()
     # Each thread does a job, or waits for one run, whose work is done on the process's event loop.
     celery = app.WorkController(
         pool_cls="threads",
@@ -41,12 +43,15 @@ def start_worker() -> threading.Thread:
 def settle_in() -> None:
     """Call once everything is imported. Keeps pauses of the event loops, and so of streams, short."""
     gc.freeze()  # Or every full collection would walk all of Django.
-    sys.setswitchinterval(0.001)  # How long a busy thread may keep a loop waiting at each of its reads.
-    threading.Thread(target=_load_prices, name="prices", daemon=True).start()
+    gc.set_threshold(NEW_OBJECTS_BETWEEN_COLLECTIONS)
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
 
 
-def _load_prices() -> None:
-    time.sleep(PRICES_DELAY_SECONDS)
+def _warm_up() -> None:
+    """Do now what would otherwise delay the first token."""
+    time.sleep(WARM_UP_DELAY_SECONDS)
+    outbound.tls_context()
+    rendering.render("# A\n\n```python\npass\n```")
     with suppress(*DATABASE_AWAY):
         published_prices.warm_up()
     connection.close()

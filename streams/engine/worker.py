@@ -14,7 +14,6 @@ from providers.calling import outbound
 from streams.engine import leases, logs
 from streams.engine.database import in_database
 from streams.engine.supervisor import Engine
-from streams.markdown import rendering
 
 if sys.platform == "win32":
     new_event_loop = asyncio.new_event_loop
@@ -100,13 +99,6 @@ async def _claim_and_run(run_id: UUID, on_started: Callable[[], None]) -> None:
         await engine.run()
     finally:
         del _engines[engine]
-
-
-def warm_up() -> None:
-    """Do at start what would otherwise delay the first token."""
-    outbound.tls_context()
-    rendering.render("# A\n\n```python\npass\n```")
-    event_loop()
 
 
 def shut_down() -> None:
