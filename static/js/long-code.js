@@ -17,10 +17,13 @@ export const withPlainCode = (html) =>
 export const isColouredAlready = (old, fresh) =>
   fresh.firstChild?.dataset?.plain && old.firstChild?.matches?.(".line, .lines:not([data-typed])") && old.textContent === fresh.textContent;
 
+let hasSelection = !getSelection().isCollapsed; // Asking lays the page out.
+document.addEventListener("selectionchange", () => (hasSelection = !getSelection().isCollapsed));
+
 export function gatherTyped(code) {
   const loose = [...code.childNodes].filter((node) => !node.matches?.(".lines"));
   const blocks = loose.map((node) => node.textContent).join("").match(LINES) ?? [];
-  if (blocks.length < 2 || getSelection().containsNode(code, true)) return;
+  if (blocks.length < 2 || (hasSelection && getSelection().containsNode(code, true))) return;
   loose.forEach((node) => node.remove());
   for (const [index, text] of blocks.entries()) {
     const block = code.appendChild(Object.assign(document.createElement("span"), { textContent: text }));
