@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from streams.markdown import code, rendering
 from tests.streams.markdown.test_rendering import Page, streamed
@@ -38,3 +40,20 @@ def test_json_without_a_fence_is_shown_as_it_was_written(written, around):
 )
 def test_prose_with_brackets_stays_prose(text):
     assert code_in(text) == []
+
+
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@given(
+    st.dictionaries(st.text("ab_*$ ", max_size=9), values, min_size=1, max_size=3),
+    st.sampled_from([None, 2, "\t"]),
+)
+def test_any_object_is_shown_whole(data, indent):
+    [shown] = code_in(f"Here:\n{json.dumps(data, indent=indent)}\nDone.")
+
+    assert json.loads(shown) == data

@@ -1,8 +1,10 @@
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from streams.markdown import rendering
+from streams.markdown import code, rendering
 
 
 @pytest.mark.parametrize(
@@ -31,3 +33,14 @@ def test_each_line_of_code_has_a_place_for_its_number(label):
     html = rendering.render(f'```{label}\n"""One\n\nthree"""\n```')
 
     assert html.count('<span class="line"></span>') == 3
+
+
+hints = st.lists(
+    st.sampled_from(["python", "make", "c++", "# ", "../", "/", ".", "a.py", '"', " ", "\n"])
+    | st.text(max_size=3)
+).map("".join)
+
+
+@given(hints, hints, hints)
+def test_a_file_name_is_never_a_path(label, text, lead_in):
+    assert re.fullmatch(r"[\w-][\w.-]*", code.file_name(label, text, lead_in), re.ASCII)
