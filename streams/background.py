@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from typing import TypeVar
 
@@ -26,7 +26,7 @@ class _Job:
         self.ended_at = 0.0
 
 
-_line = threading.Lock()
+_line, _door = threading.Lock(), threading.Lock()
 _latest = _Job()
 _latest.done.set()
 
@@ -36,10 +36,13 @@ async def in_background(threads: Executor, job: Callable[[], T]) -> T:
 
 
 @contextmanager
-def one_at_a_time() -> Iterator[None]:
-    """It is no lock: a job that is slow, or is only waiting, is passed."""
+def one_at_a_time(*, is_new_work: bool = False) -> Iterator[None]:
+    """It is no lock: a job that is slow, or is only waiting, is passed.
+
+    New work joins the line singly, so that a rush of it does not hold up what has begun.
+    """
     global _latest
-    with _line:
+    with _door if is_new_work else nullcontext(), _line:
         _wait_while_busy(_latest)
         job = _latest = _Job()
     try:

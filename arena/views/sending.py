@@ -36,7 +36,7 @@ MENTIONS = 8
 
 @takes_uploads
 @require_POST
-@one_at_a_time()
+@one_at_a_time(is_new_work=True)
 @login_required
 def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
