@@ -1,7 +1,7 @@
 """Markdown for text that is still arriving, at a cost that does not grow with its length.
 
 Finished blocks are rendered once. The open block is rendered a few times a second, and in between new text is
-only typed onto its end. The saved reply is rendered whole, which mends anything guessed wrongly here.
+only typed onto its end. The saved reply is rendered whole, which corrects anything guessed wrongly here.
 """
 
 import re
@@ -73,7 +73,7 @@ class LiveMarkdown:
         return bool(self._typed.strip()) and self._is_due(now)
 
     def so_far(self) -> tuple[Blocks, Typed]:
-        """What brings a new viewer level with those who saw every step."""
+        """A snapshot for a viewer who joins late."""
         return Blocks(0, "".join(self._closed_html) + self._open_html), Typed(self._typed)
 
     def _with_plain_line_ends(self, text: str) -> str:

@@ -22,6 +22,10 @@ def laptop(tmp_path_factory):
     assert "Traceback" not in site.log.read_text()
 
 
+def test_a_first_start_says_why_it_is_slow(laptop):
+    assert laptop.log.read_text().startswith("Setting up the database.")
+
+
 def test_a_busy_port_is_one_line(laptop, tmp_path):
     done = command(laptop.environment, "serve", "--port", laptop.port, SPARRING_DATA_DIR=str(tmp_path))
 

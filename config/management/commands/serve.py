@@ -3,8 +3,10 @@ import socket
 from argparse import ArgumentParser
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
+from django.db.models.signals import pre_migrate
 
 from config import database, processes, startup
 from config.sqlite import base as sqlite
@@ -30,6 +32,7 @@ class Command(BaseCommand):
         startup.require_forgetful_redis()
         if not settings.SERVICE:
             database.claim()  # A second process would share neither the open vaults nor the live frames.
+        pre_migrate.connect(self.explain_wait, sender=apps.get_app_config("accounts"))
         database.migrate()
         from config import reactor, server
 
@@ -44,6 +47,11 @@ class Command(BaseCommand):
         processes.settle_in()
         started = server.run(host, port, on_ready=lambda bound: self.announce(host, bound))
         processes.hand_over_and_exit(0 if started else 1)
+
+    def explain_wait(self, plan: list[Any], **signal: Any) -> None:
+        if plan:
+            self.stdout.write("Setting up the database. This happens once, and takes a moment.")
+            self.stdout.flush()
 
     def announce(self, host: str, port: int) -> None:
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
