@@ -18,8 +18,8 @@ T = TypeVar("T")
 
 _STATEMENT = re.compile(
     r"(?<!wrong )(?<!incorrect )(?<!tempting )(?<!find the )(?<!get the )(?<!step )(?<!detailed )"
-    r"(?:\b(?:answer|(?:correct|right|best) (?:option|choice))\b(?: to [^\n.:]{1,60}?| here)?[*_\"]{0,3}"
-    r"(?: ?(?:is|would be|should be|must be|will be)\b ?:?| ?[:=])"
+    r"(?:\b(?:answers?|(?:correct|right|best) (?:option|choice)s?)\b(?: to [^\n.:]{1,60}?| here)?[*_\"]{0,3}"
+    r"(?: ?(?:is|are|would be|should be|must be|will be)\b ?:?| ?[:=])"
     r"|答案(?:是|为|:)+|^####(?= *[-$]?[\d.,/]+ *$))"
     r"(?![*_ ]{0,4}(?:not|n't)\b)[\s*_]{0,10}+",
     re.IGNORECASE | re.MULTILINE,
@@ -69,6 +69,10 @@ _MARKER = re.compile(
 _RULED_OUT = re.compile(
     r"[^.\n]{0,3} (?:is|are|seems|looks) (?:also |clearly )?(?:wrong|incorrect|false|not\b|out\b)|"
     r" (?:isn['’]t|can['’]t|cannot|does not|doesn['’]t)"
+)
+_SEVERAL = re.compile(
+    r"[(\[]?[A-Z]{1,10}\b\)?(?:(?:,? and |[,;/] ?| & | )\(?[A-Z]\b\)?){0,25}+\]?"
+    r"(?=\.?\s*$|\. [A-Z]\w* |,? (?:because|since|as)\b)"
 )
 _AS_A_WORD = re.compile(r"[AI] (?!is\b|and\b|or\b|because\b|since\b|seems\b|fits\b)[a-z\d]")
 
@@ -141,6 +145,13 @@ def _standing(answer: str, read: Callable[[str], T | None]) -> T | None:
     return read(text) if found is None else found
 
 
+def final_text(answer: str) -> str:
+    """Without what it thought aloud or took back. A long one is left whole, since any part may answer."""
+    text = _DOUBT.sub("", _TAGGED.sub(r"\nAnswer: \1\n", answer.rpartition("</think>")[2].strip() or answer))
+    last = _RETRACTION.split(text)[-1]
+    return (last if re.search(r"\w", last) else text).strip()
+
+
 def ends_of(text: str) -> str:
     text = text.strip()
     is_short = len(text) <= 2 * READ_AT_EACH_END
@@ -150,6 +161,26 @@ def ends_of(text: str) -> str:
 def final_choice(answer: str, options: Sequence[str] = ()) -> str | None:
     """Its letter. With the options, an answer may also be given in an option's words."""
     return _standing(answer, lambda text: _choice_in(text, options))
+
+
+def final_choices(answer: str, options: Sequence[str] = ()) -> str | None:
+    """Their letters in order, as "A,C", where several options may be right."""
+    return _standing(answer, lambda text: _choices_in(text, options))
+
+
+def _choices_in(answer: str, options: Sequence[str]) -> str | None:
+    letters = ascii_uppercase[: len(options) or UNLISTED_OPTIONS]
+    text = re.sub(r"[*`$]|__", "", numbers.plain(ends_of(answer)))
+    said = numbers.plain(boxed(answer) or "") or next(iter(stated(text)), "")
+    if listed := _SEVERAL.match(said) or _SEVERAL.fullmatch(text.rstrip(".")):
+        named = re.findall("[A-Z]", listed[0])
+    elif re.search(r"\b[A-Z]\)?,? or \(?[A-Z]\b", said or text):
+        return None
+    else:
+        text = said or text
+        named = [] if said else _marked(text, options, letters)
+        named = named or _mentioned(text, letters) or _quoted(text, options)
+    return ",".join(sorted(set(named))) if named and set(named) <= set(letters) else None
 
 
 def _choice_in(answer: str, options: Sequence[str]) -> str | None:

@@ -54,6 +54,15 @@ def paired(scores: Scores) -> Estimate:
     return Estimate(mean(scores), mean(padded), math.sqrt(_variance(padded) / padded.total()))
 
 
+def opinion(own: Scores, unchecked: Scores) -> Estimate:
+    """On a judge's word. Its ties may hide any lead, so they are only as sure as the rest of its verdicts."""
+    every = Counter(own) + Counter(unchecked)
+    estimate, ties = paired(every), unchecked.get(0.5, 0)
+    rest = every - Counter({0.5: ties}) + Counter([0.0, 1.0])
+    hidden = ties / every.total() * math.sqrt(_variance(rest) / rest.total())
+    return Estimate(estimate.value, estimate.centre, max(estimate.error, hidden))
+
+
 def corrected(checked: Checked, unchecked: Scores) -> Estimate:
     """The rate that the person would have found on every row, had they judged them all.
 

@@ -3,34 +3,32 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from string import ascii_uppercase
 
-from judging import checks, dates, finals, numbers
+from judging import checks, dates, finals, numbers, wording
 from judging.checking import results_of
 from judging.checks import Check, Result
-from judging.phrases import bare, is_denied, loose, places_of
+from judging.phrases import bare, has_phrase, is_denied, loose
 
 MAX_TAKEN = 200
+MAX_RIVALS = 30
 NO_FINAL_ANSWER = "It gives no clear final answer."
 TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _LETTER = re.compile(r"\(([A-Za-z])\)|([A-Ja-j])[.)]?")
+_LETTERS = re.compile(r"[A-J](?:(?:,? and |[,;] ?)[A-J])+")
 _LISTED = re.compile(r"^\(?([A-Z])[.):] +(.+)", re.MULTILINE)
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\w{3})", re.IGNORECASE)
 _NAMED_OUTRIGHT = re.compile(r"\b[Tt]he answer is \**((?:[A-Z]\w+ ){0,2}[A-Z]\w{3,})\**\.(?:\s|$)")
 _MEASURE = re.compile(r"(.{0,40}?\d) ?([a-z]{1,12})")
-_UNITS = """kg kilogram, g gram, mg milligram,
-km kilometre kilometer, m metre meter, cm centimetre centimeter,
-mm millimetre millimeter, l litre liter, ml millilitre milliliter, h hr hour, min minute, s sec second, day,
-week, month, year, mi mile, lb pound, ft foot feet, inch inches, dollar usd, euro eur, degree"""
-UNITS = {name: names.split()[0] for names in _UNITS.split(",") for name in names.split()}
 
 
 class Kind(StrEnum):
     CONTAINS = "contains"  # A choice, a number, yes or no, and a formula must be the final answer.
     EXACT = "exact"  # The same, but nothing else may be said.
     CHOICE = "choice"
+    CHOICES = "choices"  # All of these letters and no other, as in "A,C".
     FORMULA = "formula"
     STRICT = "strict"
     PATTERN = "pattern"
@@ -63,6 +61,7 @@ class Key:
     kind: str
     values: Sequence[str] = ("",)  # Any one of them will do.
     negated: bool = False
+    rivals: Sequence[str] = ()  # The set's other answers, where it has only a few, as labels are.
 
     @property
     def checks(self) -> list[Check]:
@@ -110,7 +109,7 @@ def _worst(marks: list[Mark]) -> Mark:
 
 def _by_key(attempt: Attempt, key: Key, results: Mapping[Check, Mapping[str, Result]]) -> Mark:
     marks = [_of_result(results[check][attempt.answer]) for check in key.checks]
-    marks = marks or [_by_value(attempt, key.kind, value) for value in key.values]
+    marks = marks or [_by_value(attempt, key, value) for value in key.values]
     liking = [Verdict.RIGHT, Verdict.UNCHECKED, Verdict.WRONG, Verdict.UNCLEAR]
     best = min(marks, key=lambda mark: (liking.index(mark.verdict), not mark.taken))
     if not key.negated or best.verdict == Verdict.UNCHECKED:
@@ -125,9 +124,9 @@ def _of_result(result: Result) -> Mark:
     return Mark(verdicts[result.passes], "", result.reason)
 
 
-def _by_value(attempt: Attempt, kind: str, value: str) -> Mark:
+def _by_value(attempt: Attempt, key: Key, value: str) -> Mark:
     answer = attempt.answer.strip()
-    match kind:
+    match key.kind:
         case Kind.SUBSTRING:
             return _is(value in answer)
         case Kind.ANY_CASE:
@@ -136,44 +135,49 @@ def _by_value(attempt: Attempt, kind: str, value: str) -> Mark:
             return _is(answer.startswith(value))
         case Kind.CHOICE:
             return _choice(attempt, value)
+        case Kind.CHOICES:
+            return _choices(attempt, value)
         case Kind.EXACT:
             return _exact(answer, value)
     value = final_of_key(value) or value
     if number := numbers.as_number(value):
         found = finals.final_number(answer, attempt.question)
         return _is(found.equals(number), found.written) if found else _unclear()
-    if kind == Kind.FORMULA or (re.search(r"\\[a-z]{2}", value) and re.search(r"[{}^]|\\pi", value)):
+    if key.kind == Kind.FORMULA or (re.search(r"\\[a-z]{2}", value) and re.search(r"[{}^]|\\pi", value)):
         return _formula(answer, value)
     if letter := _LETTER.fullmatch(value):
         return _choice(attempt, (letter[1] or letter[2]).upper())
+    if _LETTERS.fullmatch(value) and (options := _listed_in(attempt.question, "A")):
+        return _choices(replace(attempt, options=options), value)
     if (truth := TRUTHS.get(bare(value))) is not None:
         said = finals.final_yes_or_no(answer)
         words = ("No", "Yes") if bare(value) in ("yes", "no") else ("False", "True")
         return _unclear() if said is None else _is(said == truth, words[said])
-    return _measure(attempt, value) or _words(answer, value)
+    return _measure(attempt, value) or _words(attempt, value, key.rivals)
 
 
 def _measure(attempt: Attempt, value: str) -> Mark | None:
     """If the key is a number with a common unit. The answer may spell the unit another way, or give none."""
     key = _MEASURE.fullmatch(bare(value))
-    if not key or not (unit := _unit(key[2])) or not (number := numbers.as_number(key[1])):
+    if not key or not (unit := numbers.unit_of(key[2])) or not (number := numbers.as_number(key[1])):
         return None
     if not (found := finals.final_number(attempt.answer, attempt.question)):
         return None
     text = numbers.plain(finals.ends_of(attempt.answer))
     following = re.findall(rf"(?<![\d.]){re.escape(found.written)}[ *]*([A-Za-z/]+)", text)
-    if not following or unit in (_unit(word.lower()) for word in following):
+    if not following or unit in map(numbers.unit_of, following):
         return _is(found.equals(number), found.written)
     return None
-
-
-def _unit(word: str) -> str | None:
-    return UNITS.get(word) or (UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
 
 
 def _choice(attempt: Attempt, right: str) -> Mark:
     letter = finals.final_choice(attempt.answer, attempt.options or _listed_in(attempt.question, right))
     return _is(letter == right, letter) if letter else _unclear()
+
+
+def _choices(attempt: Attempt, right: str) -> Mark:
+    letters = finals.final_choices(attempt.answer, attempt.options)
+    return _is(letters == ",".join(sorted(re.findall("[A-Z]", right))), letters) if letters else _unclear()
 
 
 def _listed_in(question: str, right: str) -> list[str]:
@@ -215,24 +219,39 @@ def _spelling(formula: str) -> str:
     return re.sub(r"\(([\w√;\\]+)\)", r"\1", formula).rstrip(".")
 
 
-def _words(answer: str, value: str) -> Mark:
-    """If it ends by stating its answer, what it considered on the way does not count."""
-    last_line = answer.rpartition("\n")[2]
-    taken = (
-        next(iter(finals.stated(last_line)), "") if re.search(r"(?i)answer\W{0,3}:|final", last_line) else ""
-    )
-    taken = finals.boxed(answer) or taken
-    named = "".join(_NAMED_OUTRIGHT.findall(answer)[-1:])
-    if not taken and loose(named) not in loose(value):  # A surname may be followed by the whole name.
-        taken = named
+def _words(attempt: Attempt, value: str, rivals: Sequence[str]) -> Mark:
+    """What it considers on the way to its answer does not count."""
+    answer = finals.final_text(attempt.answer)
+    taken = _stated_words(answer, value)
     phrase, text = _ARTICLE.sub("", value), taken or answer
     day, said = dates.as_date(bare(value)), bare(text)
     if day and any(each == day and not is_denied(said, at) for at, each in dates.dates_in(said)):
         return _is(True, taken)
-    spellings = {loose(phrase), loose(phrase).replace(", ", " ")}
-    return _is(
-        bool(places_of(phrase, text)) or any(places_of(each, loose(text)) for each in spellings), taken
-    )
+    if not has_phrase(phrase, text):
+        return _is(False, taken)
+    question, text = finals.ends_of(attempt.question), finals.ends_of(text)
+    known = {_ARTICLE.sub("", each) for each in rivals}
+    groups = (group for group in wording.alternatives(question) if bare(phrase) in map(bare, group))
+    guessed = {wording.concluded(text), *(each for group in groups for each in group[:MAX_RIVALS])}
+    others = {each for each in guessed if each and not has_phrase(each, phrase)} | known
+    final = wording.final_phrases(text, [phrase, *sorted(others - {phrase})], question)
+    if final and not any(
+        each == phrase or (each not in known and has_phrase(phrase, each)) for each in final
+    ):
+        return _is(False, " or ".join(final))
+    if known.intersection(final) - {phrase} or wording.is_hedged(text, phrase):
+        return _unclear()
+    return _is(True, taken)
+
+
+def _stated_words(answer: str, value: str) -> str:
+    """If it ends by stating its answer."""
+    last_line = answer.rpartition("\n")[2]
+    is_stated = re.search(r"(?i)answer\W{0,3}:|final", last_line)
+    if taken := finals.boxed(answer) or next(iter(finals.stated(last_line) if is_stated else []), ""):
+        return taken
+    named = "".join(_NAMED_OUTRIGHT.findall(answer)[-1:])
+    return "" if loose(named) in loose(value) else named  # A surname may be followed by the whole name.
 
 
 def _is(is_right: bool, taken: str = "") -> Mark:

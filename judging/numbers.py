@@ -15,6 +15,18 @@ WORDS |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 
 PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 SUFFIXES = {"k": 10**3, "bn": 10**9, "万": 10**4, "亿": 10**8, "億": 10**8}
+_UNITS = """kg kilogram, g gram, mg milligram, km kilometre kilometer, m metre meter,
+cm centimetre centimeter, mm millimetre millimeter, l litre liter, ml millilitre milliliter,
+h hr hour, min minute, s sec second, day, week, month, year,
+mi mile, lb pound, oz ounce, ft foot feet, inch inches, dollar usd, euro eur, cent, degree"""
+UNITS = {name: names.split()[0] for names in _UNITS.split(",") for name in names.split()}
+# How many of the second make one of the first.
+RATIOS = {
+    **{("year", "month"): 12, ("week", "day"): 7, ("day", "h"): 24, ("h", "min"): 60, ("h", "m"): 60},
+    **{("min", "s"): 60, ("km", "m"): 1000, ("m", "cm"): 100, ("cm", "mm"): 10, ("kg", "g"): 1000},
+    **{("l", "ml"): 1000, ("ft", "inch"): 12, ("lb", "oz"): 16, ("dollar", "cent"): 100},
+    ("euro", "cent"): 100,
+}
 
 # Only what English cannot mean. Alone, 1.234 and 1,234 are read as English.
 _WITH_DECIMAL_COMMA = (
@@ -42,7 +54,10 @@ _SPELT = re.compile(
     (?:(?P<and_a_half>[ ]and[ ]a[ ]half\b)|[ -](?P<part>{"|".join(PARTS)})s?\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_UNIT = re.compile(r" ?([A-Za-z]{1,12})\b(,? and |,? )?")
+_AND_A_HALF = re.compile(r"(?: [a-z]{1,12})? and a half\b")
 _DASH_AS_MINUS = re.compile(r"(?<![\w%)])(?<!\d )–(?=[$€£¥]?\d)|(?:^|(?<=is )|(?<=[:=] ))[Mm]inus (?=\d)")
+_RUN_TOGETHER = re.compile(r"\b(\d\d?)h(\d\d?)(?:m|min)?\b|\b(\d)['’] ?(\d\d?)[\"”]")  # 1h30 and 5'6".
 _SUM_OF_MONEY = re.compile(r"([$€£¥][\d.,]{1,20})([KMB])\b")  # Without the sign, 5K may be kelvins.
 _FRACTION = re.compile(r"(\d?)\\[dt]?frac\s*(?:\{\s*(-?\d+)\s*\}|(\d))\s*(?:\{\s*(\d+)\s*\}|(\d))")
 _VULGAR = re.compile("[¼-¾⅐-⅞]")
@@ -61,6 +76,7 @@ class Number:
     written: str
     start: int = 0
     is_percent: bool = False
+    in_smaller_units: tuple[Fraction, ...] = ()  # 2 hours 30 minutes is 2.5, and also 150.
 
     def equals(self, other: "Number") -> bool:
         """50% is both 50 and 0.5, since keys are written either way."""
@@ -68,6 +84,8 @@ class Number:
             percent, bare = (self, other) if self.is_percent else (other, self)
             if percent.value / 100 == bare.value:
                 return True
+        if self.value in other.in_smaller_units or other.value in self.in_smaller_units:
+            return True
         return self.value == other.value or self._rounds(other) or other._rounds(self)
 
     def _rounds(self, exact: "Number") -> bool:
@@ -86,6 +104,7 @@ def plain(text: str) -> str:
     for written, meant in _SPELLINGS.items():
         text = text.replace(written, meant)
     text = _DASH_AS_MINUS.sub("-", text)
+    text = _RUN_TOGETHER.sub(lambda m: f"{m[1]} h {m[2]} min" if m[1] else f"{m[3]} ft {m[4]} inch", text)
     text = _SUM_OF_MONEY.sub(lambda m: m[1] + {"K": "k", "M": " million", "B": " billion"}[m[2]], text)
     text = _FRACTION.sub(lambda m: f"{m[1] and m[1] + ' '}{m[2] or m[3]}/{m[4] or m[5]}", text)
     return _WRAPPER.sub(r"\1", _WRAPPER.sub(r"\1", text))
@@ -93,12 +112,42 @@ def plain(text: str) -> str:
 
 def numbers_in(text: str) -> list[Number]:
     """Those in digits, in a text that is `plain`."""
-    return [number for found in _NUMBER.finditer(text) if (number := _read(found))]
+    return _joined([number for found in _NUMBER.finditer(text) if (number := _read(found))], text)
 
 
 def spelt_in(text: str) -> list[Number]:
     """Those in English words."""
-    return [Number(_spelt(found), found[0], found.start()) for found in _SPELT.finditer(text)]
+    return _joined([Number(_spelt(found), found[0], found.start()) for found in _SPELT.finditer(text)], text)
+
+
+def unit_of(word: str) -> str | None:
+    word = word.lower()
+    return UNITS.get(word) or (UNITS.get(word.removesuffix("s")) if len(word) > 2 else None)
+
+
+def _joined(found: list[Number], text: str) -> list[Number]:
+    """A measure such as "18 hours 30 minutes" or "18 and a half" is one number, and it is not 18."""
+    joined: list[Number] = []
+    last_unit, scales, resumes_at = "", [1], -1
+    for number in found:
+        end = number.start + len(number.written)
+        if half := _AND_A_HALF.match(text, end):
+            value = number.value + Fraction(-1 if number.value < 0 else 1, 2)
+            number, end = Number(value, text[number.start : half.end()], number.start), half.end()
+        after = _UNIT.match(text, end)
+        unit = (unit_of(after[1]) if after else None) or ""
+        ratio = RATIOS.get((last_unit, unit), 0) if number.start == resumes_at else 0
+        if after and 0 <= number.value < ratio:
+            first = joined.pop()
+            scales.append(scales[-1] * ratio)
+            value = first.value + number.value / scales[-1]
+            smaller = tuple(value * scale for scale in scales[1:])
+            number = Number(value, text[first.start : after.end(1)], first.start, in_smaller_units=smaller)
+        else:
+            scales = [1]
+        joined.append(number)
+        last_unit, resumes_at = unit, after.end() if after else -1
+    return joined
 
 
 def as_number(text: str) -> Number | None:

@@ -19,6 +19,7 @@ _RULED_OUT = re.compile(r" is (?:wrong|incorrect)\b")
 _JOINER = re.compile(r"(?<=[^\W\d_])[-_](?=[^\W\d_])")
 _INITIAL = re.compile(r"(?<=\b[a-z])\.")
 _LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_NOT_PLURAL = re.compile(r"(?:ss|us|is|ics|\bnews|\bmeans|\bgoods|\b\w{0,2}s)$")
 
 
 def bare(text: str) -> str:
@@ -31,6 +32,29 @@ def loose(text: str) -> str:
     """As a name is the same with or without its accents, hyphens and the stops of its initials."""
     text = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", bare(text)))
     return _INITIAL.sub("", _JOINER.sub(" ", text))
+
+
+def has_phrase(phrase: str, text: str) -> bool:
+    """However it is spelt, and as one or as many: "plant life" has "Plants"."""
+    spellings, said = {loose(phrase), loose(phrase).replace(", ", " ")}, loose(text)
+    if places_of(phrase, text) or any(places_of(each, said) for each in spellings):
+        return True
+    # A name has no plural: William is not Williams.
+    is_brief = re.fullmatch(r"\W*\w+ [a-z]+\W*", text)
+    return any(
+        places_of(form, said) and (is_brief or form.rpartition(" ")[2] in text)
+        for form in _other_numbers(loose(phrase))
+    )
+
+
+def _other_numbers(phrase: str) -> list[str]:
+    """Its plural or its singular, by the regular rules of English."""
+    if not re.search(r"[a-z]{3}$", phrase):
+        return []
+    if phrase.endswith("s") and not _NOT_PLURAL.search(phrase):
+        return [phrase[:-1], re.sub(r"ies$", "y", re.sub(r"(ch|sh|ss|x|o)es$", r"\1", phrase))]
+    forms = [f"{phrase}s", re.sub(r"(?<![aeiou])y$", "ies", re.sub(r"(ch|sh|s|x|o)$", r"\1es", phrase))]
+    return [form for form in forms if not _NOT_PLURAL.search(form)]
 
 
 def places_of(phrase: str, text: str) -> list[tuple[int, int]]:

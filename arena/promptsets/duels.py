@@ -21,10 +21,10 @@ class Basis(StrEnum):
 def judged_estimate(checked: Checked, unchecked: Scores) -> tuple[Estimate, Basis]:
     if sum(checked.values()) >= ENOUGH_CHECKED:
         return intervals.corrected(checked, unchecked), Basis.CORRECTED
-    every = Counter(unchecked)
+    own: Counter[float] = Counter()
     for (_, owners), count in checked.items():
-        every[owners] += count
-    return intervals.paired(every), Basis.OPINION if unchecked else Basis.DIRECT
+        own[owners] += count
+    return intervals.opinion(own, unchecked), Basis.OPINION if unchecked else Basis.DIRECT
 
 
 @dataclass(frozen=True)

@@ -100,3 +100,15 @@ def test_a_judge_that_is_mostly_wrong_misleads_alone_and_not_when_corrected():
     held, held_alone, _ = simulate([0.0] * 7 + [0.5] * 2 + [1.0])
 
     assert (held >= 0.93, held_alone) == (True, 0)
+
+
+def test_a_judge_that_always_ties_knows_nothing_however_much_it_reads():
+    rate = intervals.opinion({}, {0.5: 10_000}).rate()
+
+    assert (rate.low < 0.05, rate.value, rate.high > 0.95) == (True, 0.5, True)
+
+
+def test_a_few_ties_do_not_widen_a_judges_interval():
+    verdicts = {1.0: 300, 0.5: 50, 0.0: 150}
+
+    assert intervals.opinion({}, verdicts) == intervals.paired(verdicts)

@@ -279,3 +279,109 @@ def test_a_number_that_is_only_part_of_the_answer_is_not_the_answer(said):
 )
 def test_an_option_may_be_given_in_its_words(answer, options):
     assert marked(answer, "B", "choice", options=options).taken == "B"
+
+
+STORY = "The boots are in the bathtub. Jackson left. Chloe moved the boots to the pantry."
+LOOK, AT_FIRST = "Where will Chloe look for the boots?", "Where were the boots at the beginning?"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "right", "wrong"),
+    [
+        ("", "They were moved from the bathtub, so the pantry.", "pantry", "bathtub"),
+        ("", "Many think that it is Canberra, but it is Sydney.", "Sydney", "Canberra"),
+        ("", "Lima. Wait, no: Quito.", "Quito", "Lima"),
+        ("", "<think>Lima?</think>Quito", "Quito", "Lima"),
+        (f"{STORY} {LOOK}", "She moved them from the bathtub to the pantry.", "pantry", "bathtub"),
+        (f"{STORY} {LOOK}", "They were in the bathtub. She will look in the pantry.", "pantry", "bathtub"),
+        (f"{STORY} {LOOK}", "The pantry. They are no longer in the bathtub.", "pantry", "bathtub"),
+        (f"{STORY} {LOOK}", "They left the bathtub, so she tries the pantry.", "pantry", "bathtub"),
+        (f"{STORY} {AT_FIRST}", "In the bathtub, before they went to the pantry.", "bathtub", "pantry"),
+        (
+            f"{STORY} {AT_FIRST}",
+            "They were in the **bathtub**. Now the pantry has them.",
+            "bathtub",
+            "pantry",
+        ),
+        ("Is it positive or negative?", "It starts positive but turns negative.", "negative", "positive"),
+        ("Which is larger, Mars or Venus?", "Venus is larger than Mars.", "Venus", "Mars"),
+    ],
+)
+def test_words_that_are_only_mentioned_on_the_way_are_not_the_answer(question, answer, right, wrong):
+    assert [marked(answer, key, question=question).verdict for key in (right, wrong)] == ["right", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "verdict"),
+    [
+        ("Plants", "Botany is the study of plant life.", "right"),
+        ("Plants", "Plant life.", "right"),
+        ("berry", "They eat berries.", "right"),
+        ("Boxes", "In a box.", "right"),
+        ("Williams", "It was William.", "wrong"),
+        ("news", "It is a new sport.", "wrong"),
+        ("Leprosy", "Leprosy. Hansen found its cause, hence the name.", "right"),
+        ("Skin", "The skin covers it all, so it is the largest.", "right"),
+        ("Lower jawbone", "The mandible, or lower jawbone.", "right"),
+        ("Louis Pasteur", "Louis Pasteur heated wine, so it is Pasteur.", "right"),
+        ("Pasteur", "Pasteur heated wine, so it is Louis Pasteur.", "right"),
+        ("Lima", "It could be Lima or Quito.", "unclear"),
+    ],
+)
+def test_words_are_found_as_they_were_meant(expected, answer, verdict):
+    assert marked(answer, expected).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdicts"),
+    [
+        ("Billing. It has nothing to do with a refund.", ["right", "wrong", "wrong"]),
+        ("Billing, refund", ["unclear", "unclear", "wrong"]),
+        ("A late refund", ["wrong", "wrong", "right"]),
+    ],
+)
+def test_an_answer_must_choose_among_a_sets_labels(answer, verdicts):
+    labels = ["billing", "refund", "late refund"]
+    keys = [Key("contains", [label], rivals=[each for each in labels if each != label]) for label in labels]
+
+    assert [mark.verdict for mark in marks_of([Attempt(answer, [key]) for key in keys])] == verdicts
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("The answer is 18 hours 30 minutes.", "18.5", "18"),
+        ("It takes 18 hours and 30 minutes.", "1110", "30"),
+        ("It takes 18 hours 30 minutes.", "18.5 hours", "18 hours"),
+        ("160 minutes", "2 hours 40 minutes", "2 hours 30 minutes"),
+        ("Answer: 1 h, 2 min and 3 s", "3723", "1"),
+        ("Answer: 1h30", "90", "1"),
+        ("Answer: 5'6\"", "66", "5"),
+        ("Answer: 18 and a half", "18.5", "18"),
+        ("Answer: 18 dollars and 50 cents", "18.50", "18"),
+        ("Two hours and thirty minutes", "2.5", "2"),
+    ],
+)
+def test_a_measure_in_two_units_is_one_number(answer, right, wrong):
+    assert (marked(answer, right).verdict, marked(answer, wrong).verdict) == ("right", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("answer", "taken"),
+    [
+        ("Answer: C, A", "A,C"),
+        ("AC", "A,C"),
+        ("B is wrong. The correct options are (A) and (C).", "A,C"),
+        ("Answer: A and C because B is far.", "A,C"),
+        ("Answer: A) The Moon, C) A gas giant", "A,C"),
+        ("A) The Moon\nC) A gas giant", "A,C"),
+        ("\\boxed{A, C}", "A,C"),
+        ("Answer: A", "A"),
+        ("Answer: A, B, C", "A,B,C"),
+        ("Answer: A or C", ""),
+    ],
+)
+def test_where_several_options_are_right_it_must_give_those_and_no_other(answer, taken):
+    mark = marked(answer, "A,C", "choices", options=PLANETS)
+
+    assert (mark.taken, mark.verdict == "right") == (taken, taken == "A,C")
