@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ EAST_ASIAN = ["cp932", "euc_jp", "gb18030", "big5", "cp949"]
 IN_FILES = [*UNICODE, *EAST_ASIAN, "cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256", "mac_roman"]
 IN_UPLOADED_NAMES = ["utf-8", *EAST_ASIAN, "cp1251", "cp1252"]
 IN_ZIPPED_NAMES = ["utf-8", *EAST_ASIAN, "cp850", "cp866"]  # Windows writes its DOS code page there.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class NotText(Exception):
@@ -42,7 +44,9 @@ def _encoding_of(content: bytes, encodings: list[str]) -> str | None:
 
 def storable(text: str) -> str:
     """Databases take neither NUL nor half a surrogate pair."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "")
+    if not text.isascii() and _SURROGATE.search(text):  # Only then, since it takes four times the memory.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")
 
 
 def typed_text(text: str) -> str:

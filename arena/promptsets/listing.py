@@ -9,7 +9,7 @@ from arena.models import Answer, SetPrompt
 from arena.promptsets.counting import TEXTS, label
 from arena.promptsets.counts import Counts
 from arena.promptsets.lines import Line, Terms, lines_of
-from arena.promptsets.reading.rows import ASK_FOR_LETTER
+from arena.promptsets.reading.choices import ASK_FOR_LETTER
 
 ROWS_A_PAGE = 25
 ALL, DIFFER = "all", "differ"

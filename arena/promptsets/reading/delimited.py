@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain, islice, takewhile
 from string import ascii_uppercase
 
-from arena.promptsets.reading import names
+from arena.promptsets.reading import names, paragraphs
 from arena.promptsets.reading.names import name_of
 from arena.promptsets.reading.records import MAX_COLUMNS, MAX_NAME, Record, Table, Unreadable
 
@@ -45,7 +45,17 @@ def table_of(text: str, *, is_table: bool, has_header: bool = True, known: Colle
         text, delimiters, is_table = "\n" + text[stated.end() :], stated[1], True
     samples = {each: _sample(text, each) for each in delimiters + NO_DELIMITER}
     shape = (has_header and _with_header(samples, known, is_table)) or _plain(samples, is_table, has_header)
+    is_prose = not is_table and shape == Shape(NO_DELIMITER, None)
+    if is_prose and not _has_quoted_lines(samples[NO_DELIMITER]) and paragraphs.has_paragraphs(text):
+        table = paragraphs.table_of(text)
+        table.remarks.append("Each paragraph was read as one prompt.")
+        return table
     return _table(_rows(text, shape.delimiter, is_table=is_table or shape.header is not None), shape)
+
+
+def _has_quoted_lines(rows: list[Cells]) -> bool:
+    """As a spreadsheet pastes a cell of several lines."""
+    return any("\n" in cell for _, cells in rows for cell in cells)
 
 
 def sheet_of(rows: Sequence[Sequence[str]], *, has_header: bool = True, known: Collection[str] = ()) -> Table:

@@ -10,6 +10,8 @@ from arena.promptsets.reading import cells, names
 from arena.promptsets.reading.delimited import is_lettered
 from arena.promptsets.reading.names import name_of
 from arena.promptsets.reading.records import Table, is_filled
+from common.specs import Checks
+from judging.checks import BadCheck, Check
 from judging.marking import Kind, final_of_key
 
 SAMPLE = 200
@@ -18,9 +20,9 @@ MAX_TEMPLATE = 20_000
 PLACEHOLDER = re.compile(r"\{\{ *([^{}\n]{1,100}?) *\}\}|(?<![\w}\\^])\{([^{}\n]{1,100})\}")
 JUDGED = "judge"
 MATCHES = {
-    "": "Work it out",
-    Kind.CONTAINS: "Its final answer, or its text, holds it",
-    Kind.EXACT: "It says nothing else",
+    "": "Automatic",
+    Kind.CONTAINS: "The final answer matches it",
+    Kind.EXACT: "The answer is that and nothing else",
     Kind.STRICT: "Letter for letter",
     Kind.PATTERN: "It is a pattern",
     Kind.SCHEMA: "It is a JSON Schema",
@@ -60,7 +62,7 @@ ROLES = {
     Role.HISTORY: "Earlier messages",
     Role.OPTIONS: "Options",
     Role.DISTRACTOR: "A wrong option",
-    Role.EXPECTED: "The right answer",
+    Role.EXPECTED: "Expected answer",
     Role.MATCH: "How to check it",
     Role.REFERENCE: "Judge's reference",
     Role.RUBRIC: "Judge's rubric",
@@ -95,6 +97,38 @@ def is_prose(text: str) -> bool:
     words = len(text.split())
     is_sentence = text.endswith((".", "!", "?")) and words >= 7
     return words > 12 or is_sentence or len(text) > 120 or (len(text) > 20 and text.endswith("。"))
+
+
+def check_layout(table: Table, layout: Layout) -> None:
+    with Checks() as checks:
+        for column, role in layout.roles.items():
+            if column not in table.columns:
+                checks.fail("roles", "unknown_choice", f"There is no column “{column[:60]}”.")
+            elif role not in list(Role):
+                checks.fail("roles", "unknown_choice", f"A column's part is one of {', '.join(ROLES)}.")
+        checks.text("template", layout.template, MAX_TEMPLATE)
+        known = set(map(name_of, table.columns))
+        found = PLACEHOLDER.findall(layout.template)
+        listed = ", ".join(f"{{{{{column}}}}}" for column in table.columns[:12])
+        if unknown := [
+            double for double, _ in found if double and name_of(double) not in known and '"' not in double
+        ]:
+            checks.fail(
+                "template", "unknown_column", f"There is no column “{unknown[0]}”. There are {listed}."
+            )
+        elif layout.template and not any(name_of(double or single) in known for double, single in found):
+            checks.fail("template", "no_column", f"Name a column in it, or every row is the same: {listed}.")
+        for name, value, allowed in [
+            ("match", layout.match, MATCHES),
+            ("numbering", layout.numbering, NUMBERINGS),
+        ]:
+            if value and value not in allowed:
+                checks.fail(name, "unknown_choice", f"This is one of {', '.join(filter(None, allowed))}.")
+        if layout.check or layout.check_text.strip():
+            try:
+                Check(layout.check, layout.check_text).validate()
+            except BadCheck as fault:
+                checks.fail("check_text", "bad_check", str(fault))
 
 
 def guess_roles(table: Table, layout: Layout) -> dict[str, str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from arena.promptsets.reading import names
+from arena.promptsets.reading import names, promptfoo
 from arena.promptsets.reading.names import name_of
 from arena.promptsets.reading.records import MAX_NAME, Record, Table, Unreadable
 from common.text import typed_text
@@ -28,7 +28,8 @@ def looks_like_json(text: str) -> bool:
     )
 
 
-def table_of(text: str) -> Table:
+def table_of(text: str, *, has_lines: bool = True) -> Table:
+    """Without `has_lines`, the text's lines are not those of the owner's file."""
     if sum(map(text.count, "{[,")) > MAX_VALUES:
         raise Unreadable("This holds too many separate values. Take out the fields that are not needed.")
     remarks: list[str] = []
@@ -37,7 +38,7 @@ def table_of(text: str) -> Table:
         for line, value in _values(text)
         for cells in _rows_in(value, {}, remarks)
     )
-    if len({record.line for record in table.records}) < len(table.records):  # So that a fault can be found.
+    if not has_lines or len({record.line for record in table.records}) < len(table.records):
         table.records = [Record(-number, each.cells) for number, each in enumerate(table.records, 1)]
     table.doubts = list(dict.fromkeys(remarks))[:10]
     return table
@@ -71,6 +72,12 @@ def _rows_in(
 ) -> Iterator[dict[str, Any]]:
     if not isinstance(value, dict):
         yield inherited | {"prompt": value}
+        return
+    if promptfoo.is_config(value):
+        yield from promptfoo.rows_of(value, doubts)
+        return
+    if promptfoo.is_test(value):
+        yield inherited | promptfoo.row_of(value, {})
         return
     if not depth and (rows := _of_frame(value)):
         yield from rows

@@ -32,7 +32,9 @@ class Table:
     columns: list[str]
     records: list[Record]
     remarks: list[str] = field(default_factory=list)  # What the draft says of how it was read.
-    doubts: list[str] = field(default_factory=list)  # The same, but Start waits for the owner's word.
+    doubts: list[str] = field(
+        default_factory=list
+    )  # The same, but the owner must confirm these before Start.
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Table":

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from arena.promptsets.reading import delimited, names, objects
+from arena.promptsets.reading import delimited, names, objects, paragraphs, yaml_files
 from arena.promptsets.reading.records import NO_PROMPTS, Record, Table, Unreadable
 from common.refusals import Invalid
 from common.text import NotText, decode, typed_text
@@ -18,17 +18,19 @@ from files.readers.formats import OLD_OFFICE_START, PDF_START, ZIP_START
 
 MAX_BYTES = 50 * 1024 * 1024
 TOO_LARGE = "A set may come to 50 MB, unpacked."
-LINES, TABLE, HEADERLESS, JSON = "lines", "csv", "headerless", "jsonl"
+LINES, PARAGRAPHS, TABLE, HEADERLESS, JSON, YAML = "lines", "paragraphs", "csv", "headerless", "jsonl", "yaml"
 FORMATS = {
-    "": "Work it out",
+    "": "Automatic",
     LINES: "A prompt a line",
+    PARAGRAPHS: "A prompt a paragraph",
     TABLE: "CSV",
     HEADERLESS: "CSV with no header",
     JSON: "JSON Lines",
+    YAML: "YAML",
 }
 FORMAT_OF_SUFFIX = {".csv": TABLE, ".tsv": TABLE, ".jsonl": JSON, ".ndjson": JSON, ".json": JSON}
+FORMAT_OF_SUFFIX |= {".yaml": YAML, ".yml": YAML}
 GZIP_START, PARQUET_START = b"\x1f\x8b", b"PAR1"
-YAML = (".yaml", ".yml")
 SAVE_IT = "Save it as CSV, Excel or JSON Lines."
 
 
@@ -59,6 +61,10 @@ def read_text(text: str, format_: str = "", known: Collection[str] = ()) -> Tabl
         text = text if after.strip() else inside
     if format_ == LINES:
         return delimited.lines_of(text)
+    if format_ == PARAGRAPHS:
+        return paragraphs.table_of(text)
+    if format_ == YAML or (not format_ and yaml_files.looks_like_yaml(text)):
+        return objects.table_of(yaml_files.as_json(text), has_lines=False)
     if format_ == JSON or (not format_ and objects.looks_like_json(text)):
         return objects.table_of(text)
     return delimited.table_of(text, is_table=bool(format_), has_header=format_ != HEADERLESS, known=known)
@@ -68,8 +74,8 @@ def read_file(upload: Upload, format_: str = "", known: Collection[str] = ()) ->
     data = _unpacked(upload.data)
     if data.startswith((ZIP_START, OLD_OFFICE_START)):
         return _workbook(upload.path.name, data, format_ != HEADERLESS, known)
-    if data.startswith((PARQUET_START, PDF_START)) or upload.path.suffix.lower() in YAML:
-        kind = {PARQUET_START: "Parquet", PDF_START[:4]: "PDF"}.get(data[:4], "YAML")
+    if data.startswith((PARQUET_START, PDF_START)):
+        kind = "Parquet" if data.startswith(PARQUET_START) else "PDF"
         raise Unreadable(f"A set cannot be read from {kind}. {SAVE_IT}")
     try:
         decoded = decode(data)
@@ -83,8 +89,7 @@ def read_file(upload: Upload, format_: str = "", known: Collection[str] = ()) ->
 
 def is_plain(upload: Upload) -> bool:
     """Whether its text, pasted, would be read as the file is."""
-    is_packed = upload.data.startswith((GZIP_START, ZIP_START, OLD_OFFICE_START, PARQUET_START, PDF_START))
-    return not is_packed and upload.path.suffix.lower() not in YAML
+    return not upload.data.startswith((GZIP_START, ZIP_START, OLD_OFFICE_START, PARQUET_START, PDF_START))
 
 
 def _unpacked(data: bytes) -> bytes:
@@ -124,7 +129,9 @@ def _workbook(name: str, data: bytes, has_header: bool, known: Collection[str]) 
     else:
         alike = {place: each for place, each in sheets.items() if each is table}
     if left := [f"“{place}”" for place in [*sheets, *empty] if place not in alike][:10]:
-        table.doubts.append(f"Only “{'”, “'.join(alike)}” is read, and not {', '.join(left)}.")
+        table.doubts.append(
+            f"Not every sheet is read. Read: “{'”, “'.join(alike)}”. Left out: {', '.join(left)}."
+        )
     table.doubts += document.omissions
     return table
 

@@ -7,8 +7,9 @@ import json
 import openpyxl
 import pytest
 
+from arena.promptsets.reading.choices import ASK_FOR_LETTER, ASK_FOR_LETTERS
 from arena.promptsets.reading.layouts import Layout, placeholders
-from arena.promptsets.reading.rows import ASK_FOR_LETTER, read_rows
+from arena.promptsets.reading.rows import read_rows
 from arena.promptsets.reading.uploads import Upload, read_file, read_text
 from common.refusals import Invalid
 from judging.marking import Attempt, marks_of
@@ -485,14 +486,14 @@ def test_a_workbook_keeps_its_line_breaks_and_names_the_sheets_that_are_not_read
         ("One\n| two", ["18"], ["Sums"]),
         ("Peru?", ["Lima"], ["Places"]),
     ]
-    assert reading.questions == ["Only “Sums”, “Places” is read, and not “Notes”."]
+    assert reading.questions == ["Not every sheet is read. Read: “Sums”, “Places”. Left out: “Notes”."]
 
 
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
         ("a.parquet", b"PAR1\0", "Parquet"),
-        ("a.yaml", b"tests:", "YAML"),
+        ("a.yaml", b"tests:\n  - a: b\n c", "Line 3 is not valid YAML"),
         ("a.xlsx", b"PK\x03\x04x", "workbook"),
     ],
 )
@@ -590,3 +591,114 @@ def test_a_title_above_questions_with_no_header_is_not_sent():
 
     assert [keys(row) for row in reading.rows] == [[("choice", ["A"])], [("choice", ["B"])]]
     assert reading.questions == ["The line “Geography” was taken as a title, and not as a prompt."]
+
+
+@pytest.mark.parametrize("answer", ["A,C", "c; a", "A and C", "AC", "0,2"])
+def test_an_answer_may_name_several_options_and_then_every_row_asks_for_several(answer):
+    one = "1" if answer[0].isdigit() else "B"
+    rows = read([{"question": "Which?", "choices": THREE, "answer": each} for each in (answer, one)]).rows
+
+    assert [keys(row) for row in rows] == [[("choices", ["A,C"])], [("choices", ["B"])]]
+    assert all(row.text.endswith(ASK_FOR_LETTERS) for row in rows)
+
+
+def test_an_option_whose_text_is_several_letters_is_one_option():
+    assert keys(only([{"question": "Group?", "choices": ["A", "B", "AB"], "answer": "AB"}])) == [
+        ("choice", ["C"])
+    ]
+
+
+def test_the_labels_of_a_set_are_each_others_rivals():
+    labelled = read("prompt,expected\n" + "One,Spam\nTwo,Ham\n" * 2).rows
+    facts = read("prompt,expected\nPeru?,Lima\nChile?,Santiago").rows
+
+    assert [list(row.keys[0].rivals) for row in [*labelled[:2], *facts]] == [["ham"], ["spam"], [], []]
+
+
+PROMPTFOO = """# yaml-language-server: $schema=config-schema.json
+description: Capitals
+prompts:
+  - "Capital of {{ country }}?"
+providers: [openai:gpt-5-mini]
+defaultTest:
+  assert:
+    - {type: not-contains, value: Sorry}
+tests:
+  - description: Norway
+    vars: &norway
+      country: NO
+    assert:
+      - type: equals
+        value: 1.50
+  - vars: *norway
+"""
+
+
+@pytest.mark.parametrize("format_", ["", "yaml"])
+def test_promptfoos_yaml_with_its_default_checks(format_):
+    reading = read(PROMPTFOO, format_)
+
+    assert (texts(reading), reading.questions) == (["Capital of NO?"] * 2, [])
+    assert [keys(row) for row in reading.rows] == [
+        [("substring", ["Sorry"]), ("strict", ["1.50"])],
+        [("substring", ["Sorry"])],
+    ]
+
+
+def test_a_list_in_yaml_is_read_as_it_is_in_json():
+    upload = Upload("set.yml", b"- question: |\n    One\n    two?\n  answer: no\n- question: Three?\n")
+
+    rows = read_rows(read_file(upload), Layout()).rows
+
+    assert [(row.text, keys(row)) for row in rows] == [("One\ntwo?", [("contains", ["no"])]), ("Three?", [])]
+
+
+@pytest.mark.parametrize(
+    ("prompts", "asked"),
+    [("[file://prompt.txt]", "in another file"), ('["A {{x}}", "B {{x}}"]', "2 prompts")],
+)
+def test_start_waits_where_promptfoos_prompts_are_not_all_sent(prompts, asked):
+    assert asked in read(f"prompts: {prompts}\ntests:\n  - vars: {{x: Tea}}").questions[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("prompts: [Hi]\ntests: file://tests.csv", "in another file"),
+        ("tests:\n  - vars: {x: file://a.txt}", "from another file"),
+        ("- vars: {x: a}\n  options: {transform: f()}\n  assert: [{type: is-json}]", "never runs code"),
+        ("- !!python/name:os.getcwd", "not valid YAML"),
+        ("&a [*a]", "not valid YAML"),
+        ("[" * 1000, "nested too deeply"),
+        ("- &n0 x\n" + "".join(f"- &n{n + 1} [*n{n}, *n{n}]\n" for n in range(40)), "too large"),
+    ],
+    ids=range(7),
+)
+def test_yaml_that_cannot_be_used_is_refused_with_its_cause(text, cause):
+    with pytest.raises(Invalid, match=cause):
+        read(text, "yaml")
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["Summarise this:\nThe cat sat.\nIt slept.", "Name a river."],
+        ["Write to my landlord and\nask for a repair.", "Write a poem."],
+        ["Fix it\n```\nx = 1\n\ny = 2\n```", "Explain\n  def f():\n\n    pass"],
+    ],
+)
+def test_pasted_paragraphs_are_one_prompt_each(prompts):
+    assert texts(read("\n\n\n".join(prompts) + "\n")) == prompts
+
+
+@pytest.mark.parametrize("text", ["One?\nTwo?\n\nThree?\nFour?", "One\nTwo\n\nThree\n\nFour"])
+def test_empty_lines_may_only_group_the_prompts(text):
+    assert texts(read(text)) == text.split()
+
+
+def test_text_that_could_be_lines_or_paragraphs_is_asked_about():
+    text = "Be brief.\nName a river.\n\nBe kind.\nName a hill."
+
+    with pytest.raises(Invalid, match="Is each line a prompt, or each paragraph"):
+        read(text)
+    assert [len(read(text, format_).rows) for format_ in ("lines", "paragraphs")] == [4, 2]
