@@ -91,7 +91,7 @@ def _add_settings(command: ArgumentParser) -> None:
 
 def _add_evaluation(command: ArgumentParser) -> None:
     command.epilog = f"It exits with 1 if a model falls short, and with 2 if it could not run.\n\n{WHERE}"
-    command.add_argument("file", metavar="FILE", help="lines, CSV, Excel or JSON Lines; - is standard input")
+    command.add_argument("file", metavar="FILE", help="lines, CSV, Excel, JSON or YAML; - is standard input")
     _add_models(command, "one to eight times; the first is the baseline")
     command.add_argument("--judge", metavar="MODEL", help="for the prompts that have no right answer")
     command.add_argument("--rubric", metavar="TEXT", help="what makes an answer good, for the judge")
@@ -107,7 +107,7 @@ def _add_evaluation(command: ArgumentParser) -> None:
     ci.add_argument("--summary", type=Path, metavar="OUT.md", help="write the Markdown summary")
 
     reading = command.add_argument_group("if the file is not read as you meant")
-    reading.add_argument("--format", choices=["lines", "csv", "headerless", "jsonl"])
+    reading.add_argument("--format", choices=["lines", "paragraphs", "csv", "headerless", "jsonl", "yaml"])
     reading.add_argument(
         "--column",
         type=_role,
@@ -118,6 +118,10 @@ def _add_evaluation(command: ArgumentParser) -> None:
     )
     reading.add_argument("--template", metavar="TEXT", help="builds each prompt, as in 'Translate {{text}}'")
     reading.add_argument("--numbering", choices=["0", "1", "text"], help="what a number means as an answer")
+    reading.add_argument("--match", help="contains, exact, strict, pattern, schema or judge")
+    reading.add_argument("--check", help="for every answer: json, schema, pattern or exact")
+    reading.add_argument("--check-text", metavar="TEXT", help="that check's schema, pattern or text")
+    reading.add_argument("--skip-unreadable", action="store_true", help="leave out rows that cannot be read")
     reading.add_argument("--as-read", action="store_true", help="go on despite doubts about how it was read")
 
 

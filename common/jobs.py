@@ -74,6 +74,11 @@ def request_after_commit(name: str, key: object = "") -> None:
     transaction.on_commit(lambda: request(name, key), robust=True)
 
 
+def withdraw(name: str, key: object = "") -> bool:
+    """Whether a request was waiting."""
+    return bool(Job.objects.filter(name=name, key=str(key), wanted=True).update(wanted=False))
+
+
 def is_pending(name: str, key: object = "") -> bool:
     return Job.objects.pending().filter(name=name, key=str(key)).exists()
 

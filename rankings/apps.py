@@ -10,3 +10,4 @@ class RankingsConfig(AppConfig):
 
         jobs.register(refits.PUBLIC_JOB, jobs.Kind(refits.refit_public, rest=refits.REST))
         jobs.register(refits.PERSONAL_JOB, jobs.Kind(refits.refit_personal, rest=refits.REST))
+        jobs.register(refits.LEISURELY_JOB, jobs.Kind(refits.refit_personal, rest=refits.LONG_REST))

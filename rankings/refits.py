@@ -14,6 +14,7 @@ from rankings.standings import Standings
 PUBLIC_JOB = "rankings.public"
 PERSONAL_JOB = "rankings.personal"  # Its key is the user's id.
 REST = 3  # Times as long as the fit took, so that a busy site's votes cannot occupy a worker.
+LEISURELY_JOB, LONG_REST = "rankings.personal_at_leisure", 200
 # For changes that nothing announces, such as one made in the database or by an upgrade.
 TRUSTED_FOR = timedelta(hours=1)
 
@@ -21,7 +22,10 @@ TRUSTED_FOR = timedelta(hours=1)
 def board_to_show(owner: User | None) -> Leaderboard:
     """With no owner, the public one."""
     job = (PERSONAL_JOB, str(owner.pk)) if owner else (PUBLIC_JOB, "")
-    is_behind = jobs.is_pending(*job)  # Asked first, or a fit that ends in between would never be shown.
+    if owner and jobs.is_pending(LEISURELY_JOB, owner.pk) and jobs.withdraw(LEISURELY_JOB, owner.pk):
+        jobs.request(*job)
+    # Asked first, or a fit that ends in between would never be shown.
+    is_behind = jobs.is_pending(*job) or bool(owner and jobs.is_pending(LEISURELY_JOB, owner.pk))
     board = Leaderboard.objects.defer("fits").filter(owner=owner).first() or Leaderboard(owner=owner)
     if not is_behind and (board.fitted_at is None or board.fitted_at < timezone.now() - TRUSTED_FOR):
         jobs.request(*job)

@@ -49,7 +49,7 @@ class SetInput(GradeInput):
     judge_model: Model = ""
     title: Text = ""
     format: Text = ""
-    """`lines`, `csv`, `headerless` or `jsonl`. By default it is worked out."""
+    """`lines`, `paragraphs`, `csv`, `headerless`, `jsonl` or `yaml`. By default it is worked out."""
     roles: dict[Text, Text] = Field({}, max_length=1000)
     """The part that a column plays, such as `{"Body": "context"}`. The others are worked out."""
     template: Text = ""

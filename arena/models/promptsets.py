@@ -86,7 +86,7 @@ class Entrant(UsesModel, Overrides):
     """A model with its settings. The first is the baseline."""
 
     prompt_set = models.ForeignKey(PromptSet, models.CASCADE, related_name="entrants")
-    asked_up_to = models.PositiveIntegerField(default=0)  # Every prompt up to this number has its answers.
+    asked_up_to = models.PositiveIntegerField(default=0)  # Every prompt up to this `lot` has its answers.
     failures = models.PositiveSmallIntegerField(default=0)  # In a row.
 
     class Meta:
@@ -111,7 +111,7 @@ class SetPrompt(models.Model):
     prompt_set = models.ForeignKey(PromptSet, models.CASCADE, related_name="prompts")
     number = models.PositiveSmallIntegerField()
     line = models.IntegerField(default=0)  # Its record's.
-    lot = models.PositiveSmallIntegerField(default=0)  # Its place in a random order of all the prompts.
+    lot = models.PositiveSmallIntegerField(default=0)  # Its place in the random order of asking.
     draw = models.PositiveSmallIntegerField(null=True)  # The same among the open ones. Null if code marks it.
 
     text = models.TextField()
@@ -223,7 +223,7 @@ class Answer(models.Model):
     preferred = models.BooleanField(null=True)  # Null until it is judged. All are in a tie, none if all bad.
     against_baseline = models.CharField(
         max_length=10, choices=Result, blank=True
-    )  # Judged as one pair of many.
+    )  # With a judge and three models or more.
 
     class Meta:
         ordering = ["id"]  # Random, and the same at every visit: this is the blind shuffle.

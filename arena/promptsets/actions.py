@@ -27,6 +27,7 @@ from arena.titles import title_from
 from common import locks
 from common.refusals import Conflict
 from common.specs import Checks
+from common.text import storable
 from providers.catalogue.choices import require_prices
 from providers.facts import to_nanos
 from streams import commands
@@ -37,13 +38,15 @@ from streams.money.budgets import money_left
 
 @transaction.atomic
 def create(owner: User, spec: PromptSetSpec) -> PromptSet:
-    named = spec.prompts.path.stem if isinstance(spec.prompts, Upload) else ""
+    upload = spec.prompts if isinstance(spec.prompts, Upload) else None
+    named = upload.path.stem if upload else ""
     first = spec.reading.rows[0].text if spec.reading.rows else "A set"
     prompt_set = PromptSet.objects.create(
         owner=owner,
         room=Room.objects.create(owner=owner),
         title=spec.title or title_from(named or first),
         budget_nanos=spec.budget_nanos,
+        reading={"file": storable(upload.name)[:255] if upload else "", "format": spec.format},
         **asdict(spec.settings),
     )
     SetTally.objects.create(prompt_set=prompt_set, counts={})
@@ -99,7 +102,7 @@ def start(prompt_set: PromptSet, budget_usd: Decimal | None = None, *, trial: bo
         if questions := prompt_set.reading.get("questions"):
             raise Conflict(
                 "needs_your_word",
-                f"Start waits for your word. {' '.join(questions[:5])}",
+                f"Answer this before you start. {' '.join(questions[:5])}",
                 link=prompt_set.get_absolute_url(),
                 link_text="See its columns",
             )
@@ -127,7 +130,7 @@ def grade(prompt_set: PromptSet, spec: JudgeSpec, budget_usd: Decimal | None = N
         if not prompt_set.open_rows:
             raise Conflict(
                 "nothing_to_judge",
-                "Every prompt of this set is checked by its key, so a judge has nothing to read.",
+                "Every prompt of this set has an expected answer, so a judge has nothing to read.",
             )
         if terms.judge and is_same_judge(terms.judge, spec):
             terms.judge.rows = spec.rows
@@ -353,7 +356,7 @@ def _locked(prompt_set: PromptSet) -> Iterator[Terms]:
         tally_of(terms)
         yield terms
         prompt_set.save()
-        ratings.refit(prompt_set.owner_id)
+        ratings.refit_at_leisure(prompt_set.owner_id)
 
 
 @contextmanager

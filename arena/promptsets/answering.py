@@ -23,7 +23,7 @@ State = Answer.State
 
 
 class AnswerDriver(SetDriver):
-    """Goes in the order of the prompts, so a set that is cut short has whole rows. Failures come last."""
+    """Goes by lot, so a set that is cut short has a random sample of whole rows. Failures come last."""
 
     kind = ANSWERING
     about_to_go: dict[UUID, Answer]  # By reply.
@@ -146,7 +146,7 @@ class Queue:
     def place(self) -> tuple[int, int]:
         answer = self.peek()
         assert answer
-        return answer.prompt.number, answer.repeat
+        return answer.prompt.lot, answer.repeat
 
     def _stored(self, state: Answer.State) -> list[Answer]:
         answers = self.entrant.answers.filter(state=state).select_related("reply", "prompt")
@@ -156,13 +156,13 @@ class Queue:
 
     def _new(self) -> list[Answer]:
         prompts, repeats = (
-            self.prompt_set.prompts.only("number", "draw", "prompt_set"),
+            self.prompt_set.prompts.only("lot", "draw", "prompt_set").order_by("lot"),
             self.prompt_set.repeats,
         )
         if self.prompt_set.started_at:
             Entrant.objects.filter(pk=self.entrant.pk).update(asked_up_to=self.read_up_to)
-            some = list(prompts.filter(number__gt=self.read_up_to)[:READ_AHEAD])
-            self.read_up_to, self.may_have_new = some[-1].number if some else self.read_up_to, bool(some)
+            some = list(prompts.filter(lot__gt=self.read_up_to)[:READ_AHEAD])
+            self.read_up_to, self.may_have_new = some[-1].lot if some else self.read_up_to, bool(some)
         else:
             some, repeats, self.may_have_new = list(prompts.filter(lot__lte=TRIAL_ROWS)), 1, False
         had = set(

@@ -58,15 +58,11 @@ def _compared(report: Report) -> Conclusion:
 
 
 def _unasked(report: Report) -> str:
-    """Files are often sorted, so the part that was reached is no random sample."""
     prompt_set = report.terms.prompt_set
     asked = max(each.asked for each in report.standings) // prompt_set.repeats
     if not prompt_set.started_at or asked >= prompt_set.size:
         return ""
-    return (
-        f" Only {asked:,} of its {_prompts(prompt_set.size)} {pluralize(asked, 'has,have')} been asked, "
-        "from the top of the file, and the rest may be different."
-    )
+    return f" Only {asked:,} of its {_prompts(prompt_set.size)} {pluralize(asked, 'has,have')} been asked."
 
 
 def _too_early(report: Report) -> Conclusion:

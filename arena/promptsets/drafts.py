@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
 
@@ -14,6 +14,7 @@ from arena.models import Answer, Entrant, PromptSet, SetJudge, SetPrompt, SetRec
 from arena.promptsets.counting import labels_for
 from arena.promptsets.lines import Terms, each_line
 from arena.promptsets.reading.cells import text_of
+from arena.promptsets.reading.layouts import guess_roles
 from arena.promptsets.reading.records import Record, Table
 from arena.promptsets.reading.rows import Reading
 from common.rows import copy
@@ -71,7 +72,9 @@ def store_rows(prompt_set: PromptSet, table: Table, reading: Reading) -> None:
     )
     _save(prompt_set, prompts)
     prompt_set.size, prompt_set.open_rows, prompt_set.layout = len(rows), len(draws), asdict(reading.layout)
-    prompt_set.reading = {
+    prompt_set.reading |= {
+        "has_chosen_roles": guess_roles(table, replace(reading.layout, roles={})) != reading.layout.roles,
+        "was_in_doubt": reading.was_in_doubt,
         "columns": [{"name": column, "example": _example(table, column)} for column in table.columns],
         "file_remarks": table.remarks,
         "doubts": table.doubts,

@@ -71,7 +71,7 @@ class Share:
     usual_tokens: int = 0
     is_measured: bool = False  # Its likely cost is that of its own answers in this set.
     seconds: float = 0  # With one slot.
-    planned: list[tuple[int, Calls]] = field(default_factory=list)  # With the number of their prompt.
+    planned: list[tuple[int, Calls]] = field(default_factory=list)  # With their prompt's place in the order.
 
     @property
     def likely(self) -> int:
@@ -165,7 +165,7 @@ def _answering(terms: Terms, counts: Counts, entrant: Entrant, only_judge: bool)
         return share
     measured = counts.of("answered_cost", entrant.pk) / answered if answered else None
     calls = [_calls_for(terms, entrant, prompt, share.model, share.usual_tokens) for prompt in prompts]
-    _plan(terms, share, [prompt.number for prompt in prompts], calls, measured)
+    _plan(terms, share, [prompt.lot for prompt in prompts], calls, measured)
     share.calls = round(left * fmean(map(len, calls)))
     return share
 
@@ -174,12 +174,12 @@ def _rehearsed(terms: Terms, entrant: Entrant) -> list[SetPrompt]:
     """Prompts that it has yet to answer, spread evenly."""
     prompt_set = terms.prompt_set
     step = max(math.ceil((prompt_set.size - entrant.asked_up_to) / REHEARSED_ROWS), 1)
-    numbers = [*range(entrant.asked_up_to + 1, prompt_set.size + 1, step), prompt_set.size]
+    lots = [*range(entrant.asked_up_to + 1, prompt_set.size + 1, step), prompt_set.size]
     answered = entrant.answers.filter(prompt=OuterRef("pk"), repeat=prompt_set.repeats - 1)
-    fresh = prompt_set.prompts.filter(~Exists(answered), number__in=numbers).defer("counts")
+    fresh = prompt_set.prompts.filter(~Exists(answered), lot__in=lots).defer("counts")
     again = entrant.answers.filter(state__in=TO_ASK).order_by().values_list("prompt", flat=True)
     found = {*fresh, *SetPrompt.objects.filter(pk__in=list(again[:REHEARSED_VERDICTS])).defer("counts")}
-    return sorted(found, key=lambda prompt: prompt.number) or list(prompt_set.prompts.order_by("lot")[:1])
+    return sorted(found, key=lambda prompt: prompt.lot) or list(prompt_set.prompts.order_by("lot")[:1])
 
 
 def _calls_for(

@@ -73,14 +73,14 @@ class AddModelForm(EntryForm):
 
 
 class SettingsForm(SpecForm):
-    system_prompt = SystemPromptField(help_text="Your memory and notes do not go along.")
+    system_prompt = SystemPromptField(help_text="Your memory and notes are not sent.")
     max_tokens = forms.IntegerField(
-        label="Most tokens an answer",
+        label="Max tokens",
         required=False,
         widget=forms.NumberInput({"min": 1, "max": MAX_REPLY_TOKENS}),
     )
     repeats = forms.IntegerField(
-        label="Times to ask each",
+        label="Times to ask each prompt",
         required=False,
         widget=forms.NumberInput({"min": 1, "max": MAX_SAMPLES, "placeholder": 1}),
     )
@@ -124,7 +124,7 @@ class LayoutForm(SpecForm):
         required=False,
         help_text="Builds each prompt from the columns, as in “Translate {{text}} into {{language}}”.",
     )
-    match = forms.ChoiceField(label="How the right answer is checked", choices=MATCHES, required=False)
+    match = forms.ChoiceField(label="How the expected answer is checked", choices=MATCHES, required=False)
     check = forms.ChoiceField(
         label="A check for every answer", choices={"": "None", **checks.KINDS}, required=False
     )
@@ -188,13 +188,15 @@ class PromptSetForm(JudgeForm, SettingsForm, LayoutForm):
         required=False,
         strip=False,
         widget=forms.Textarea({"rows": 9, "dir": "auto"}),
-        help_text="One to a line, cells from a spreadsheet, CSV or JSON Lines.",
+        help_text="One to a line or a paragraph, cells from a spreadsheet, CSV, JSON or YAML.",
     )
     file = forms.FileField(
         label="Or a file",
         required=False,
         max_length=None,
-        widget=forms.FileInput({"accept": ".txt,.csv,.tsv,.jsonl,.ndjson,.json,.xlsx,.xlsm,.xls,.ods,.gz"}),
+        widget=forms.FileInput(
+            {"accept": ".txt,.csv,.tsv,.jsonl,.ndjson,.json,.yaml,.yml,.xlsx,.xlsm,.xls,.ods,.gz"}
+        ),
         help_text=f"Up to {MAX_ROWS:,} rows and 50 MB. Excel and gzip work too.",
     )
     format = forms.ChoiceField(choices=uploads.FORMATS, required=False)
@@ -238,7 +240,7 @@ class PromptSetForm(JudgeForm, SettingsForm, LayoutForm):
                 self.add_error("prompts", "Give pasted prompts or a file, not both.")
             self.upload = Upload(file.name or "", file.read(uploads.MAX_BYTES + 1))
         if not all(form.is_valid() for form in self.entries if form.is_bound):
-            raise forms.ValidationError("A model needs mending.")
+            raise forms.ValidationError("Check the models below.")
 
     def keep_file(self) -> None:
         """A browser forgets the file when the form comes back, so a small one's text is put in the box."""

@@ -153,32 +153,24 @@ class Line:
 
     @cached_property
     def sittings(self) -> list[list[Answer]]:
-        """What the owner can be shown at once: one answer, the baseline's and another, or all of them."""
+        """What the owner can be shown at once: one answer to pass or fail, or all to compare."""
         if self.is_graded:
             return [[answer] for answer in self.whole if self.code_mark(answer) is None]
-        if not self.is_compared or len(self.whole) < 2:
-            return []
-        if not self.terms.judge or self.rival not in self.whole:
-            return [self.whole]
-        return [
-            [each for each in self.whole if each in (one, self.rival)]
-            for one in self.whole
-            if one != self.rival
-        ]
+        return [self.whole] if self.is_compared and len(self.whole) > 1 else []
 
     @cached_property
     def pending(self) -> list[list[Answer]]:
-        """The sittings that lack the owner's verdict."""
+        """What lacks the owner's verdict.
+
+        A judge is checked on each answer against the baseline's. Shown in pairs, the baseline's would be
+        the one that comes again. So the owner picks the best, then the best of the rest, until it is placed.
+        """
         if self.is_graded:
             return [shown for shown in self.sittings if shown[0].own_mark is None]
         if not self.terms.judge:
             return self.sittings if len(self.verdict) < len(self.whole) else []
-        others = [[each for each in shown if each != self.rival] for shown in self.sittings]
-        return [
-            shown
-            for shown, rest in zip(self.sittings, others, strict=True)
-            if self.rival in shown and self.owners_share(rest[0]) is None
-        ]
+        rest = [answer for answer in self.whole if self.owners_share(answer) is None]
+        return [rest] if self.sittings and self.rival in rest and len(rest) > 1 else []
 
     @property
     def needs_judging(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from arena.models import Answer, Grade, PromptSet, SetPrompt
 from arena.promptsets import chain, charts
+from arena.promptsets.command_line import commands_for
 from arena.promptsets.conclusions import Conclusion, conclude
 from arena.promptsets.counts import Counts
 from arena.promptsets.duels import ENOUGH_CHECKED
@@ -122,7 +123,8 @@ def whole(prompt_set: PromptSet, asked: Mapping[str, Any]) -> dict[str, Any]:
         "can_add": len(terms.entrants) < MAX_MODELS,
     }
     if prompt_set.started_at:
-        return context
+        shown = context["results"]
+        return context | {"commands": shown and commands_for(report, shown.conclusion)}
     first = prompt_set.prompts.first()
     return context | {
         "first_prompt": first,

@@ -18,7 +18,7 @@ from judging.intervals import Rate, is_clear_lead, mean, paired, wilson
 from streams.speed import Speed
 from streams.viewers import OWNER, Viewer
 
-RAISE_THE_LIMIT = "Run it again with more max tokens."
+RAISE_THE_LIMIT = "Press Run again, and raise Max tokens."
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ def next_prompt(terms: Terms, after: SetPrompt | None = None, *, skipping: bool 
     waiting = prompt_set.prompts.filter(to_judge=True).order_by(order).values_list("number", flat=True)
     if prompt_set.room.runs.live().exists():
         waiting = waiting.filter(labels__contains=label("complete"))
+    if terms.judge and after and waiting.filter(pk=after.pk).exists():
+        return after.number
     if terms.judge or not after or not after.is_open:
         return waiting.first()
     later = waiting.filter(**{f"{order}__{'gt' if skipping else 'gte'}": getattr(after, order)})
@@ -30,7 +32,9 @@ def to_show(line: Line, again: str = "") -> list[Answer]:
 
 def last_judged(line: Line, shown: list[Answer]) -> str:
     """The address at which the verdict before this one can be changed."""
-    prompt, place = line.prompt, line.sittings.index(shown)
+    prompt = line.prompt
+    # A sitting that has lost its best answer comes after the whole one.
+    place = line.sittings.index(shown) if shown in line.sittings else 1
     if place and line.sittings[place - 1] not in line.pending:
         return reverse(
             "promptsets:judge", args=[prompt.prompt_set_id, prompt.number], query={"again": place - 1}

@@ -9,6 +9,13 @@ from arena.promptsets.lines import Line
 from common.refusals import Invalid
 
 TIE, ALL_BAD = "tie", "all_bad"
+# By whether an answer was preferred, and whether the baseline's was.
+AGAINST_BASELINE = {
+    (True, False): Answer.Result.WON,
+    (False, True): Answer.Result.LOST,
+    (True, True): Answer.Result.TIE,
+    (False, False): "",  # A third was best, so these two are shown again.
+}
 
 
 def give(line: Line, shown_ids: Collection[str], best: str) -> None:
@@ -49,15 +56,12 @@ def _record(line: Line, verdict: dict[Answer, bool]) -> None:
     if line.is_graded:
         [(answer, passes)] = verdict.items()
         answers.filter(pk=answer.pk).update(own_mark=passes)
-    elif line.terms.judge and line.rival in verdict and len(verdict) == 2 < len(line.terms.entrants):
-        [answer] = [each for each in verdict if each != line.rival]
-        results = {
-            (True, False): "won",
-            (False, True): "lost",
-            (True, True): "tie",
-            (False, False): "all bad",
-        }
-        answers.filter(pk=answer.pk).update(against_baseline=results[verdict[answer], verdict[line.rival]])
+    elif line.terms.judge and line.rival in verdict and len(line.terms.entrants) > 2:
+        rivals = verdict.pop(line.rival)
+        is_all_bad = not (rivals or any(verdict.values()))
+        for answer, is_preferred in verdict.items():
+            result = Answer.Result.ALL_BAD if is_all_bad else AGAINST_BASELINE[is_preferred, rivals]
+            answers.filter(pk=answer.pk).update(against_baseline=result)
     else:
         answers.update(preferred=None, against_baseline="")
         for answer, is_preferred in verdict.items():

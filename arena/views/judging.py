@@ -55,6 +55,7 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
         "line": line,
         # Blind even if it was judged before.
         "columns": list(zip(ascii_uppercase, page.cards(line, shown, blind=True), strict=False)),
+        "is_the_rest": shown not in line.sittings,
         "rubric": "\n".join(filter(None, [terms.judge.rubric if terms.judge else "", line.prompt.rubric])),
         # Skipping would make the sample the easy prompts, and not random ones.
         "following": None if terms.judge else sittings.next_prompt(terms, after=line.prompt, skipping=True),

@@ -68,6 +68,10 @@ def _body(options: Namespace, file: Upload) -> Export:
         "roles": dict(options.column),
         "template": options.template,
         "numbering": options.numbering,
+        "match": options.match,
+        "check": options.check,
+        "check_text": options.check_text,
+        "skip_unreadable": options.skip_unreadable,
         "confirmed": options.as_read,
         "budget_usd": str(options.budget),
     }

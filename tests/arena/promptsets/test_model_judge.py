@@ -182,6 +182,34 @@ def test_each_model_meets_the_baseline_and_the_owner_judges_the_same_pairs(
     assert_tally_is_a_fresh_count(user.prompt_sets.get())
 
 
+def test_no_answer_is_shown_more_often_for_being_the_baselines(owner, user, finished, judge_says, judge):
+    judge_says(prefers("Surely"))
+    address = finished("One?", ["beta", "alpha", "gamma", "paid"], max_tokens=5, **JUDGE)
+    page = f"{address}1/judge/"
+    assert set(shown_at(owner, page)) == {"alpha", "beta", "gamma", "paid"}
+
+    assert judge(address, 1, "gamma").url == page
+    assert set(shown_at(owner, page)) == {"alpha", "beta", "paid"}
+    assert "local/" not in owner.get(f"{address}1/", follow=True).text
+    every = shown_at(owner, owner.get(page).context["previous"])
+    owner.post(page, {"shown": list(every.values()), "best": every["alpha"]})
+    assert set(shown_at(owner, page)) == {"beta", "gamma", "paid"}
+
+    assert judge(address, 1, "beta").url == address
+    results = {each["model"]: each["result"] for each in exported(owner, address)["lines"][0]["answers"]}
+    assert [results[f"local/{name}"] for name in ("alpha", "gamma", "paid")] == ["won", "lost", "lost"]
+    assert_tally_is_a_fresh_count(user.prompt_sets.get())
+
+
+def test_a_judge_that_always_ties_does_not_say_that_the_cheaper_model_will_do(owner, finished, judge_says):
+    judge_says(lambda request: verdict("tie"))
+
+    export = exported(owner, finished(numbered(12), ["paid", "alpha"], max_tokens=5, margin=50, **JUDGE))
+
+    assert (export["winner"], export["within_margin"]) == (None, None)
+    assert export["entries"][0]["high"] - export["entries"][0]["low"] > 0.9
+
+
 def test_a_lone_answer_passes_or_fails(owner, user, finished, judge_says):
     judge_says(
         lambda request: Says(json.dumps({"reason": "So.", "passes": "number 0" not in last_asked(request)}))

@@ -1,11 +1,18 @@
 """What a report says. No result rests on an answer that was lost."""
 
 import re
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.db.models import F
+from django.utils import timezone
 
 from arena.models import Answer, SetPrompt, SetTally
+from common import jobs
+from common.models import Job
+from rankings.models import Leaderboard
+from rankings.refits import PERSONAL_JOB, board_to_show
 from streams.models import Reply
 from tests.arena.promptsets.support import (
     assert_tally_is_a_fresh_count,
@@ -42,6 +49,13 @@ def counted(count):
 def by_row(**responses):
     """For `counted` prompts, whatever order their calls arrive in."""
     return lambda request: responses[request.body["model"]][int(last_asked(request).split()[0])]
+
+
+def start_in_file_order(owner, address):
+    SetPrompt.objects.update(lot=F("number"))
+    owner.post(f"{address}start/")
+    drive_all()
+    return address
 
 
 def my_leaderboard(owner):
@@ -97,11 +111,11 @@ def test_a_winner_is_named_only_if_its_failures_could_not_undo_its_lead(
     assert concluded(owner, finished(counted(wins + 1))).headline == headline
 
 
-def test_prompts_that_a_failing_model_was_never_asked_are_in_doubt_too(owner, user, finished, provider):
+def test_prompts_that_a_failing_model_was_never_asked_are_in_doubt_too(owner, user, draft, provider):
     user.connections.update(max_parallel=2)  # One call at a time for each.
     provider.default = by_row(alpha=[RIGHT] * 6 + [refuses(400)] * 6, beta=[WRONG] * 12 + [RIGHT] * 3)
 
-    found = concluded(owner, finished(counted(15)))
+    found = concluded(owner, start_in_file_order(owner, draft(counted(15))))
 
     assert found.headline == "No winner"
     assert "3 prompts could change the result" in found.reading
@@ -344,11 +358,9 @@ def test_a_lone_models_set_opens_once_a_second_is_added(owner, user, finished):
     assert_tally_is_a_fresh_count(user.prompt_sets.get())
 
 
-def test_a_model_that_was_added_does_not_win_on_the_few_prompts_that_it_reached(
-    owner, user, finished, provider
-):
+def test_a_model_that_was_added_does_not_win_on_the_few_prompts_that_it_reached(owner, user, draft, provider):
     provider.default = lambda request: WRONG if last_asked(request) == "Hard?" else RIGHT
-    address = finished(checked(30, "Hard?") + "Easy?,Lima\n" * 15)
+    address = start_in_file_order(owner, draft(checked(30, "Hard?") + "Easy?,Lima\n" * 15))
     provider.script("paid", *[Says("Lima.", usage=(0, 100))] * 30)  # $0.20 each.
     user.prompt_sets.update(max_tokens=100)
 
@@ -372,9 +384,7 @@ def test_empty_answers_are_no_pass_rate_while_the_others_wait_for_a_verdict(owne
         assert exported(owner, address)["entries"][0]["pass_rate"] == 0.5
 
 
-def test_a_set_that_stopped_part_way_says_that_its_result_is_from_the_top_of_the_file(
-    owner, finished, provider
-):
+def test_a_set_that_stopped_part_way_says_how_much_was_asked(owner, finished, provider):
     provider.default = lambda request: Says("Lima.", usage=(0, 100))  # $0.20 each.
 
     address = finished(checked(9), ["paid"], max_tokens=100, budget_usd="0.50")
@@ -383,3 +393,29 @@ def test_a_set_that_stopped_part_way_says_that_its_result_is_from_the_top_of_the
     owner.post(f"{address}resume/", {"budget_usd": "5"})
     drive_all()
     assert "Only" not in concluded(owner, address).reading
+
+
+def test_a_set_that_runs_out_of_money_has_asked_a_random_sample(owner, finished, provider):
+    provider.default = lambda request: Says("Lima.", usage=(0, 100))  # $0.20 each.
+
+    finished(counted(200), ["paid"], max_tokens=100, budget_usd="1.70")
+
+    asked = SetPrompt.objects.filter(answers__state="whole")
+    assert sorted(asked.values_list("lot", flat=True)) == list(range(1, 9))
+    assert asked.filter(number__gt=8).exists()
+
+
+def test_verdicts_do_not_each_refit_the_rankings_but_opening_them_does(owner, user, finished, judge):
+    address = finished()
+    run_jobs()
+    Job.objects.update(not_before=timezone.now() + timedelta(hours=1))  # They rest after a long fit.
+    Job.objects.filter(name=PERSONAL_JOB).delete()
+    fitted = board_to_show(user).fitted_at
+
+    judge(address, 1, "alpha")
+    jobs.run_due()
+    assert Leaderboard.objects.get(owner=user).fitted_at == fitted
+
+    assert board_to_show(user).is_behind
+    jobs.run_due()
+    assert (board_to_show(user).fitted_at > fitted, board_to_show(user).is_behind) == (True, False)
