@@ -37,6 +37,11 @@ class FighterForm(PicksModels, forms.Form):
     def is_human(self) -> bool:
         return is_me(self["model"].value())
 
+    @property
+    def uses_options(self) -> bool:
+        folded = [each for each in self if each.name not in ("model", "position")]
+        return self.is_human or any(map(_needs_showing, folded))
+
 
 class BaseFighterFormSet(forms.BaseFormSet):
     default_error_messages = {
@@ -77,7 +82,7 @@ class FightForm(PicksModels, EditorForm):
         help_text=f"At most ${MAX_BUDGET_USD}.",
     )
     max_minutes = LenientDecimalField(
-        label="Minutes",
+        label="Time limit in minutes",
         required=False,
         initial=specs.MAX_MINUTES,
         help_text=f"At most {specs.MAX_MINUTES}. Pauses do not count.",
@@ -99,16 +104,16 @@ class FightForm(PicksModels, EditorForm):
     ledger_model = PricedModelField(
         label="Mark the dodges as they happen",
         required=False,
-        help_text="Optional. This model keeps the ledger, and marks each claim as challenged, defended, "
-        "conceded or dodged. It needs a capable model. Leave it blank for none.",
+        help_text="Optional. Pick a strong model. It keeps a ledger of the claims, and shows you each one "
+        "that a fighter dodges.",
     )
     judge_model = JudgesField("Judges, for a verdict at the end")
     criteria = criteria_field()
     memo = forms.BooleanField(
         label="End with a verdict and a memo",
         required=False,
-        help_text="For a decision: one page of what survived, out of the same budget. One model argues every "
-        "side, so that neither has the better debater.",
+        help_text="One page of what survived, paid from the same budget. To be fair, one model argues "
+        "every side. Write each of your options as a position below.",
     )
     memo_model = PricedModelField(label="The memo's writer", required=False)
 
@@ -123,14 +128,11 @@ class FightForm(PicksModels, EditorForm):
 
     @property
     def options(self) -> list[forms.BoundField]:
-        return [self[option.name] for option in OPTIONS if option.is_folded]
+        return [self["max_minutes"], *(self[option.name] for option in OPTIONS if option.is_folded)]
 
     @property
     def uses_options(self) -> bool:
-        """What is chosen or wrong must not be folded away."""
-        return any(
-            each.errors or (each.value() and each.value() != each.field.initial) for each in self.options
-        )
+        return any(map(_needs_showing, self.options))
 
     def spec(self, exhibits: ExhibitsForm) -> FightSpec | None:
         """None if the form has to be shown, with its errors if it was posted."""
@@ -145,3 +147,8 @@ class FightForm(PicksModels, EditorForm):
             case ["fighters", seat, name]:
                 return self.fighters.filled[int(seat)], name
         return self, field
+
+
+def _needs_showing(field: forms.BoundField) -> bool:
+    """What is chosen or wrong must not be folded away."""
+    return bool(field.errors) or (bool(field.value()) and str(field.value()) != str(field.field.initial))

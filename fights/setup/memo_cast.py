@@ -24,7 +24,7 @@ def with_memo_cast(owner: User, spec: FightSpec) -> FightSpec:
 
 def suggested_judges(user: User, fighting: Sequence[Choice]) -> list[Choice]:
     """Models that do not fight come first. One that argues every side favours none, so it may sit."""
-    judges = _peers(user, fighting, JUDGES)
+    judges = peers_of(user, fighting, JUDGES)
     has_room = len(judges) < JUDGES and _is_one_model(fighting)
     return (
         [*judges, fighting[0]]
@@ -35,11 +35,11 @@ def suggested_judges(user: User, fighting: Sequence[Choice]) -> list[Choice]:
 
 def suggested_writer(user: User, fighting: Sequence[Choice]) -> Choice:
     """The model that was trusted with every side, or else one that took none."""
-    peers = [] if _is_one_model(fighting) else _peers(user, fighting, 1)
+    peers = [] if _is_one_model(fighting) else peers_of(user, fighting, 1)
     return peers[0] if peers else max(fighting, key=dearness)
 
 
-def _peers(user: User, fighting: Sequence[Choice], count: int) -> list[Choice]:
+def peers_of(user: User, fighting: Sequence[Choice], count: int) -> list[Choice]:
     """Of the fighters' class, able to read all that they read, and from several makers if there are any."""
     prices = [dearness(each) for each in fighting]
     context = min(AMPLE_CONTEXT, *(each.facts.context_length or AMPLE_CONTEXT for each in fighting))

@@ -22,12 +22,6 @@ SUGGESTED = {
         "Homework should be optional.",
         "Schools should set more homework.",
     ],
-    "Remote work is better than office work.": [
-        "Working from home is best.",
-        "Working in an office is best.",
-        "A mix of home days and office days is best.",
-        "Beginners learn their job best in an office.",
-    ],
 }
 
 

@@ -87,7 +87,10 @@ form.addEventListener("change", ({ target }) => {
 });
 
 const offer = document.getElementById("as-exhibit");
-form.addEventListener("files", remember);
+form.addEventListener("files", () => {
+  document.getElementById("decision").open = true; // A file can be dropped or pasted while it is folded.
+  remember();
+});
 
 let typing, counting;
 form.addEventListener("input", ({ target }) => {

@@ -3,6 +3,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import share_session
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.provider import Says
 
@@ -16,7 +17,7 @@ def test_from_sign_up_to_a_streamed_duel_to_a_promote(page, provider):
     )
     page.goto("/")
     expect(page.get_by_text("Nothing here checks who is right")).to_be_visible()
-    page.get_by_role("link", name="Stage your first fight").click()
+    page.get_by_role("link", name="Start your first fight").click()
     page.fill("[name=username]", "newcomer")
     page.fill("[name=password1]", PASSWORD)
     page.fill("[name=password2]", PASSWORD)
@@ -68,3 +69,30 @@ def test_from_sign_up_to_a_streamed_duel_to_a_promote(page, provider):
     page.keyboard.press("Enter")
     expect(page.locator(".answer .prose")).to_have_text(["The winner's words.", "Carrying on."])
     assert "loser" not in provider.requests[-1].text
+
+
+def controls_in_sight(page):
+    controls = page.locator("main :is(a, button, input, select, textarea, summary):not([aria-hidden])")
+    return controls.evaluate_all("all => all.filter((each) => each.checkVisibility()).length")
+
+
+def test_a_first_fight_takes_three_clicks_and_shows_no_more_controls_than_in_release_0_1(
+    page, site, provider
+):
+    user = site.sign_up()
+    share_session(page, user)
+    page.goto("/")
+    assert controls_in_sight(page) <= 9
+    user.connect(provider)
+
+    page.get_by_role("link", name="Cities should ban cars").click()
+    for seat in range(2):
+        page.fill(f"[name=fighters-{seat}-model]", "local/alpha")
+    page.keyboard.press("Escape")
+    assert controls_in_sight(page) <= 19
+    page.get_by_role("button", name="Set up the fight").click()
+    expect(page.get_by_text("Ready to start")).to_be_visible()
+    assert controls_in_sight(page) <= 5
+    page.get_by_role("button", name="Start").click()
+
+    expect(page.locator(".turn .prose").first).to_contain_text("Answer number")

@@ -89,16 +89,16 @@ def test_the_fight_form_survives_modes_typing_and_back(page, script):
     slow_down(page)
 
     page.check("[value=free-for-all]", force=True)
-    page.locator("[name=fighters-0-name]").press_sequentially("Meanwhile", delay=60)
+    page.locator("[name=fighters-0-position]").press_sequentially("Meanwhile", delay=60)
     expect(page.locator("#referee")).to_have_count(0)
     page.check("[value=tournament]", force=True)
-    page.fill("[name=fighters-3-name]", "Fourth")
+    page.fill("[name=fighters-3-position]", "Fourth")
     button(page, "Set up the fight").click()
     page.wait_for_url(re.compile(r"/fights/[0-9a-f-]{36}/"))
     draft = page.url
 
     page.go_back()
-    expect(page.locator("[name=fighters-3-name]")).to_have_value("Fourth")
+    expect(page.locator("[name=fighters-3-position]")).to_have_value("Fourth")
     expect(page.locator("[name=referee_model]")).to_have_value("local/delta")
     page.fill("[name=topic]", "Coffee beats tea.")
     button(page, "Set up the fight").click()
@@ -106,7 +106,7 @@ def test_the_fight_form_survives_modes_typing_and_back(page, script):
     page.wait_for_url(draft)
     saved = script.export(draft)
     assert (saved["topic"], saved["mode"]) == ("Coffee beats tea.", "tournament")
-    assert (saved["fighters"][0]["name"], saved["referee_model"]) == ("Meanwhile", "local/delta")
+    assert (saved["fighters"][0]["position"], saved["referee_model"]) == ("Meanwhile", "local/delta")
 
 
 def test_the_badge_unlocks_over_the_page(page, script):

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.slow
 def test_the_owner_takes_a_seat_and_then_branches(page, script, provider):
     provider.script("beta", Says("Coffee wakes you."))
     page.goto("/fights/new/?topic=Tea+beats+coffee.&max_rounds=3")
-    page.get_by_role("button", name="Take this seat").first.click()
+    page.get_by_text("or take this seat").first.click()
+    page.get_by_role("button", name="Take this seat").click()
     expect(page.get_by_text("You argue this side")).to_be_visible()
     page.fill("[name=fighters-1-model]", "local/beta")
     page.get_by_role("button", name="Set up the fight").click()
@@ -76,7 +77,8 @@ def test_a_seat_taken_just_before_the_form_is_sent_is_kept(page, script):
     page.keyboard.press("Escape")
     held = []
     page.route("**/fights/new/*", lambda route: held.append(route))
-    page.get_by_role("button", name="Take this seat").first.click()
+    page.get_by_text("or take this seat").first.click()
+    page.get_by_role("button", name="Take this seat").click()
     page.get_by_role("button", name="Set up the fight").click(no_wait_after=True)
 
     page.unroute_all()  # Lets what was held go on.
