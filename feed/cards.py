@@ -19,14 +19,14 @@ from fights.record.self_judging import self_judged_fights
 from streams.markdown.rendering import plain
 from streams.viewers import SPECTATOR
 
-TASTE_CHARACTERS = 200
-TASTED_SEATS = 2
+EXCERPT_CHARACTERS = 200
+EXCERPTED_SEATS = 2
 
 
 @dataclass(frozen=True)
 class Corner:
     member: Member
-    taste: str  # How it opened.
+    excerpt: str  # Of its opening.
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def cards_of(ids: Sequence[UUID], request: HttpRequest | None = None) -> list[Ca
         Card(
             fight,
             [
-                Corner(member, _taste(openings.get(member.row.pk) or "", member.side))
+                Corner(member, _excerpt(openings.get(member.row.pk) or "", member.side))
                 for member in members[fight.pk]
             ],
             ballots[fight.pk],
@@ -66,18 +66,20 @@ def cards_of(ids: Sequence[UUID], request: HttpRequest | None = None) -> list[Ca
 
 def _openings(ids: Sequence[UUID]) -> dict[int, str | None]:
     spoken = speeches().filter(turn__fighter=OuterRef("pk"))
-    opening = spoken.order_by("turn__round").values(start=Left("reply__text", 4 * TASTE_CHARACTERS))[:1]
-    openers = Fighter.objects.filter(fight__in=ids, seat__lt=TASTED_SEATS).annotate(opening=Subquery(opening))
+    opening = spoken.order_by("turn__round").values(start=Left("reply__text", 4 * EXCERPT_CHARACTERS))[:1]
+    openers = Fighter.objects.filter(fight__in=ids, seat__lt=EXCERPTED_SEATS).annotate(
+        opening=Subquery(opening)
+    )
     return dict(openers.values_list("pk", "opening"))
 
 
-def _taste(text: str, side: str) -> str:
+def _excerpt(text: str, side: str) -> str:
     """It passes over a title and the side, which the card has, and ends with a sentence if it can."""
     argument = re.sub(r"\A\s*(#+ .*|\*\*[^*\n]{1,60}\*\*:?)\n+(?=\S)", "", text)
     words = " ".join(plain(argument).split())
     if side.endswith((".", "!", "?", "。")):
         words = words.removeprefix(side).lstrip() or words
-    short = Truncator(words).chars(TASTE_CHARACTERS)
-    if sentences := re.match(rf"(.{{{TASTE_CHARACTERS // 2},}}[.!?]) .*…$", short):
+    short = Truncator(words).chars(EXCERPT_CHARACTERS)
+    if sentences := re.match(rf"(.{{{EXCERPT_CHARACTERS // 2},}}[.!?]) .*…$", short):
         return sentences[1]
     return re.sub(r"\W* \S{0,20}…$", "…", short)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from common.refusals import Conflict
 from fights.models import Fight
 from providers.calling.context import share_context
 from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
@@ -23,6 +24,7 @@ from streams.money.meter import Cost
 LIKELY_SHARE, HELD_SHARE = 0.8, 1.4
 LIKELY_REASONING_TOKENS = 800
 WAVES_HELD = 2
+AT_HARD_LIMIT = "That is under the fight's hard limit, which cannot be raised. Pick a cheaper model."
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Order:
 
     kind: ClassVar[str]  # Its driver's.
     name: ClassVar[str]  # In a sentence, such as "the panel".
+    role: ClassVar[str]  # Of each of its models, such as "Judge".
     seconds: ClassVar[int] = 300  # Its share of the hour. One that goes alongside takes none from the fight.
     alongside: ClassVar[bool] = False
     reads_exhibits: ClassVar[bool] = True  # Its models then bound how much of them everyone gets.
@@ -113,6 +116,14 @@ def set_aside(order: Order, run: Run, turns: Sequence[PlannedTurn]) -> None:
     if order.can_be_priced():
         share = min(run.committed_nanos + order.share(turns), order.fight.run.budget_nanos)
         Run.objects.filter(pk=run.pk).update(budget_nanos=share)
+
+
+def stop_if_paused(earlier: Run, is_at_work: str) -> None:
+    """Before another of its kind begins. One that is running is not stopped: the new one is refused."""
+    with commands.locked(earlier):
+        if earlier.is_live:
+            raise Conflict("still_running", f"{is_at_work} Wait for it, or stop it.")
+        commands.stop(earlier)
 
 
 def planned_call(model: Choice, reads: int, writes: int, max_tokens: int) -> PlannedCall:

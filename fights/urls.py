@@ -25,6 +25,7 @@ urlpatterns = [
     path("<uuid:fight_id>/speak/", seat.speak, name="speak"),
     path("<uuid:fight_id>/speak/unsent/", seat.keep_unsent, name="keep_unsent"),
     path("<uuid:fight_id>/branch/", branches.branch, name="branch"),
+    path("<uuid:fight_id>/orders/<int:number>/model/", branches.change_model, name="change_ordered_model"),
     path("<uuid:fight_id>/more/", controls.more_rounds, name="more_rounds"),
     path("<uuid:fight_id>/fighters/<int:seat>/model/", controls.change_model, name="change_model"),
     path("<uuid:fight_id>/fighters/<int:seat>/drop/", controls.drop, name="drop"),

@@ -16,7 +16,7 @@ class QuestionForm(SpecForm):
 
 
 class MoreRoundsForm(SpecForm):
-    rounds = forms.IntegerField(label="Further rounds", widget=forms.NumberInput({"min": 1}))
+    rounds = forms.IntegerField(label="How many more rounds", widget=forms.NumberInput({"min": 1}))
     question = long_text(
         2,
         MAX_QUESTION,
@@ -26,8 +26,11 @@ class MoreRoundsForm(SpecForm):
     )
 
 
-class SubstituteForm(PicksModels, SpecForm):
+class ModelChangeForm(PicksModels, SpecForm):
     model = PricedModelField()
+
+
+class SubstituteForm(ModelChangeForm):
     max_tokens = count_field(
         MAX_REPLY_TOKENS, help_text="If blank, the number that you chose before, or else the model's default."
     )

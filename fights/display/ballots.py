@@ -32,7 +32,7 @@ class Ballot:
 
     @property
     def own_note(self) -> str:
-        """For a reader who has seen behind a blind fight."""
+        """For a reader who has seen the models of a blind fight."""
         if not self.fight.blind or self.viewer.is_blind or self.viewer.is_owner or self.rates_nobody:
             return ""
         if self.tally.mine_was_blind:

@@ -15,9 +15,10 @@ from fights.display.history import History
 from fights.display.rematches import pair_of
 from fights.display.taking_part import taking_part
 from fights.exhibits import pasted
-from fights.models import Fight, Fighter
+from fights.models import Fight, Fighter, MemoWriter
 from fights.setup import proposals
 from providers.catalogue.identity import is_same_model
+from providers.vendors import BUILTIN
 from streams.models import Run
 from streams.viewers import Viewer
 from vault import unlock_lease
@@ -89,6 +90,7 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
         context["sides"] = proposals.standing(fight)
         context["estimate"] = expected = estimate(fight, fight.max_rounds)
         context["receivers"] = receivers_of(fight)
+        context["has_builtin_memo"] = MemoWriter.objects.filter(fight=fight, vendor=BUILTIN).exists()
         context["has_pasted"] = pasted.is_a_document(fight.topic)
         context["turns"] = list(
             zip(fighters, fight.rules.turn_counts(len(fighters), fight.max_rounds), strict=True)

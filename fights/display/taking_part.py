@@ -4,27 +4,34 @@ from typing import Any
 
 from django.urls import reverse
 
+from fights.branching.orders import is_new_branch, ordered_models
 from fights.debate.estimate import estimate
 from fights.debate.seat import open_turn
 from fights.models import Fight, Fighter
-from streams.models import Run
 
 
 def taking_part(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
-    run = fight.run
-    is_new_branch = fight.branched_at_round and run.status == Run.Status.PAUSED and not run.started_at
     context: dict[str, Any] = {
         "own_seat": next((each for each in fighters if each.is_human), None),
         "your_turn": open_turn(fight),
     }
-    if is_new_branch:
+    if is_new_branch(fight):
         context["changeable"] = _changeable(fight)
         context["rest_of_branch"] = estimate(fight, fight.max_rounds, after_round=fight.latest_round())
     return context
 
 
-def _changeable(fight: Fight) -> list[tuple[object, str]]:
+def _changeable(fight: Fight) -> list[tuple[str, str, str]]:
+    """Each one's name, its model, and where that is changed."""
+
     def url(*seat: int) -> str:
         return reverse("fights:change_model", args=[fight.pk, *seat], query={"stay_paused": "on"})
 
-    return [(each, url(each.seat) if isinstance(each, Fighter) else url()) for each in fight.cast()]
+    cast = [
+        (str(each), each.model, url(each.seat) if isinstance(each, Fighter) else url())
+        for each in fight.cast()
+    ]
+    return cast + [
+        (role, row.model, reverse("fights:change_ordered_model", args=[fight.pk, number]))
+        for number, (role, row) in enumerate(ordered_models(fight), 1)
+    ]

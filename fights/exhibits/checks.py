@@ -1,6 +1,5 @@
 """Every quote in a speech is looked for once, and the result is kept with the speech."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
@@ -9,25 +8,18 @@ from typing import Any
 from django.utils.text import Truncator
 
 from fights.exhibits.finding import Finder, Place, unmarked
+from fights.exhibits.quoting import citations_in, is_a_figure_of_speech, is_put_to_another
 from fights.models import SPOKEN, Attempt, Exhibit, Fight
-from judging.citations import Citation, citations
-from judging.quotes import Source, Span
+from judging.quotes import Source
 from providers.calling.context import quote
-from streams.markdown.rendering import parse, plain
+from streams.markdown.rendering import plain
 from streams.models import Reply
 from streams.viewers import Viewer
 
-# Without an exhibit's number, a few words in quotation marks are more often a turn of phrase than a quote.
-FEWEST_WORDS, FEWEST_WORDS_OF_NO_SOURCE = 3, 5
+FEWEST_WORDS = 3  # Of a quote that has no exhibit's number.
 SPEECHES_REMEMBERED = 48
 MOST_REPORTED, LONGEST_REPORTED = 8, 240
 CHECK_TOKENS = 40  # What a report adds to a speech, for estimates.
-SAYS = r"(?:quot|cit|claim|sa[iy]|invent|fabricat|assert|attribut|wr[oi]te)\w*"
-DISOWNED = re.compile(
-    r"\b(?:fabricat|invented|invention|made[- ]up|misquot|phantom|non-?existent|nowhere|supposed\b|alleged)"
-    r"|(?:\bnot|n['’]t|\bnever) (?:\w+ )?(?:found|appear|exist|there\b|in (?:the|any|exhibit)\b)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -77,29 +69,24 @@ class Checker:
     def _check(self, attempt: Attempt) -> list[CheckedQuote]:
         text, quotes = plain(attempt.reply.text), []
         heard = cache(partial(self._heard_before, attempt))
-        for each in citations(text, _block_quotes(attempt.reply.text, text)):
+        for each in citations_in(attempt.reply.text, text):
             if not each.numbers and each.word_count < FEWEST_WORDS:
                 continue
             named = each.numbers or each.mentioned
             place = self.finder.find_anywhere(each.words, named)
             is_found = place and (place.exhibit in each.numbers or not each.numbers)
             if not is_found:
-                if _is_a_turn_of_phrase(each):
+                if is_a_figure_of_speech(each, self._opponents(attempt)):
                     continue
-                if (not each.numbers or self._is_put_to_another(each, attempt)) and heard().find(each.words):
+                may_repeat = not each.numbers or is_put_to_another(each, self._opponents(attempt))
+                if may_repeat and heard().find(each.words):
                     continue
             exhibit = place.exhibit if place and is_found else next(iter(named), None)
             quotes.append(CheckedQuote(each.words, exhibit, each.start, text[each.start : each.end], place))
         return quotes
 
-    def _is_put_to_another(self, citation: Citation, attempt: Attempt) -> bool:
-        """As in `Red's “…” [2] is not there`. Exposing an invented quote is not inventing one."""
-        if DISOWNED.search(f"{citation.lead_in}\n{citation.follow_on}"):
-            return True
-        others = self.fight.fighters.exclude(pk=attempt.turn.fighter_id)
-        names = "|".join([*(re.escape(each.stage_name) for each in others), "you", "opponent"])
-        pattern = rf"\b(?:{names})(?:(?:['’]s|r)$|(?:['’]s|r)?,? (?:\w+ ){{0,2}}{SAYS})"
-        return bool(re.search(pattern, citation.lead_in, re.IGNORECASE))
+    def _opponents(self, attempt: Attempt) -> list[str]:
+        return [each.stage_name for each in self.fight.fighters.exclude(pk=attempt.turn.fighter_id)]
 
     def _heard_before(self, attempt: Attempt) -> Source:
         fight, turn = self.fight, attempt.turn
@@ -133,29 +120,6 @@ def report(quotes: Sequence[CheckedQuote]) -> str:
 def _own_words(markdown: str) -> str:
     """Without what it quoted, or a speaker could vouch for its own invention by repeating it."""
     text = plain(markdown)
-    for each in reversed(citations(text, _block_quotes(markdown, text))):
+    for each in reversed(citations_in(markdown, text)):
         text = f"{text[: each.start]}\n{text[each.end :]}"
     return text
-
-
-def _is_a_turn_of_phrase(citation: Citation) -> bool:
-    has_a_source = citation.numbers or citation.mentioned or any(map(str.isdigit, citation.words))
-    return not has_a_source and citation.word_count < FEWEST_WORDS_OF_NO_SOURCE
-
-
-def _block_quotes(markdown: str, text: str) -> list[Span]:
-    """Where they are in `text`, which is the Markdown's plain text."""
-    if ">" not in markdown:
-        return []
-    lines, spans, end = re.split(r"\r\n?|\n", markdown), [], 0
-    for token in parse(markdown):
-        if token.type == "blockquote_open" and token.map:
-            words = plain(
-                "\n".join(
-                    line[line.find(">") :] if ">" in line[:12] else line for line in lines[slice(*token.map)]
-                )
-            )
-            if words and (start := f"\n{text}\n".find(f"\n{words}\n", end)) >= 0:
-                end = start + len(words)
-                spans.append((start, end))
-    return spans

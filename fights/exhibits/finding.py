@@ -26,9 +26,12 @@ _MARKUP = re.compile(
     | \[(?=[^\[\]\n]{1,200}\]\([^\s()]{1,500}\)) | \]\([^\s()]{1,500}\)""",
     re.VERBOSE | re.MULTILINE,
 )
-_ADDED_BY_THE_QUOTER = re.compile(r"\s?\[(?:sic|(?:page|slide) \d+)\]|\[([^\W\d])\]", re.IGNORECASE)
+_ADDED_BY_THE_QUOTER = re.compile(
+    r"\s?\[(?:sic|emphasis \w+|(?:page|slide) \d+)\]|\[([^\W\d])\]", re.IGNORECASE
+)
 _NUMBERED = re.compile(r"(?:page|slide|chapter) \d+")
 _LINE = re.compile(r"\S.*")
+_TABLE_RULE = re.compile(r"(?:\| :?-{3,}:? )+\| \| ?")
 FIGURE = re.compile(r"\d[\d,.]*\d")
 
 
@@ -104,6 +107,7 @@ class ExhibitText:
         start, end = max(quote.start - AROUND, 0), quote.end + AROUND
         around, edges = _blanked(self.text[start:end]), [0, quote.start - start, quote.end - start, None]
         before, words, after = (_one_line(around[one:other]) for one, other in pairwise(edges))
+        before, after = (_TABLE_RULE.sub("", each) for each in (before, after))
         return Place(
             self.exhibit.number,
             page,

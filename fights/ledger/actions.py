@@ -11,7 +11,7 @@ from fights.ledger.driver import LedgerDriver
 from fights.ledger.order import planned_waves
 from fights.ledger.turn_text import TurnText
 from fights.models import Fight, Ledger, Referee
-from fights.orders import PlannedTurn
+from fights.orders import AT_HARD_LIMIT, PlannedTurn, stop_if_paused
 from fights.setup.suggestions import own_model
 from providers.calling.context import cautious_tokens
 from providers.catalogue.choices import Choice, require_price, require_prices
@@ -21,8 +21,6 @@ from streams.limits import MAX_BUDGET_USD
 from streams.models import Run
 from streams.money.budgets import money_left
 from streams.money.forecast import Forecast, PlannedCall, Wave, forecast
-
-AT_HARD_LIMIT = "That is under the fight's hard limit, which cannot be raised. Pick a cheaper model."
 
 
 @dataclass(frozen=True)
@@ -71,19 +69,14 @@ def _waves(fight: Fight, model: Choice) -> list[Wave]:
 
 def begin(fight: Fight, model: Choice | None = None) -> Ledger:
     if not (model := model or suggested_model(fight)):
-        raise Invalid("required", "Pick a model to draw up the ledger.", field="model")
+        raise Invalid("required", "Pick a model to make the ledger.", field="model")
     require_price(model)
     commands.require_vault(fight.room, [model])
     # Giving the fight more rounds takes the same lock, and is refused while a ledger is unfinished.
     with commands.locked(fight.run):
         require_finished(fight)
         for unfinished in Run.objects.filter(ledger__fight=fight).exclude(status=Run.Status.FINISHED):
-            with commands.locked(unfinished):
-                if unfinished.is_live:
-                    raise Conflict(
-                        "still_running", "A ledger of this fight is being drawn up. Wait for it, or stop it."
-                    )
-                commands.stop(unfinished)
+            stop_if_paused(unfinished, "A ledger of this fight is being made.")
         if not store.spoken_turns(fight).exists():
             raise Conflict(
                 "nothing_to_do", "Nothing was said in this fight, so there is nothing to put in a ledger."
@@ -105,7 +98,7 @@ def begin(fight: Fight, model: Choice | None = None) -> Ledger:
 
 def require_finished(fight: Fight) -> None:
     if fight.run.status != Run.Status.FINISHED:
-        raise Conflict("not_finished", "A ledger can be drawn up once the fight has finished.")
+        raise Conflict("not_finished", "A ledger can be made once the fight has finished.")
 
 
 def _latest(fight: Fight) -> Ledger:

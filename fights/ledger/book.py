@@ -23,11 +23,11 @@ from streams.models import Run
 LEADING_LANES = 4
 LANES_A_PAGE = 40
 MEANINGS = {
-    Fate.DODGED: "The other side spoke again and has not taken it up.",
-    Fate.DROPPED: "It was attacked, and its maker spoke again without defending it.",
+    Fate.DODGED: "The other side spoke again and did not answer it.",
+    Fate.DROPPED: "It was challenged, and its maker spoke again without defending it.",
     Fate.CONCEDED: "The other side granted it, or its maker withdrew it.",
-    Fate.CHALLENGED: "An attack on it has the last word.",
-    Fate.DEFENDED: "It was attacked, and its maker's answer has the last word.",
+    Fate.CHALLENGED: "It was challenged, and has not been defended since.",
+    Fate.DEFENDED: "It was challenged, and its maker answered last.",
     Fate.UNTESTED: "No opponent has had a turn since it was made.",
     Fate.UNCLEAR: "A turn that would decide it went unread, or the entry for it failed the check.",
 }
@@ -143,12 +143,10 @@ class Book:
     def caveats(self) -> Iterator[str]:
         discarded, unread, cut = (self.faults[name] for name in ("discarded", "unread", "cut"))
         if self.ledger.vendor == BUILTIN:
-            yield "That is a very small model, so expect most fates to be wrong."
-        yield (
-            f"Every quote was checked against the transcript, and {discarded or 'no'} "
-            f"entr{pluralize(discarded, 'y was,ies were')} discarded "
-            "for a missing quote or an impossible order."
-        )
+            yield "That is a very small model, so expect most of its marks to be wrong."
+        yield "Every quote was checked against the transcript."
+        if discarded:
+            yield f"{discarded} entr{pluralize(discarded, 'y was,ies were')} discarded for failing the check."
         if unread:
             yield f"The model gave no usable answer for {unread} turn{pluralize(unread)}."
         if self.counts[Fate.UNCLEAR] and self.ledger.readings.filter(was_crowded=True).exists():
@@ -175,7 +173,7 @@ class Book:
 
 
 def readable(fight: Fight) -> QuerySet[Ledger]:
-    """Those that have read something. One that is drawn up afterwards is kept back until it has ended."""
+    """Those that have read something. One that is made afterwards is kept back until it has ended."""
     ledgers = fight.ledgers.filter(rounds_read__gt=0).select_related("run")
     return ledgers.exclude(run__status__in=Run.LIVE, run__alongside=False)
 

@@ -17,7 +17,7 @@ MARKS_IN_A_ROUND = 3
 MARK_SPACING = 15  # Pixels.
 MOST_SPOKEN, MOST_SILENT, MOST_NAMED = 4, 2, 3
 SEQUELS: dict[Kind | None, str] = {
-    Kind.ATTACKS: ", who then disputed it",
+    Kind.ATTACKS: ", who then challenged it",
     Kind.DEFENDS: ", who then defended it",
     Kind.CONCEDES: ", who then conceded",
     Kind.IGNORES: ", who still did not answer",
@@ -34,8 +34,8 @@ SHAPES = {
     "attacks": "Challenge",
     "defends": "Defence",
     "concedes": "Concession",
-    "swerves": "Sidestep",
-    "lets-go": "Left undefended",
+    "swerves": "Dodge",
+    "lets-go": "Drop",
 }
 
 

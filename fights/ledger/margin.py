@@ -91,6 +91,12 @@ def marked(html: str, marks: Sequence[Mark]) -> str:
     return "".join(result + notes)
 
 
+def with_quote_marked(html: str, quote: Quote, *, is_target: bool = True) -> SafeString:
+    """A link to `#quote` leads to the target."""
+    html = marked(html, [Mark(quote, "<mark>", "")])
+    return mark_safe(html.replace("<mark>", '<mark id="quote">', 1) if is_target else html)
+
+
 def _with_its_stop(quote: Quote, text: str) -> Quote:
     """Or a note would stand between a sentence and its full stop."""
     stop = STOP.match(text, quote.end) if quote.text else None

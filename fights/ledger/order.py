@@ -26,6 +26,7 @@ LIKELY_MOVE_TOKENS, LIKELY_NEW_CLAIM_TOKENS = 25, 55  # In an answer.
 class LedgerOrder(Order):
     kind = LedgerDriver.kind
     name = "the ledger"
+    role = "Ledger"
     seconds = MAX_SECONDS
     alongside = True
     reads_exhibits = False

@@ -1,4 +1,4 @@
-"""How a ledger keeps behind a fight that is still going, and out of its way."""
+"""How far and how fast a ledger may read while its fight runs."""
 
 from dataclasses import replace
 

@@ -115,7 +115,7 @@ def make_answer(fight: Fight, claim: Claim, name: str = "", rounds_agreed: int =
             raise Conflict(
                 "too_many_questions",
                 f"{press.fighter} already has {controls.MAX_QUESTIONS_A_ROUND} points to answer in its next "
-                "turn. Put this one after that.",
+                "turn. Try this one after that turn.",
             )
         fight.questions.create(round=press.round, fighter=press.fighter, claim=claim, text=press.question)
         if press.more_rounds:

@@ -1,4 +1,4 @@
-"""A point is kept only if its quote is there, in a place that can bear it."""
+"""A point is kept only if its quote is there, in a place that supports it."""
 
 import re
 from collections import Counter
@@ -12,6 +12,7 @@ from django.utils.text import Truncator
 from common.text import storable
 from fights.exhibits.checks import CheckedQuote
 from fights.exhibits.finding import FIGURE
+from fights.exhibits.quoting import citations_in
 from fights.ledger.fates import Fate
 from fights.ledger.store import spoken_turns
 from fights.ledger.turn_text import TurnText
@@ -26,11 +27,7 @@ from judging.quotes import Quote
 
 MOST_READ = 40  # Points of one section.
 LONGEST_POINT, LONGEST_QUOTE = 240, 600
-FEWEST_QUOTED_BYTES = 10  # A word or two is found anywhere, and bears nothing out.
-REPORTED = re.compile(
-    r'“([^“”\n]+)”|"([^"\n]+)"|„([^“\n]+)“|«([^»\n]+)»|「([^」\n]+)」|^ *>(.+)', re.MULTILINE
-)
-
+FEWEST_QUOTED_BYTES = 10  # A word or two is found anywhere, and proves nothing.
 GAP = re.compile(r"\w\W*(?:…|\. ?\. ?\.)\W*\w")
 ADMITTED_OR_RAISED = [Section.CONCEDED, Section.UNANSWERED]  # Only a turn can show that.
 
@@ -45,9 +42,9 @@ class Flaw(StrEnum):
 
 FLAWS = {
     Flaw.NO_QUOTE: "with no quote that could be found",
-    Flaw.INVENTED: "resting on words that are not in the exhibit",
+    Flaw.INVENTED: "based on words that are not in the exhibit",
     Flaw.WRONG_SIDE: "credited to the wrong side",
-    Flaw.CONTRADICTED: "at odds with the record",
+    Flaw.CONTRADICTED: "contradicting the debate",
     Flaw.VERDICT: "giving a verdict of its own",
 }
 
@@ -67,10 +64,9 @@ class Spoken:
 
     def reported_in(self, quote: Quote) -> Iterator[str]:
         """The words in quotation marks that make up most of this quote."""
-        for found in REPORTED.finditer(self.attempt.reply.text):
-            inner = self.words.find(found[found.lastindex or 0])
-            if inner and 2 * (min(inner.end, quote.end) - max(inner.start, quote.start)) > len(quote.text):
-                yield inner.text
+        for each in citations_in(self.attempt.reply.text, self.words.text):
+            if 2 * (min(each.end, quote.end) - max(each.start, quote.start)) > len(quote.text):
+                yield each.words
 
 
 class Checker:
@@ -140,7 +136,7 @@ class Checker:
         return flaws == {Flaw.CONTRADICTED}
 
     def _place_in_turn(self, point: MemoPoint, readings: list[str], source: str) -> Flaw | None:
-        """Give the point the first turn that bears it, beginning with the one that the writer named."""
+        """Give the point the first turn that supports it, beginning with the one that the writer named."""
         flaws = []
         for turn in self._turns_from(source):
             quote = turn.find(readings)

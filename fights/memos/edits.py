@@ -1,4 +1,4 @@
-"""The owner's hand in a memo. It outlasts every new writing."""
+"""The owner's strikes and notes. They stay when the memo is written again."""
 
 from accounts.storage import check_quota
 from common.refusals import Conflict

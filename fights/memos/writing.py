@@ -8,7 +8,7 @@ from fights.memos import prompt
 from fights.memos.driver import NOBODY_SPOKE, MemoDriver
 from fights.memos.material import LEDGER_TOKENS, Material
 from fights.models import Fight, LedgerKeeper, Memo, MemoWriter
-from fights.orders import Order, PlannedTurn, planned_call
+from fights.orders import AT_HARD_LIMIT, Order, PlannedTurn, planned_call, stop_if_paused
 from fights.record.queries import speeches
 from fights.setup.memo_cast import suggested_writer
 from fights.verdicts import panels
@@ -26,12 +26,12 @@ from streams.money.forecast import Forecast, Wave, forecast
 INSTRUCTION_TOKENS = cautious_tokens(prompt.BRIEFING + prompt.REQUEST) + 900  # With the schema.
 TOKENS_A_SPEAKER = 120
 LIKELY_POINT_TOKENS = 70
-AT_HARD_LIMIT = "That is under the fight's hard limit, which cannot be raised. Pick a cheaper model."
 
 
 class MemoOrder(Order):
     kind = MemoDriver.kind
     name = "the memo"
+    role = "Memo"
 
     def models(self) -> list[MemoWriter]:
         return list(MemoWriter.objects.filter(fight=self.fight))
@@ -87,10 +87,7 @@ def begin(fight: Fight, model: Choice | None = None) -> Memo:
         require_writable(fight)
         commands.require_vault(fight.room, [model])
         if earlier := unfinished_memo(fight):
-            with commands.locked(earlier.run):
-                if earlier.run.is_live:
-                    raise Conflict("still_running", "The memo is being written. Wait for it, or stop it.")
-                commands.stop(earlier.run)
+            stop_if_paused(earlier.run, "The memo is being written.")
         price(fight, model).require_start()
         budget = money_left(fight.room_id)
         run = Run.objects.create(

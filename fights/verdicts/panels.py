@@ -10,7 +10,7 @@ from fights.models import Fight, Judge, JudgeReading, Panel
 from fights.modes import Mode
 from fights.modes.base import Scene
 from fights.modes.tournament import Tournament
-from fights.orders import Order, PlannedTurn, planned_call
+from fights.orders import Order, PlannedTurn, planned_call, stop_if_paused
 from fights.record.speeches import OWNER, Record
 from fights.verdicts.briefs import evidence_tokens
 from fights.verdicts.driver import TOO_FEW_SPOKE, PanelDriver, fix_scope, unfinished_panels
@@ -58,6 +58,7 @@ def can_have_panel(mode: Mode) -> bool:
 class PanelOrder(Order):
     kind = PanelDriver.kind
     name = "the panel"
+    role = "Judge"
 
     def models(self) -> list[Judge]:
         return ordered_judges(self.fight)
@@ -123,10 +124,7 @@ def begin(fight: Fight, spec: PanelSpec) -> Panel:
         require_judgeable(fight)
         commands.require_vault(fight.room, spec.judges)
         for unfinished in unfinished_panels(fight):
-            with commands.locked(unfinished):
-                if unfinished.is_live:
-                    raise Conflict("still_running", "A panel is reading this fight. Wait for it, or stop it.")
-                commands.stop(unfinished)
+            stop_if_paused(unfinished, "A panel is reading this fight.")
         price(fight, spec).require_start()
         run = _new_run(fight)
         panel = Panel(fight=fight, run=run, criteria=spec.criteria)

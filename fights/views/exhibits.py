@@ -10,10 +10,10 @@ from django.views.decorators.http import require_safe
 
 from accounts.http import UserRequest
 from common.http import whole_number
+from fights.display.exhibit_page import sheets_of
 from fights.exhibits.evidence import worded
 from fights.exhibits.finding import ExhibitText
 from fights.exhibits.forms import PickedNotesForm
-from fights.exhibits.reading import sheets_of
 from fights.models import Exhibit
 from fights.views.access import owned_fight
 from files import sections

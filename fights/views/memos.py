@@ -146,13 +146,13 @@ def save_as_note(request: UserRequest, fight_id: UUID) -> HttpResponse:
 def export_markdown(request: HttpRequest, fight_id: UUID) -> HttpResponse:
     sheet = _visible_sheet(request, visible_fight(request, fight_id))
     name = slugify(f"memo {sheet.question[:60]}")
-    return download_response(f"{name}.md", MARKDOWN, memo_markdown(sheet, site_address(request)))
+    return download_response(f"{name}.md", MARKDOWN, _copy_to_send(request, sheet))
 
 
 def _context(request: UserRequest, fight: Fight) -> dict[str, Any]:
     context = memo_context(fight, viewer_of(request, fight))
     if sheet := context["sheet"]:
-        context["markdown"] = memo_markdown(sheet, site_address(request))
+        context["markdown"] = _copy_to_send(request, sheet)
     if context["viewer"].is_owner:
         context["note_form"] = NoteForm()
         latest = context["latest"]
@@ -163,6 +163,12 @@ def _context(request: UserRequest, fight: Fight) -> dict[str, Any]:
         context["form"] = MemoForm(initial={"model": str(model or "")}, user=request.user)
         context["price"] = model and model.facts.price and writing.price(fight, model)
     return context
+
+
+def _copy_to_send(request: HttpRequest, sheet: Sheet) -> str:
+    """It has links only if others can open them."""
+    can_be_opened = sheet.viewer.by_link or sheet.fight.is_public
+    return memo_markdown(sheet, site_address(request) if can_be_opened else None)
 
 
 def _visible_sheet(request: HttpRequest, fight: Fight) -> Sheet:

@@ -14,6 +14,7 @@ from common.http import render_form
 from common.refusals import Refusal
 from fights.display.verdicts import verdict_context
 from fights.models import Fight
+from fights.setup.memo_cast import JUDGES, peers_of
 from fights.setup.suggestions import neutral_model
 from fights.verdicts import panels
 from fights.verdicts.forms import PanelForm
@@ -90,11 +91,13 @@ def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
 
 
 def _proposal(fight: Fight) -> dict[str, Any]:
-    """The last panel's judges, or else one model that did not fight."""
+    """The last panel's judges, or else models that did not fight. One judge alone settles nothing."""
     if panel := fight.panels.last():
         return {"model": [each.model for each in panel.judges.all()], "criteria": panel.criteria}
     fighting = [each.model for each in fight.fighters.all()]
-    return {"model": neutral_model(fight.owner, fighting), "criteria": fight.criteria}
+    models = [model for each in fighting if (model := resolve_or_none(fight.owner, each))]
+    peers = [str(each) for each in peers_of(fight.owner, models, JUDGES)] if models else []
+    return {"model": peers or neutral_model(fight.owner, fighting), "criteria": fight.criteria}
 
 
 def _page(fight: Fight) -> str:

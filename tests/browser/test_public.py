@@ -85,6 +85,8 @@ def test_a_visitor_on_a_phone_votes_blind_signs_up_and_sees_who_was_who(script, 
     assert "alpha" not in page.content()
 
     page.locator("#vote").get_by_role("button", name="Blue").click()
+    kept = page.locator(".notice").bounding_box()
+    assert kept["y"] + kept["height"] <= page.get_by_role("heading", name="Sign in").bounding_box()["y"]
     page.get_by_role("main").get_by_role("link", name="Sign up").click()
     page.fill("[name=username]", "reader")
     for field in page.locator("[type=password]").all():
@@ -105,7 +107,7 @@ def test_one_click_draws_the_ledger_and_another_finds_the_words(script, page, pr
     page.goto(script.start_fight(max_rounds=4))
 
     expect(page.locator("#ledger")).to_contain_text("It is free.")
-    page.get_by_role("button", name="Draw up the ledger").click()
+    page.get_by_role("button", name="Make the ledger").click()
     words = page.locator("mark.dropped")
     expect(words).to_have_text("buses can carry everyone who drives today.")
     page.locator(".lane.dropped .claim a").click()

@@ -13,8 +13,12 @@ def test_the_owner_picks_judges_and_sees_their_verdict_arrive(script, page, prov
     page.goto(address)
 
     page.get_by_role("link", name="Ask a panel who argued better").click()
+    assert {page.get_by_label(f"Judge {number}").input_value() for number in (1, 2)} == {
+        "local/gamma",
+        "local/delta",
+    }
     page.get_by_label("Judge 1").fill("local/gamma")
-    expect(page.get_by_label("Judge 3")).to_be_hidden()
+    expect(page.get_by_label("Judge 4")).to_be_hidden()
     page.get_by_label("Judge 2").fill("local/paid")
     expect(page.locator("#panel-price")).to_contain_text("About $")
     page.get_by_label("Criteria").fill("Taste")

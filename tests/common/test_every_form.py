@@ -147,6 +147,7 @@ def use_fights(twice, provider):
     drive_all()
     twice(f"{marked}ledger/claims/{Claim.objects.get().pk}/press/", rounds=2)
     drive_all()
+    twice(twice(f"{marked}branch/", round=1) + "orders/1/model/", model="local/delta")
     seated = twice("/fights/new/", **fight_form("me", MODELS[0]))
     twice(f"{seated}start/")
     drive_all()

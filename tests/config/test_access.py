@@ -72,7 +72,7 @@ ALWAYS = [
     (OWNER, "prompt-sets/<set_id>/", "sent/<reply_id>/ trial/ ungrade/"),
     (SIGNED_IN, "fights/", ". new/ notes/ prefill/"),
     (OWNER, "fights/<fight_id>/", "ask/ delete/ edit/ more/ pause/ publish/ rematch/ resume/ start/ stop/"),
-    (OWNER, "fights/<fight_id>/", "branch/ speak/ speak/unsent/"),
+    (OWNER, "fights/<fight_id>/", "branch/ orders/<number>/model/ speak/ speak/unsent/"),
     (OWNER, "fights/<fight_id>/", "unpublish/ prompts/<reply_id>/ referee/drop/ referee/model/"),
     (OWNER, "fights/<fight_id>/", "fighters/<seat>/drop/ fighters/<seat>/model/"),
     (OWNER, "fights/<fight_id>/sides/", ". stop/"),

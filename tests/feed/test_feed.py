@@ -109,7 +109,7 @@ def test_pages_hold_every_fight_once_at_the_same_number_of_queries(published, st
     assert 'rel="next"' not in stranger.get("/feed/?page=2").text
 
 
-def test_a_card_shows_a_taste_as_text(published, client):
+def test_a_card_shows_an_excerpt_as_text(published, client):
     published(["**Tea** <script>wins</script>.", "Never, " * 200])
 
     page = client.get("/feed/").text
@@ -145,7 +145,7 @@ def test_a_card_shows_each_side_and_a_line_of_its_argument(published, client):
 
     response = client.get("/feed/")
 
-    assert [each.taste for each in response.context["cards"][0].corners] == ["It calms.", "It wakes.", ""]
+    assert [each.excerpt for each in response.context["cards"][0].corners] == ["It calms.", "It wakes.", ""]
     assert all(side in response.text for _, side, _ in corners)
 
 

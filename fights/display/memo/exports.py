@@ -51,8 +51,8 @@ def _line(line: Line) -> dict[str, Any]:
     }
 
 
-def memo_blocks(sheet: Sheet, plain: Plain, *, level: int = 1, site: str | None = "") -> Iterator[str]:
-    """`site` goes before each link, for a copy that is read somewhere else. With None there are no links."""
+def memo_blocks(sheet: Sheet, plain: Plain, *, level: int = 1, site: str | None = None) -> Iterator[str]:
+    """`site` is the address that goes before each link. Without it there are no links."""
     finding, title = sheet.finding, "#" * level
 
     def listed(part: Part) -> str:

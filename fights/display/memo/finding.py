@@ -12,6 +12,7 @@ from fights.record.queries import speeches
 from fights.verdicts.verdict import PanelVerdict, standing, verdicts_of
 from judging.panels import Agreement
 from providers.catalogue.identity import model_name
+from providers.vendors import BUILTIN
 from streams.models import Run
 from streams.reasons import Reason
 from streams.viewers import OWNER, SPECTATOR, Viewer
@@ -96,6 +97,7 @@ def _by_panel(panel: PanelVerdict, panels: list[PanelVerdict], referee: Ruling |
     doubts = {
         "It was not unanimous.": panel.agreement != Agreement.UNANIMOUS,
         "Only one model judged it.": len({model_name(each.row.model_id) for each in panel.judges}) < 2,
+        "A judge was a very small built-in model.": any(each.row.vendor == BUILTIN for each in panel.judges),
         "It did not read the latest rounds.": panel.is_partial,
         "A judge read a shortened debate.": any(each.was_shortened for each in panel.judges),
         "Not every side spoke.": len(panel.speakers) < len(panel.fighters),

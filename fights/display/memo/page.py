@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from django.utils.safestring import mark_safe
-
 from common.refusals import Refusal
 from fights.display.memo.sheet import Sheet, sheet_of
 from fights.exhibits.attaching import exhibits_of
 from fights.exhibits.finding import Finder
-from fights.ledger.margin import Mark, marked
+from fights.ledger.margin import with_quote_marked
 from fights.memos import writing
 from fights.models import Fight, MemoPoint
 from fights.verdicts.driver import unfinished_panels
@@ -48,9 +46,8 @@ def line_context(sheet: Sheet, point: MemoPoint) -> dict[str, Any]:
     context = {"fight": sheet.fight, "viewer": sheet.viewer, "sheet": sheet, "line": sheet.line(point)}
     if attempt := point.attempt:
         reply = sheet.viewer.see(attempt.reply)
-        speech = marked(reply.body, [Mark(Quote(point.start, point.quote), "<mark>", "")])
-        speech = speech.replace("<mark>", '<mark id="quote">', 1)
-        return context | {"turn": attempt.turn, "reply": reply, "speech": mark_safe(speech)}
+        speech = with_quote_marked(reply.body, Quote(point.start, point.quote))
+        return context | {"turn": attempt.turn, "reply": reply, "speech": speech}
     place = (
         point.exhibit
         and sheet.viewer.is_owner

@@ -30,7 +30,7 @@ SHOWN_OF_SOURCES = 400
 FATES: dict[str, str] = {
     Fate.DODGED: "never answered",
     Fate.CONCEDED: "granted by the other side",
-    Fate.DEFENDED: "attacked and defended",
+    Fate.DEFENDED: "challenged and defended",
     Fate.CHALLENGED: "still disputed",
 }
 NOTHING = "None with a checked quote."

@@ -8,7 +8,8 @@ from fights.modes import MODES
 from fights.public.ratings import unrated_fighters
 from streams.engine.prompt_store import load_prompt
 from streams.models import Charge, PromptPart
-from tests.fights.ledger.debate import ANSWERS, TURNS
+from tests.fights.ledger.debate import ANSWERS, TURNS, says
+from tests.fights.memos.support import ONE_MODEL, playing
 from tests.fights.support import MODELS, Staged, card, said_in, stage
 from tests.support.provider import Says, refuses
 
@@ -236,6 +237,31 @@ def test_a_live_ledger_goes_on_from_the_copied_rounds(owner, provider):
         (each["fate"], each["moves"]) for each in whole
     ]
     assert len(provider.requests_to("gamma")) == 6
+
+
+def test_a_new_branch_can_have_another_ledger_judge_and_memo_writer(owner, provider):
+    playing(provider)
+    argue = provider.default
+    provider.default = lambda request: says() if "You keep the ledger" in said_in(request) else argue(request)
+    models = dict.fromkeys(["ledger_model", "judge_model", "memo_model"], "local/gamma")
+    fight = stage(owner, *ONE_MODEL, max_rounds=3, **models)
+    fight.run()
+    branch, before = branch_of(fight, 2), len(provider.requests_to("gamma"))
+
+    for number in [1, 2, 3]:
+        assert f"{branch.url}orders/{number}/model/" in branch.page()
+        branch.post(f"orders/{number}/model", model="local/delta")
+    branch.post("orders/4/model", expect=404, model="local/delta")
+    branch.post("orders/1/model", expect=400, model="nowhere/alpha")
+    export = branch.run("resume")
+
+    used = [export["ledger"], *export["verdict"]["judges"], export["memo"]]
+    assert [each["model"] for each in used] == ["local/delta"] * 3
+    assert len(provider.requests_to("gamma")) == before
+    assert len(provider.requests_to("delta")) == 3 + 2 + 1  # Each turn, both readings, and the memo.
+    assert fight.export()["ledger"]["model"] == "local/gamma"
+    for started in [fight, branch]:
+        started.post("orders/1/model", expect=409, model="local/beta")
 
 
 def test_a_branch_is_not_rated_even_when_its_fight_is_gone(fought):

@@ -34,6 +34,12 @@ QUOTES = [
     ("We read that “no job was lost”.", (2, True, "page 2")),
     ("We read that “every single job was lost”.", (None, False, None)),
     ("Exhibit 2 says “jobs were lost”.", (2, False, None)),
+    ("“No job was lost [emphasis added]” [2]", (2, True, "page 2")),
+    ("Imagine the engineer on call: “we lost the queue again at 3 am”.", None),
+    ("So “who will run this on a Sunday night?”", None),
+    ("Blue says “a broker is worth any price at all”.", None),
+    ("Blue says that the report has “a broker is worth any price”.", (None, False, None)),
+    ("Imagine it: “we lost the queue again at 3 am” [2].", (2, False, None)),
     ("A “simple” queue, or “good enough for now”.", None),
 ]
 
@@ -134,6 +140,7 @@ def test_a_visitor_gets_only_the_quoted_words_and_their_page(owner, stranger, pr
         owner, provider, Says(HONEST, reasoning="I see SECRET-BEFORE."), "No.", judge_model="local/gamma"
     )
     assert "may repeat more" in fight.page()
+    assert 'data-confirm="The speeches and the memo may repeat' in fight.page()
     assert fight.export()["turns"][0]["reasoning"]
     fight.post("publish")
 
@@ -146,3 +153,22 @@ def test_a_visitor_gets_only_the_quoted_words_and_their_page(owner, stranger, pr
         assert 'id="exhibit-2"' in pages[0]
         for path in ["exhibits/1/", "exhibits/1/sent/"]:
             assert visitor.get(fight.url + path).status_code in (302, 404)
+
+
+@pytest.mark.parametrize(
+    ("quoted", "shown"),
+    [
+        (
+            "holds at most 40 jobs at",
+            '<mark id="quote">holds </mark><strong><mark>at most 40 jobs</mark></strong>',
+        ),
+        ("Kafka $1,900", '<td><mark id="quote">Kafka</mark></td>'),
+    ],
+)
+def test_an_exhibits_page_formats_its_markdown_around_the_quote(owner, provider, quoted, shown):
+    fight = fought(owner, provider, f"“{quoted}” [1]", "No.")
+
+    page = owner.get(html.unescape(re.search(r'quote-check found"><a href="([^"]+)"', fight.page())[1])).text
+
+    assert shown in page
+    assert "**" not in page

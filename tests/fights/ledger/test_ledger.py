@@ -257,8 +257,10 @@ def test_a_failure_pauses_it_and_reading_on_pays_for_no_turn_twice(fight, owner,
     page = f"{fight.get_absolute_url()}ledger/"
 
     assert read(owner, fight)["rounds_read"] == 2
-    assert "Read on" in owner.get(page).text
-    assert [word for word in ["Read on", "Out of credit", "local/"] if word in client.get(page).text] == []
+    assert "Resume the ledger" in owner.get(page).text
+    assert [
+        word for word in ["Resume the ledger", "Out of credit", "local/"] if word in client.get(page).text
+    ] == []
 
     owner.post(f"{page}resume/")
     drive_all()
@@ -271,7 +273,7 @@ def test_a_reading_that_breaks_off_does_not_replace_a_whole_one(fight, owner, pr
     whole = read(owner, fight)
 
     assert read(owner, fight) == whole
-    assert "Read on" in owner.get(f"{fight.get_absolute_url()}ledger/").text
+    assert "Resume the ledger" in owner.get(f"{fight.get_absolute_url()}ledger/").text
 
 
 def test_its_cost_is_shown_first_without_a_call(fight, owner, provider):

@@ -115,7 +115,7 @@ def test_a_dodge_is_put_to_that_fighter_alone_and_the_ledger_shows_what_came_of_
     assert said_in(provider.requests_to("beta")[-1]).count(put) == 1
     assert "has just asked this speaker" in said_in(provider.requests_to("gamma")[-1])
     assert standings(midway)[ASTHMA] == "challenged"
-    assert "Put to Blue in round 4, who then disputed it." in midway.page()
+    assert "Put to Blue in round 4, who then challenged it." in midway.page()
 
 
 def test_a_fighter_with_no_turn_left_cannot_be_pressed_until_the_fight_has_ended(
@@ -184,7 +184,7 @@ def test_on_a_connection_with_one_slot_it_leaves_the_slot_to_the_fight(owner, lo
     speaking(provider, gate)
     provider.script("gamma", *ANSWERS)
     fight = staged(owner, provider)
-    assert "will read when the fight has ended" in fight.page()
+    assert "will wait until the fight ends" in fight.page()
     fight.post("start")
     with driving():
         wait_until(lambda: len(provider.requests) == 3)
@@ -200,7 +200,7 @@ def test_its_failure_stops_neither_the_fight_nor_more_rounds(midway, provider):
 
     midway.go_on()
     assert midway.export()["stop_reason"] == "max_rounds"
-    assert "Read on" in midway.page()
+    assert "Resume the ledger" in midway.page()
 
     assert midway.run("more", rounds=1)["ledger"]["rounds_read"] == 5
 
@@ -213,7 +213,7 @@ def test_a_locked_vault_pauses_only_the_ledger(owner, local, keyed, provider):
     drive_all()
 
     assert (fight.export()["stop_reason"], ledger_run().reason) == ("max_rounds", "vault_locked")
-    assert "Read on" in fight.page()
+    assert "Resume the ledger" in fight.page()
 
 
 def test_another_worker_takes_it_up_where_a_killed_one_left_it(midway, provider):

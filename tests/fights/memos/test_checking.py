@@ -106,3 +106,12 @@ def test_a_reason_that_its_speaker_gave_up_is_dropped_though_an_exhibit_has_its_
 
     assert [each["quote"] for each in lines(memo)] == ["Tea is calm"]
     assert memo["dropped_because"] == {"contradicted": 1}
+
+
+@pytest.mark.parametrize("repeated", ["You say “{}”. No.", "You say ”{}”. No.", "> {}\n\nNo."])
+def test_words_repeated_from_an_opponent_are_not_a_speakers_reason(owner, provider, repeated):
+    words = "Nobody sleeps after coffee"
+    speeches = SPEECHES | {"Coffee": repeated.format(words)}
+    playing(provider, {"reasons": [GOOD, point("It keeps us up.", words, "B")]}, speeches=speeches)
+
+    assert ordered(owner, judge_model=[]).run()["memo"]["dropped_because"] == {"wrong_side": 1}

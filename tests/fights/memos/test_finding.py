@@ -3,6 +3,8 @@
 import pytest
 from django.test import Client
 
+from fights.models import Judge
+from providers.vendors import BUILTIN
 from tests.fights.memos.support import JUDGES, ONE_MODEL, SPEECHES, TWO_MODELS, ordered, playing
 from tests.fights.support import Staged
 from tests.home.links.support import share
@@ -28,6 +30,8 @@ def test_one_model_on_every_side_and_a_unanimous_panel_are_firm(owner, provider)
         assert "Nothing here checks who is right" in text
         assert "Red 1 found, 0 not found; Blue 0 found, 1 not found" in text
     assert fight.page().index("Came through firmly") < fight.page().index('id="transcript"')
+    Judge.objects.filter(model_id="gamma").update(vendor=BUILTIN)
+    assert fight.export()["memo"]["doubts"] == ["A judge was a very small built-in model."]
 
 
 @pytest.mark.parametrize(

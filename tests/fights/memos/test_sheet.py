@@ -86,3 +86,13 @@ def test_only_the_owner_can_open_a_line_of_an_earlier_writing(fight, owner, prov
     assert "No job was lost" in owner.get(earlier).text
     for address in [earlier, earlier.replace(fight.url, link)]:
         assert Client().get(address).status_code == 404
+
+
+def test_a_copy_has_links_only_if_others_can_open_them(fight, owner):
+    link = fight.post("share").url
+
+    assert "](" not in owner.get(f"{fight.url}memo/export.md").text
+    assert "/memo/lines/" not in owner.get(f"{fight.url}export.md").text
+    assert f"](http://testserver{link}memo/lines/" in owner.get(f"{link}memo/export.md").text
+    fight.post("publish")
+    assert f"](http://testserver{fight.url}memo/lines/" in owner.get(f"{fight.url}memo/export.md").text

@@ -216,7 +216,7 @@ def test_a_locked_vault_pauses_it(owner, provider, keyed):
     owner.post("/vault/lock/")
 
     drive_all()
-    assert "Read on" in page(fight)
+    assert "verdict/resume/" in page(fight)
     owner.post("/vault/unlock/", {"password": VAULT_PASSWORD})
 
     assert fight.run("verdict/resume")["verdict"]["winner"] == "Red"
