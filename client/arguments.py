@@ -17,6 +17,7 @@ to run a site:
     rotate_key  change the server's vault key
     help        list these and Django's own commands
 """
+PIPED = "piped input goes with it as a file, or takes its place if it is left out"
 WHERE = """\
 With SPARRING_URL and SPARRING_TOKEN, it uses that site, and a model is
 CONNECTION/MODEL. With neither, it starts a private site of its own, and a model
@@ -35,13 +36,13 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", title="to ask models")
 
     compare = _command(commands, "compare", "send one prompt to several models", budget="2")
-    compare.add_argument("prompt", metavar="PROMPT", nargs="?", help="- or none reads standard input")
+    compare.add_argument("prompt", metavar="PROMPT", nargs="?", help=PIPED)
     _add_models(compare, "two to four times")
     _add_files(compare, "a document or an image to send too")
     _add_settings(compare)
 
     fight = _command(commands, "fight", "have models debate a question", budget="5")
-    fight.add_argument("question", metavar="QUESTION", nargs="?", help="- or none reads standard input")
+    fight.add_argument("question", metavar="QUESTION", nargs="?", help=PIPED)
     _add_models(fight, "once for each fighter")
     _add_files(fight, "a document that the fighters may quote")
     fight.add_argument("--mode", help="duel, refereed, free-for-all, hot-seat, relay or tournament")
@@ -81,7 +82,7 @@ def _add_models(command: ArgumentParser, how_often: str) -> None:
 
 
 def _add_files(command: ArgumentParser, what: str) -> None:
-    command.add_argument("--file", action="append", default=[], help=f"{what}; - is standard input")
+    command.add_argument("--file", action="append", default=[], help=f"{what}; - waits for a slow pipe")
 
 
 def _add_settings(command: ArgumentParser) -> None:

@@ -3,15 +3,22 @@
 import sys
 
 from client import arguments
+from common import usage
+
+ASKS_FOR_HELP = {"-h", "--help"}
 
 
 def main() -> None:
-    if sys.argv[1:] and sys.argv[1] not in (*arguments.COMMANDS, "-h", "--help"):
+    command, *rest = sys.argv[1:] or ["--help"]
+    if command in usage.HELP and ASKS_FOR_HELP.intersection(rest):
+        usage.print_help(command)
+        return
+    if command not in (*arguments.COMMANDS, *ASKS_FOR_HELP):
         from config import cli
 
         cli.main()
         return
-    options = arguments.parser().parse_args(sys.argv[1:] or ["--help"])
+    options = arguments.parser().parse_args([command, *rest])
     try:
         from client import commands
 

@@ -134,7 +134,7 @@ class Site:
 
     def _failure(self, response: httpx.Response) -> Failure:
         if response.is_redirect:
-            return Failure(f"{self.url} sends us on to {response.headers['Location']}. Correct SPARRING_URL.")
+            return Failure(f"{self.url} redirects to {response.headers['Location']}. Correct SPARRING_URL.")
         with suppress(ValueError, KeyError, TypeError):
             error = response.json()
             lines = dict.fromkeys(map(self._sentence, [error, *error["others"]]))
@@ -157,7 +157,7 @@ class Site:
 
 
 async def _despite_cancellation(work: Awaitable[None]) -> None:
-    """Signals often come in pairs, as from `timeout`, a closing terminal or an impatient hand."""
+    """Signals often come in pairs, as from `timeout`, a closing terminal or a second Ctrl-C."""
     task = asyncio.ensure_future(work)
     with anyio.CancelScope(shield=True):  # The MCP SDK cancels again at every step.
         while not task.done():

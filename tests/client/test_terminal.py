@@ -1,5 +1,7 @@
+import io
 import json
 import unicodedata
+from contextlib import redirect_stdout
 
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -12,6 +14,15 @@ from client.terminal import Passage, Transcript
 @example("\x1b]52;c;eA==\x07 \x9b2J \r\x08")
 def test_no_control_code_gets_through(text):
     assert {each for each in terminal.harmless(text) if unicodedata.category(each) == "Cc"} <= {"\n", "\t"}
+
+
+@given(st.text(st.characters(max_codepoint=0x2FF)) | st.text())
+def test_any_text_comes_back_from_the_json(text):
+    with redirect_stdout(io.StringIO()) as printed:
+        terminal.write_json({"text": text})
+
+    assert json.loads(printed.getvalue()) == {"text": text}
+    assert not terminal.CONTROL_CODES.search(printed.getvalue())
 
 
 def test_json_keeps_control_codes_but_escapes_them(capsys):

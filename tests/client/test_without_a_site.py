@@ -92,13 +92,15 @@ def test_keep_never_takes_a_folder_that_holds_something_else(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("arguments", [[], ["fight", "--help"]])
-def test_help_imports_nothing_heavy_and_writes_nothing(tmp_path, arguments):
+@pytest.mark.parametrize(
+    ("arguments", "word"), [([], "fight"), (["fight", "--help"], "--memo"), (["serve", "--help"], "--port")]
+)
+def test_help_imports_nothing_heavy_and_writes_nothing(tmp_path, arguments, word):
     shell = Shell(tmp_path, HOME=str(tmp_path), XDG_DATA_HOME="", PYTHONPROFILEIMPORTTIME="1")
 
     done = shell.run(*arguments)
 
-    assert (done.returncode, "fight" in done.stdout) == (0, True)
+    assert (done.returncode, word in done.stdout) == (0, True)
     assert not re.search(r"\| +(django|celery|httpx|asyncio)$", done.stderr, re.MULTILINE)
     assert list(tmp_path.rglob("*")) == [shell.temporary]
 

@@ -6,15 +6,16 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
 from accounts.models import User
+from common import usage
 from config import database
 from streams.money import credits
 
 
 class Command(BaseCommand):
-    help = "Make an ordinary account with a random password, even while sign-up is closed."
+    help = usage.HELP["adduser"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("username")
+        usage.add_arguments("adduser", parser)
 
     @database.errors_in_one_line()
     def handle(self, *args: Any, username: str, **options: Any) -> None:

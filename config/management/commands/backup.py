@@ -6,14 +6,15 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 
+from common import usage
 from config import backups, database
 
 
 class Command(BaseCommand):
-    help = "Write the whole database to a new file. The site can go on running."
+    help = usage.HELP["backup"]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        usage.add_arguments("backup", parser)
 
     @database.errors_in_one_line()
     def handle(self, *args: Any, file: Path, **options: Any) -> None:

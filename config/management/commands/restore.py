@@ -7,6 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError, connection
 
 from accounts.models import User
+from common import usage
 from config import backups, database
 from streams import commands
 from streams.drivers import Outcome
@@ -21,12 +22,11 @@ RESTORED = Outcome(
 
 
 class Command(BaseCommand):
-    help = "Make the database what it was when a backup was taken. Stop the site first."
+    help = usage.HELP["restore"]
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--replace", action="store_true", help="discard what the database holds now")
+        usage.add_arguments("restore", parser)
 
     @database.errors_in_one_line()
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:

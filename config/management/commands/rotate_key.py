@@ -7,16 +7,14 @@ from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 from django.utils import timezone
 
+from common import usage
 from config import backups, database, datadir
 from providers.connections.pooled_keys import reseal_pooled_keys
 from vault import rotation
 
 
 class Command(BaseCommand):
-    help = (
-        "Move every vault and pooled key from SPARRING_OLD_VAULT_KEY to SPARRING_VAULT_KEY. "
-        "With neither set, replace the key in the data folder. Stop the site first."
-    )
+    help = usage.HELP["rotate_key"]
 
     @database.errors_in_one_line()
     def handle(self, *args: Any, **options: Any) -> None:

@@ -8,22 +8,18 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.db.models.signals import pre_migrate
 
+from common import usage
 from config import database, processes, startup
 from config.sqlite import base as sqlite
 from streams.engine import pulse, worker
 
 
 class Command(BaseCommand):
-    help = "Migrate and serve the site. Without DATABASE_URL and REDIS_URL, also run the worker."
+    help = usage.HELP["serve"]
     requires_system_checks: list[str] = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--host",
-            default="127.0.0.1",
-            help="address to listen on; beyond loopback, set ALLOWED_HOSTS (default: %(default)s)",
-        )
-        parser.add_argument("--port", type=int, default=8000, help="port to listen on (default: %(default)s)")
+        usage.add_arguments("serve", parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         processes.forbid_core_dumps()

@@ -5,11 +5,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from common import usage
 from config import database, processes, startup
 
 
 class Command(BaseCommand):
-    help = "Run fights, comparisons and chat answers. Needs DATABASE_URL and REDIS_URL."
+    help = usage.HELP["worker"]
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.SERVICE:
