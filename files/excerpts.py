@@ -56,7 +56,7 @@ def excerpts_for(
 
 
 def search(file: File, prompt: str, tokens: int, earlier: str = "") -> Excerpt:
-    """The passages that bear on the prompt. With nothing to look for, as in "summarise this", a spread."""
+    """The passages that match the prompt. With nothing to look for, as in "summarise this", a spread."""
     prompt = ends_of(prompt)
     asked = _telling_terms(prompt)
     if earlier:

@@ -46,14 +46,14 @@ def framed(file: File, text: str, label: str = "", caveat: str = "") -> str:
     tag = f"file-{file.content_id.hex[:8]}"
     facts = {"label": label, "name": file.name, "kind": str(file.content)}
     attributes = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in facts.items() if value]
-    unread = [f"[Not read: {omission}]" for omission in file.content.omissions[:MOST_OMISSIONS]]
+    remarks = [f"[Remark: {omission}]" for omission in file.content.omissions[:MOST_OMISSIONS]]
     if more := file.content.omissions[MOST_OMISSIONS:]:
-        unread.append(f"[Not read: {len(more):,} more.]")
+        remarks.append(f"[There are {len(more):,} more remarks.]")
     # In a debate nobody can ask for that, though any speaker might pretend to.
     unless = "" if label else ", unless the user asks you to"
     preface = PREFACE.format(name=label or "The user's file", tag=tag, unless=unless)
     preface = f"{preface} {caveat}".rstrip()
-    return "\n".join([preface, f"<{tag} {' '.join(attributes)}>", *unread, text, f"</{tag}>"])
+    return "\n".join([preface, f"<{tag} {' '.join(attributes)}>", *remarks, text, f"</{tag}>"])
 
 
 def whole_text(parts: Iterable[Part]) -> str:

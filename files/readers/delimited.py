@@ -14,24 +14,50 @@ from files.readers.sources import Source
 from files.readers.tables import table
 from files.readers.text import decoded
 
-DELIMITERS = "\t;|,"  # Of two that fit, the first wins: "1,5;2,5" has decimal commas.
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 200_000
+_COMMA_BETWEEN_CELLS = re.compile(r",[^\s\d]|\D,\d")  # Not as in "Smith, Robin" or "1,50".
 
 
 def read(source: Source) -> Document:
     text, doubts = decoded(source.data)
     csv.field_size_limit(limits.MAX_CHARACTERS)
     if stated := re.match(r'"?sep=(.)"?\n', text):
-        text, delimiter = text[stated.end() :], stated[1]
+        rows = _all_rows(text[stated.end() :], stated[1])
+    elif _is_tabs_in_every_line(text):
+        rows = _row_a_line(text, "\t")
     else:
-        delimiter = max(DELIMITERS, key=lambda each: _fit(text[:SAMPLE_CHARACTERS], each))
-    try:
-        rows = list(islice(_rows(text, delimiter, strict=True), limits.MAX_ROWS + 1))
-    except csv.Error:  # A stray quotation mark, which must not swallow the rows after it.
-        lines = text.split("\n", limits.MAX_ROWS + 1)
-        rows = [row for line in lines for row in _rows(line, delimiter)]
+        rows = _all_rows(text, _delimiter(text[:SAMPLE_CHARACTERS]))
     faults.check_rows(len(rows))
     return Document("table", (Part("", table(rows)),), omissions=doubts)
+
+
+def _is_tabs_in_every_line(text: str) -> bool:
+    """As many in each. Most programs that write tabs quote nothing, so a cell may begin with any mark."""
+    counts = {line.count("\t") for line in text.split("\n") if line}
+    return len(counts) == 1 and counts != {0}
+
+
+def _delimiter(sample: str) -> str:
+    # Of two that fit, the first wins: "1,5;2,5" has decimal commas, and "Up,Comedy|Drama" a list in a cell.
+    delimiters = "\t;,|" if _COMMA_BETWEEN_CELLS.search(sample) else "\t;|,"
+    return max(delimiters, key=lambda each: _fit(sample, each))
+
+
+def _all_rows(text: str, delimiter: str) -> list[list[str]]:
+    try:
+        return list(islice(_rows(text, delimiter, strict=True), limits.MAX_ROWS + 1))
+    except csv.Error:  # A stray quotation mark, which must not swallow the rows after it.
+        return _row_a_line(text, delimiter)
+
+
+def _row_a_line(text: str, delimiter: str) -> list[list[str]]:
+    """Quotation marks are text, unless they enclose a whole cell."""
+    cut = re.escape(delimiter)
+    cell = re.compile(rf' *"((?:[^"]|"")*+)" *{cut}|([^{cut}]*){cut}')
+    return [
+        [quoted.replace('""', '"') or plain for quoted, plain in cell.findall(line + delimiter)]
+        for line in text.rstrip("\n").split("\n", limits.MAX_ROWS)
+    ]
 
 
 def _rows(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:

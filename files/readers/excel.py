@@ -100,6 +100,10 @@ def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:
     for cells in (rows[row] for row in details.hidden_rows if row < len(rows)):
         if (first := next((column for column, text in enumerate(cells) if text), None)) is not None:
             cells[first] = f"(hidden row) {cells[first]}"
+    width = max(map(len, rows), default=0)
+    for column in (column for span in details.hidden_columns for column in span if column < width):
+        if head := next((cells for cells in rows if column < len(cells) and cells[column]), None):
+            head[column] = f"(hidden column) {head[column]}"
     return rows
 
 

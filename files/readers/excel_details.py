@@ -11,8 +11,11 @@ from lxml import etree
 from files.readers import packages
 from files.readers.packages import Element, attribute
 
-BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
-_UNIT = re.compile(r'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([$€£¥₹₩₽₺₪])|[_*].|\[[^\]]*\]')
+# A file need not spell these out. One that is saved outside the United States does, for its own currency.
+DOLLAR_FORMATS = dict.fromkeys(["5", "6", "7", "8", "42", "44"], "$0")
+BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"} | DOLLAR_FORMATS
+_SIGN = "[$¢-¥֏৳฿៛\u20a0-\u20cf﷼＄￠￡￥￦]"
+_UNIT = re.compile(rf'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([A-Z]{{0,2}}{_SIGN})|[_*].|\[[^\]]*\]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _SCALED = re.compile(r'[0#](,+(?![,0#?])|[\\!"]\."?[0#])')
 _NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]')
@@ -25,6 +28,7 @@ class Details:
     remarks: list[str] = field(default_factory=list)
     struck: list[tuple[int, int]] = field(default_factory=list)
     hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
     formulas: int = 0
 
 
@@ -53,10 +57,15 @@ class Workbook:
         if path in self.names and (self.forms or self.struck or _NOTABLE.search(self.package.read(path))):
             addresses = {link.get("Id"): link.get("Target") for link in self._relations(path)}
             found = etree.iterparse(
-                self.package.open(path), tag=("{*}row", "{*}hyperlink"), **packages.SAFELY
+                self.package.open(path), tag=("{*}col", "{*}row", "{*}hyperlink"), **packages.SAFELY
             )
             for done, (_, element) in enumerate(found):
-                if packages.name_of(element) == "row":
+                if packages.name_of(element) == "col":
+                    if element.get("hidden") in _ON:
+                        details.hidden_columns.append(
+                            range(int(element.get("min")) - 1, int(element.get("max")))
+                        )
+                elif packages.name_of(element) == "row":
                     if done % 1000 == 0:
                         on_row(done)
                     self._row(element, details)
@@ -121,7 +130,7 @@ def _is_struck(font: Element) -> bool:
 def _form(code: str) -> str:
     """A Python format that keeps the unit of an Excel format, but rounds nothing away."""
     code = code.partition(";")[0]
-    digits = _LITERAL.sub("", code)
+    digits = re.sub(f"[A-Z]*{_SIGN}", "", _LITERAL.sub("", code)).replace("General", "0")
     if "%" in digits:
         return "{:.13g}%"
     if (
@@ -130,7 +139,7 @@ def _form(code: str) -> str:
         and (unit := _unit(code))
     ):
         if _SCALED.search(code):  # Shown in thousands or millions, which the value is not.
-            unit = "".join(re.findall(r"[A-Z]{0,2}[$€£¥₹₩₽₺₪]|\b[A-Z]{3}\b", unit)[:1])
+            unit = "".join(re.findall(rf"[A-Z]{{0,2}}{_SIGN}|\b[A-Z]{{3}}\b", unit)[:1])
         if unit:
             return f"{unit}{{:.15g}}" if unit[-1] in "$£¥₹" else f"{{:.15g}} {unit}"
     return f"{{:0{len(code)}.15g}}" if re.fullmatch("00+", code) else ""  # A postcode.
@@ -139,7 +148,7 @@ def _form(code: str) -> str:
 def _unit(code: str) -> str:
     """The words and signs that a format writes around its number, such as R$, zł or kg."""
     written = re.sub("[{}%]", "", "".join(map("".join, _UNIT.findall(code)))).strip(" \xa0()+-")
-    return written if re.search(r"[^\W\d_]|[$€£¥₹₩₽₺₪]", written) else ""
+    return written if re.search(rf"[^\W\d_]|{_SIGN}", written) else ""
 
 
 def _position(reference: str) -> tuple[int, int]:

@@ -85,11 +85,11 @@ def read(source: Source) -> Document:
     except Exception as error:  # Each library has its own, and a damaged file can cause any.
         raise faults.damaged(found.kind) from error
     faults.check_characters(sum(len(part.text) for part in document.parts))
-    if not any(part.text.strip() for part in document.parts):
-        raise Invalid("empty", " ".join(["It has no text.", *document.omissions[: faults.NAMED_AT_MOST]]))
     tidy = typed_text if found in (TEXT, ZIP) else _searchable
     parts = tuple(Part(typed_text(part.place), tidy(part.text)) for part in document.parts)
     omissions = [typed_text(sentence) for sentence in document.omissions]
+    if not any(part.text.strip() for part in parts):
+        raise Invalid("empty", " ".join(["It has no text.", *omissions[: faults.NAMED_AT_MOST]]))
     if len(omissions) > MAX_OMISSIONS:
         omissions[MAX_OMISSIONS:] = [f"There are {len(omissions) - MAX_OMISSIONS:,} more such remarks."]
     return replace(document, parts=parts, omissions=tuple(omissions))

@@ -71,7 +71,7 @@ def _text(piece: Any) -> str:
     data = piece.get_payload(decode=True)
     try:
         text = data.decode(codec_for(piece.get_content_charset() or "utf-8"))
-    except (LookupError, UnicodeError):  # Mail programs misname their encodings.
+    except (LookupError, ValueError):  # Mail programs misname their encodings.
         text = decode(data).text
     text = text.replace("\r\n", "\n")
     if piece.get_param("format", "").lower() == "flowed":

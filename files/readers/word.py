@@ -12,7 +12,14 @@ from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 from files.readers.sources import Source
 from files.readers.word_numbering import Numbering, value
 
-STYLES = "p.Title => h1:fresh\np[style-name='Title'] => h1:fresh"
+STYLES = """
+p.Title => h1:fresh
+p[style-name='Title'] => h1:fresh
+p[style-name='List Bullet 2'] => ul > li > ul > li:fresh
+p[style-name='List Bullet 3'] => ul > li > ul > li > ul > li:fresh
+p[style-name='List Bullet 4'] => ul > li > ul > li > ul > li > ul > li:fresh
+p[style-name='List Bullet 5'] => ul > li > ul > li > ul > li > ul > li > ul > li:fresh
+"""
 _OFF = ("0", "false", "off")
 _OPERATORS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 

@@ -1,6 +1,8 @@
 import re
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from files import reading, store
 from files.documents import Document, Part
@@ -91,6 +93,25 @@ def test_short_files_go_whole_beside_a_long_one_and_all_fit_together(book, store
         zip(files, [False, True, True], strict=True)
     )
     assert sum(ample_tokens(quoted(each)) for each in excerpts) <= 3000
+
+
+def test_whatever_is_asked_the_excerpts_fit_their_room(stored):
+    rows = "".join(f"| INV{number} | 茶 |\n" for number in range(600))
+    files = [
+        stored("a.pdf", *[FILLER] * 12, "", *FACTS.values()),
+        stored("b.xlsx", f"| A | B |\n|---|---|\n{rows}"),
+    ]
+    words = st.sampled_from(["page 3", "page 13", "zeppelin", "INV77", "锅炉", "summarise", "(", "committee"])
+
+    @settings(max_examples=40, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.lists(words).map(" ".join) | st.text(), st.integers(500, 12_000), st.integers(1, 2))
+    def check(prompt, tokens, count):
+        excerpts = excerpts_for(files[:count], prompt, tokens)
+
+        assert [each.file for each in excerpts] == files[:count]
+        assert sum(ample_tokens(quoted(each, "Exhibit 1")) for each in excerpts) <= tokens
+
+    check()
 
 
 def test_neither_its_text_nor_its_name_can_close_the_quotation(stored):

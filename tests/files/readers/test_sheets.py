@@ -1,12 +1,13 @@
 import csv
 import io
-import random
 from datetime import date, datetime, time, timedelta
 
 import openpyxl
 import pytest
 import xlsxwriter
 import xlwt
+from hypothesis import given
+from hypothesis import strategies as st
 from odf import opendocument, table, text
 from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
@@ -128,23 +129,31 @@ def test_an_opendocument_sheet_is_not_as_large_as_its_empty_cells():
         ('Item,Note\nTea,"two\nlines, ""quoted"""', '| Tea | two lines, "quoted" |'),
         ("Item,Price\nTea,1,extra\nCake", "| Tea | 1 | extra |"),
         ("Name\nSmith, Robin\nSam\nKim\nLee", "| Smith, Robin |"),
+        ("1,Up,Comedy|Drama\n2,Heat,Crime|Drama", "| 2 | Heat | Crime\\|Drama |"),
+        ("Smith, Robin|1,50\nLee, Kim|2,75", "| Lee, Kim | 2,75 |"),
+        ('Said\tBy\n"No," he said\tRobin\n"Yes\tKim', '| "No," he said | Robin |\n| "Yes | Kim |'),
+        ('Said\tBy\n"Open\tRobin\nand shut"\tKim', '| "Open | Robin |\n| and shut" | Kim |'),
+        ('Item,Note\n"Tea, green","Hot" or not', '| Tea, green | "Hot" or not |'),
     ],
 )
 def test_csv_as_people_save_it(content, row):
     assert row in text_of("a.csv", content)
 
 
-@pytest.mark.parametrize("delimiter", ",;\t|")
-def test_any_table_that_python_writes_comes_back(delimiter):
-    chance = random.Random(delimiter)
-    values = ["tea", "1,5", "a;b", 'say "no"', "it's", "two\nlines", "x|y", "", "007", "é"]
-    for _ in range(200):
-        width = chance.randint(2, 6)
-        rows = [[f"head {n}" for n in range(width)], *(chance.choices(values, k=width) for _ in range(8))]
-        buffer = io.StringIO()
-        csv.writer(buffer, delimiter=delimiter).writerows(rows)
+@st.composite
+def tables(draw):
+    cell = st.lists(st.sampled_from(["tea", "1,5", "007", "é", *" ,;|\"'\n"]), max_size=4).map("".join)
+    width = draw(st.integers(2, 5))
+    rows = draw(st.lists(st.lists(cell, min_size=width, max_size=width), max_size=6))
+    return [[f"head {n}" for n in range(width)], *rows]
 
-        assert text_of("a.csv", buffer.getvalue()) == markdown_table(rows)
+
+@given(tables(), st.sampled_from(",;\t|"))
+def test_any_table_that_python_writes_comes_back(rows, delimiter):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=delimiter).writerows(rows)
+
+    assert text_of("a.csv", buffer.getvalue()) == markdown_table(rows)
 
 
 def test_progress_moves_within_one_long_sheet():
@@ -163,6 +172,11 @@ def test_progress_moves_within_one_long_sheet():
         ('"R$" #,##0.00', "R$1200"),
         ('#,##0 "zł"', "1200 zł"),
         (r"#,##0.00\ \k\r", "1200 kr"),
+        ('"$"#,##0.00_);("$"#,##0.00)', "$1200"),  # Built in, so the file has only its number.
+        (openpyxl.styles.numbers.BUILTIN_FORMATS[44], "$1200"),
+        ("[$฿-41E]#,##0", "1200 ฿"),
+        ("HK$#,##0", "HK$1200"),
+        ('General "€"', "1200 €"),
         ('0.0 "kg"', "1200 kg"),
         ("[$€-407] #,##0", "1200 €"),
         ('"$"#,##0.0,"K"', "$1200"),
@@ -185,10 +199,12 @@ def test_what_is_struck_out_hidden_or_linked_in_a_sheet_says_so():
         sheet.write_row(0, 0, ["Tea", 9], book.add_format({"font_strikeout": True}))
         sheet.write_row(1, 0, ["Cake", 1234567890123456])
         sheet.set_row(1, options={"hidden": True})
+        sheet.write_column(0, 2, ["Margin"])
+        sheet.set_column(2, 16_000, options={"hidden": True})
         sheet.write_url(2, 0, "https://example.com/a//b", string="Menu")
 
     found = text_of("a.xlsx", buffer.getvalue())
 
-    assert "| ~~Tea~~ | ~~9~~ |" in found
+    assert "| ~~Tea~~ | ~~9~~ | (hidden column) Margin |" in found
     assert "| (hidden row) Cake | 1234567890123456 |" in found
-    assert found.endswith("| Menu |  |\n\nLink on A3: https://example.com/a//b")
+    assert found.endswith("| Menu |  |  |\n\nLink on A3: https://example.com/a//b")

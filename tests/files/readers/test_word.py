@@ -76,6 +76,14 @@ def test_a_paragraph_reads_as_it_is_shown(xml, text):
     assert text_of("a.docx", saved(holding(xml))) == text
 
 
+def test_the_deeper_bullet_styles_stay_below_their_item():
+    document = docx.Document()
+    for text, depth in [("Drinks", ""), ("Tea", " 2"), ("Green", " 3"), ("Milk", " 2"), ("Food", "")]:
+        document.add_paragraph(text, f"List Bullet{depth}")
+
+    assert text_of("a.docx", saved(document)) == "- Drinks\n  - Tea\n    - Green\n  - Milk\n- Food"
+
+
 def test_clauses_keep_their_numbers_across_other_paragraphs():
     def clause(depth, text):
         return f'<w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="90"/></w:numPr></w:pPr>{run(text)}'
