@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from accounts.models import User
 from arena.chats.exports import chat_paragraphs
 from arena.models import Attachment
+from arena.promptsets.exports import csv_pieces
 from common.downloads import ROWS_AT_ONCE
 from fights.display.markdown_export import fight_markdown
 from files.downloads import add_files
@@ -24,6 +25,9 @@ def add_everything(user: User, archive: zipfile.ZipFile) -> None:
         archive.writestr(f"fights/{fight.pk}.md", fight_markdown(fight, OWNER))
     for chat in user.chats.iterator(ROWS_AT_ONCE):
         _write(archive, f"chats/{chat.pk}.md", chat_paragraphs(chat, OWNER), between="\n")
+    for prompt_set in user.prompt_sets.iterator(ROWS_AT_ONCE):
+        with archive.open(f"prompt-sets/{prompt_set.pk}.csv", "w", force_zip64=True) as file:
+            file.writelines(piece.encode() for piece in csv_pieces(prompt_set))
     for image in Attachment.objects.filter(chat__owner=user).order_by().iterator(ROWS_AT_ONCE):
         name = f"images/{image.pk}.{image.media_type.removeprefix('image/')}"
         archive.writestr(name, bytes(image.data), zipfile.ZIP_STORED)
