@@ -6,7 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.http import UserRequest
+from accounts.models import User
 from accounts.storage import shares_of
+from arena.models import PromptSet
+from fights.models import Fight
 from fights.modes import MODES
 from fights.setup import topics
 from home.links.sharing import links_of
@@ -50,15 +53,21 @@ def settings(request: UserRequest) -> HttpResponse:
 
 
 def sign_out(request: HttpRequest) -> HttpResponse:
-    """Signing out locks the vault, so it asks first if that would pause a fight."""
+    """Signing out locks the vault, so it asks first if that would pause a fight or a prompt set."""
     user = request.user
-    if user.is_authenticated and not request.POST.get("confirmed"):
-        keyed = user.connections.exclude(credential=None)
-        running = user.fights.filter(
-            Q(fighters__connection__in=keyed) | Q(referee__connection__in=keyed, referee__dismissed=False),
-            run__status__in=Run.LIVE,
-        )
-        if running:
-            status = 409 if request.method == "POST" else 200
-            return render(request, "account/logout.html", {"running": running.distinct()}, status=status)
+    if user.is_authenticated and not request.POST.get("confirmed") and (running := _using_keys(user)):
+        status = 409 if request.method == "POST" else 200
+        return render(request, "account/logout.html", {"running": running}, status=status)
     return LogoutView.as_view()(request)
+
+
+def _using_keys(user: User) -> list[Fight | PromptSet]:
+    keyed = user.connections.exclude(credential=None, headers_credential=None)
+    speaks = Q(fighters__connection__in=keyed) | Q(referee__connection__in=keyed, referee__dismissed=False)
+    # Judges, a memo's writer and a ledger may go on after their fight.
+    calling = Q(room__in=user.runs.live().filter(replies__connection__in=keyed).values("room"))
+    answers = Q(entrants__connection__in=keyed, room__runs__status__in=Run.LIVE)
+    return [
+        *user.fights.filter((speaks & Q(run__status__in=Run.LIVE)) | calling).distinct(),
+        *user.prompt_sets.filter(answers | calling).distinct(),
+    ]

@@ -144,6 +144,16 @@ def test_signing_out_locks_it(user, vault, owner):
     assert not unlock_lease.is_unlocked(user.pk)
 
 
+def test_signing_out_asks_first_if_that_would_pause_a_prompt_set(user, owner, keyed):
+    address = owner.post("/prompt-sets/new/", {"prompts": "One?", "model": "keyed/alpha"}).url
+    owner.post(f"{address}start/")
+
+    asked = owner.post("/accounts/logout/")
+
+    assert (asked.status_code, address in asked.text) == (409, True)
+    assert unlock_lease.is_unlocked(user.pk)
+
+
 def test_only_a_renewing_read_extends_a_value_in_redis(services):
     store = RedisStore(services.redis.url)
     store.put("name", b"value", 100)
