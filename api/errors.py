@@ -25,7 +25,7 @@ def answer_exception(request: HttpRequest, error: Any) -> JsonResponse:
     refusal = _as_refusal(error)
     if refusal is None:
         logger.error("%s %r failed", request.method, request.path, exc_info=error)
-        refusal = Failed(500, "server_error", "Sparring hit a fault of its own.")
+        refusal = Failed(500, "server_error", "Sparring had an internal error.")
     elif refusal.status == 503:
         logger.error("%s %r failed: %s", request.method, request.path, error)
     return error_response(refusal)

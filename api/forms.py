@@ -4,6 +4,7 @@ from api.models import MAX_NAME, Token
 from api.tokens import TokenSpec
 from common.forms import SpecForm
 
+USUAL_DAYS = 90
 SCOPES = [
     (Token.Scope.READ, "Read: see your fights, chats, notes, files and spend"),
     (Token.Scope.RUN, "Run: also call models, and make, share and delete things"),
@@ -25,7 +26,8 @@ class TokenForm(SpecForm):
     days = forms.IntegerField(
         label="Days until it expires",
         required=False,
-        help_text="Leave it blank for a token that lasts until you revoke it.",
+        initial=USUAL_DAYS,
+        help_text="Clear it for a token that lasts until you revoke it.",
         widget=forms.NumberInput({"min": 1}),
     )
 

@@ -7,13 +7,13 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Case, F, Q, Sum, When
 from django.utils import timezone
 
 from accounts.models import User
 from api import refusals
 from api.models import MAX_NAME, Token
+from common.locks import locked
 from common.refusals import Conflict, RateLimited
 from common.specs import Checks
 from streams.models import PAID
@@ -41,9 +41,7 @@ class TokenSpec:
 def create(owner: User, spec: TokenSpec) -> str:
     """Returns its secret, which is not stored."""
     secret = PREFIX + secrets.token_hex(SECRET_BYTES)
-    with transaction.atomic():
-        # One user's requests take turns. The weaker lock does not hold up rows that only point at the user.
-        list(User.objects.select_for_update(no_key=True).filter(pk=owner.pk).values("pk"))
+    with locked(owner, "account"):
         if owner.tokens.count() >= MAX_TOKENS:
             message = f"You have {MAX_TOKENS} tokens, which is the most. Revoke one first."
             raise Conflict("too_many_tokens", message)

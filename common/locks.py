@@ -9,13 +9,13 @@ from common.refusals import Conflict
 
 @contextmanager
 def locked(row: models.Model, noun: str = "", *, no_key: bool = True) -> Iterator[None]:
-    """A transaction in which the row is locked and has been read afresh.
+    """A transaction in which the row is locked and has been read again.
 
     With `no_key`, others can still add rows that point at it.
     """
     with transaction.atomic():
         try:
-            row.refresh_from_db(from_queryset=type(row)._base_manager.select_for_update(no_key=no_key))
+            row.refresh_from_db(from_queryset=row._meta.base_manager.select_for_update(no_key=no_key))
         except ObjectDoesNotExist:
             subject = f"This {noun}" if noun else "This"
             raise Conflict("deleted", f"{subject} has been deleted.") from None

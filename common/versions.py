@@ -1,4 +1,4 @@
-"""Keeps an editor from saving, unawares, over a change that was made after it was opened.
+"""Stops an editor from saving by accident over a change that was made after it was opened.
 
 The page carries the version that it opened. The rule compares it under its lock, and a script need send none.
 """

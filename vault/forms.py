@@ -63,7 +63,7 @@ class CreateForm(StretchingForm):
         label="New vault password",
         new=True,
         min_length=MIN_PASSWORD_LENGTH,
-        help_text=f"At least {MIN_PASSWORD_LENGTH} characters, and best not your sign-in password.",
+        help_text=f"At least {MIN_PASSWORD_LENGTH} characters. Make it different from your sign-in password.",
     )
     password2 = PasswordField(label="The same again", new=True)
     replaces = {"new_secret": ["password1", "password2"]}

@@ -144,4 +144,4 @@ def _read(file: ImportedFile, *, has_room: bool) -> None:
     except Exception:
         # Or this one file would hold up the rest for ever.
         logger.exception("A file of import %s could not be read", file.upload_id)
-        file.result, file.remark, file.note = Result.REFUSED, "Sparring hit a fault of its own in it.", None
+        file.result, file.remark, file.note = Result.REFUSED, "Sparring had an internal error in it.", None

@@ -46,6 +46,13 @@ def test_a_token_is_shown_once_and_stored_nowhere(owner, user):
             )
 
 
+def test_the_form_offers_a_token_that_only_reads_and_expires(owner):
+    page = owner.get("/settings/tokens/").text
+
+    assert re.search(r'name="days" value="90"', page)
+    assert re.search(r'<option value="(\w+)"', page)[1] == "read"
+
+
 def test_reloading_the_page_of_a_new_token_makes_no_other(owner, user):
     for _ in range(2):
         owner.post("/settings/tokens/", {"name": "CI", "once": "a"})
