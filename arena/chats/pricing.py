@@ -40,12 +40,10 @@ class Price:
     def __str__(self) -> str:
         if not self.worst_nanos:
             return "price unknown" if self.unpriced else "free"
-        return f"about {dollars(self.likely_nanos)}, at most {dollars_at_least(self.worst_nanos)}"
-
-    @property
-    def limit(self) -> str:
-        """A run's, if this one could reach it."""
-        return dollars(MAX_BUDGET_NANOS) if self.worst_nanos > MAX_BUDGET_NANOS else ""
+        likely = f"about {dollars(self.likely_nanos)}"
+        if self.likely_nanos > MAX_BUDGET_NANOS:
+            return f"{likely}, but a run stops at {dollars(MAX_BUDGET_NANOS)}"
+        return f"{likely}, at most {dollars_at_least(min(self.worst_nanos, MAX_BUDGET_NANOS))}"
 
 
 def price_of_send(chat: Chat, message: MessageSpec, images: int) -> Price:

@@ -172,7 +172,7 @@ def show_version(chat: Chat, version: ColumnVersion) -> None:
         _refresh(chat, version.column)
         _require_changeable(version.column, version)
         if version.sample is None and version.column.reply.column_version.sample:
-            raise Conflict("not_a_sample", "This try was lost, and another sample has taken its place.")
+            raise Conflict("not_a_sample", "This sample has been replaced by a retry.")
         versions.show(version.column, version.reply)
 
 

@@ -69,8 +69,8 @@ class ShownColumn:
         cost, duration = self.total("cost_nanos"), self.total("duration_ms")
         about = "≈" if any(reply.estimated for reply in self.replies) else ""
         price = "price unknown" if cost is None else about + dollars(cost) if cost else "free"
-        turns = "All" if len(self.called) == len(self.replies) else "The last"
-        return f"{turns} {len(self.called)} turns: {price}" + (f" · {seconds(duration)}" if duration else "")
+        which = "" if len(self.called) == len(self.replies) else "The last "
+        return f"{which}{len(self.called)} turns: {price}" + (f" · {seconds(duration)}" if duration else "")
 
 
 @dataclass

@@ -99,7 +99,7 @@ class ArenaForm(EditorForm):
 
     def clean(self) -> None:
         if not all(form.is_valid() for form in self.columns):
-            raise forms.ValidationError("A column needs mending.")
+            raise forms.ValidationError("Correct the error below.")
 
     def spec(self) -> ArenaSpec:
         columns = [ColumnSpec(**form.cleaned_data) for form in self.columns if form.cleaned_data["model"]]

@@ -90,6 +90,11 @@ class Tally:
         return sorted(groups, key=lambda group: (bool(group.mishap), -group.count))
 
     @property
+    def failures_first(self) -> list[Group]:
+        """A column has room for few groups, and these say what to change in the prompt."""
+        return sorted(self.groups, key=lambda group: group.passes is not False)
+
+    @property
     def passed(self) -> int:
         return sum(group.count for group in self.groups if group.passes)
 
@@ -142,7 +147,7 @@ class Tally:
         about = "≈" if any(reply.estimated for reply in replies) else ""
         price = f"{about}{dollars(sum(costs))} in all" if any(costs) else "free"
         times = [reply.duration_ms for reply in replies if reply.is_whole and reply.duration_ms is not None]
-        time = f" · {seconds(median(times))} to finish (median)" if times else ""
+        time = f" · median {seconds(median(times))}" if times else ""
         return (price if len(costs) == len(replies) else "price unknown") + time
 
 

@@ -28,7 +28,7 @@ from judging.checks import JSON
 from streams.http import command_done
 from vault.typed import keeps_typing, typed_before_unlock
 
-MEND_FIRST = "The price shows when the form is in order."
+CORRECT_FIRST = "Correct the form to see the price."
 
 
 @takes_uploads
@@ -71,7 +71,7 @@ def send_price(request: UserRequest, chat_id: UUID) -> HttpResponse:
     data = request.POST.copy()
     data["prompt"] = data.get("prompt", "").strip() or "…"
     form = SendForm(data)
-    context: dict[str, Any] = {"chat": chat, "is_hidden": chat.blind, "obstacle": MEND_FIRST}
+    context: dict[str, Any] = {"chat": chat, "is_hidden": chat.blind, "obstacle": CORRECT_FIRST}
     try:
         if form.is_valid():
             context["price"] = price_of_send(
@@ -134,7 +134,7 @@ def _spec(form: RerunForm, original: Original) -> RerunSpec:
 
 
 def _rerun_price(form: RerunForm, original: Original) -> dict[str, Any]:
-    context: dict[str, Any] = {"is_hidden": original.is_hidden, "obstacle": MEND_FIRST}
+    context: dict[str, Any] = {"is_hidden": original.is_hidden, "obstacle": CORRECT_FIRST}
     try:
         if form.is_valid():
             context["price"] = price_of_rerun(original, _spec(form, original))

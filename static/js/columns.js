@@ -14,7 +14,7 @@ function noteBeginnings() {
 }
 
 chat.addEventListener("click", ({ target }) => {
-  if (target.closest("#view")) import("./view.js");
+  if (target.closest("#more")) import("./view.js");
   const column = target.closest("[data-widen]")?.dataset.widen;
   if (!column) return;
   noteBeginnings();

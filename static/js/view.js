@@ -1,4 +1,4 @@
-// The arena's View menu. Loaded when it is first opened, or at once if this browser has left the defaults.
+// The ticks in the arena's More menu. Loaded when it is first opened, or at once if this browser has left the defaults.
 
 const BLANK = /( +|[\p{Cc}\p{Cf}\p{Z}])/u;
 const BLANKS = { " ": "spaces", "\t": "tab", "\n": "line-end" };

@@ -25,7 +25,7 @@ TOP = "body => body.scrollTop"
 
 
 def tick(page, name):
-    page.get_by_role("button", name="View").click()
+    page.get_by_role("button", name="More").click()
     page.get_by_role("checkbox", name=name).click()
     page.keyboard.press("Escape")
 
@@ -89,7 +89,7 @@ def test_the_view_menu_numbers_unwraps_links_and_bares_the_columns_and_is_rememb
     assert bodies.first.bounding_box()["height"] > height + 100
     page.keyboard.press("Escape")
     expect(page.get_by_label("Prompt", exact=True)).to_be_visible()
-    page.get_by_role("button", name="View").click()
+    page.get_by_role("button", name="More").click()
     assert faults_of(page) == []
 
 
@@ -119,7 +119,7 @@ def test_on_a_phone_the_verdict_and_the_sheets_heading_are_in_sight_and_targets_
 
     for name in ["Tie", "All bad"]:
         expect(page.get_by_role("button", name=name)).to_be_in_viewport(ratio=1)
-    targets = page.locator(":is(.masthead, .chat-head, .board-tools, .calls) :is(a, button)").all()
+    targets = page.locator(":is(.masthead, .chat-head, .board-tools, .calls) :is(a, button):visible").all()
     assert len(targets) > 10
     assert [
         each.inner_text() for each in targets if min(map(each.bounding_box().get, ["width", "height"])) < 44

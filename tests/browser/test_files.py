@@ -69,7 +69,7 @@ def test_three_documents_go_to_three_columns_and_stay_after_promoting(page, scri
     assert len({request.body["messages"][0]["content"] for request in provider.requests}) == 1
     assert [provider.requests[3].text.count(fact) for fact in FACTS] == [1, 1, 1]
     page.get_by_role("link", name="3 files").click()
-    page.get_by_role("button", name="Take out costs.xlsx").click()
+    page.get_by_role("button", name="Remove costs.xlsx").click()
     expect(page.locator(".held-files li")).to_have_count(2)
     expect(page.locator("#held-files")).to_have_text("2 files")
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_chat import send
+from tests.browser.test_chat import prompt_box, send
 from tests.support.provider import Says
 
 pytestmark = pytest.mark.slow
@@ -31,6 +31,7 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
     answers = page.locator(".column-body > .prose")
     send(page, "Pick a number.")
     expect(answers).to_have_text([f"I pick {number}." for number in NUMBERS.values()])
+    prompt_box(page).fill("Write")
     page.get_by_role("button", name="Keep threads").click()
     expect(page.get_by_role("button", name="Keep threads", pressed=True)).to_be_visible()
     expect(page.locator("#merge")).to_be_visible()

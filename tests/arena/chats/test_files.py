@@ -142,7 +142,7 @@ def test_a_file_that_is_taken_out_is_deleted_and_never_sent_again(chat, provider
     assert [("950" in each.text, "Still here" in each.text) for each in provider.requests[2:]] == [
         (False, True)
     ] * 2
-    assert "Taken out" in chat.html
+    assert "Removed" in chat.html
     assert Content.objects.count() == 1
 
 

@@ -78,7 +78,7 @@ def test_changing_a_system_prompt_in_the_picker_keeps_the_page_and_the_next_run_
     before = chat.columns
     chat.arena("alpha", "beta", system_prompt=["Shout."])
     chat.post("settings", system_prompt="Whisper.")
-    assert (chat.columns, "before you changed the line-up" in chat.html) == (before, True)
+    assert (chat.columns, "before you changed the models" in chat.html) == (before, True)
 
     rerun(chat, first)
 

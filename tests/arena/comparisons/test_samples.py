@@ -108,7 +108,7 @@ def test_lost_and_cut_samples_count_neither_way_and_only_lost_ones_are_retried(p
 
     column = pair.columns[0]
     assert column["summary"] == "1 of 2 is valid JSON (not counted: 1 failed, 1 cut off)"
-    assert (column["text"], "Retry 1 lost" in pair.html) == (GOOD, True)
+    assert (column["text"], "Retry 1 sample<" in pair.html) == (GOOD, True)
     pair.on_column("retry", 0)
     drive_all()
 
@@ -175,6 +175,12 @@ def test_the_price_comes_first_and_its_worst_case_is_what_is_held(chat, provider
     held = sum(each.held_nanos or 0 for each in Charge.objects.all())
     assert f"at most {dollars_at_least(held)}" in quoted
     assert worst_in(chat.on_comparison("rerun/price", expect=200).text) == worst_in(quoted)
+
+
+def test_the_worst_case_is_never_more_than_a_run_may_spend(chat):
+    chat.arena("paid", "paid")
+
+    assert worst_in(chat.post("price", prompt="Hi", samples=20, expect=200).text) == 50
 
 
 def test_the_price_counts_a_threads_turns_and_files(chat, provider):

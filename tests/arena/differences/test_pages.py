@@ -99,7 +99,7 @@ def test_samples_can_be_compared_and_make_no_two_columns_identical(chat, provide
     chat.say("Well?", samples=2)
 
     assert sorted(marked(diff(chat, left="a-sample-1", right="a-sample-2"))) == [["No"], ["Yes"]]
-    assert "A, the sample on show" in diff(chat).text
+    assert "A, the shown sample" in diff(chat).text
     assert "Identical to" not in chat.html
 
 
