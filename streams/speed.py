@@ -4,9 +4,10 @@ A time that stands alone is a mean, since a median would hide a provider that ke
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from statistics import fmean, harmonic_mean, median
+from statistics import fmean, median
 from typing import NamedTuple
 
 from providers.errors import Failure
@@ -42,11 +43,13 @@ class Speed:
     @classmethod
     def of(cls, requests: Iterable[Request | Timed]) -> "Speed":
         every = list(requests)
-        answered = [each for each in every if each.outcome == Request.Outcome.ANSWERED]
-        failed = [each for each in every if each.outcome == Request.Outcome.FAILED]
+        by_outcome = defaultdict(list)
+        for each in every:
+            by_outcome[each.outcome].append(each)
+        answered, failed = by_outcome[Request.Outcome.ANSWERED], by_outcome[Request.Outcome.FAILED]
         lost = [each for each in failed if each.is_last]
         starts = [each.first_token_ms for each in every if each.first_token_ms is not None]
-        rates = [each.tokens_per_second for each in every if each.tokens_per_second]
+        token_seconds = [1 / each.tokens_per_second for each in every if each.tokens_per_second]
         spent_ms = sum(each.duration_ms for each in answered + lost)
         return cls(
             requests=len(every),
@@ -56,7 +59,7 @@ class Speed:
             lost=len(lost),
             first_token_ms=fmean(starts) if starts else None,
             duration_ms=spent_ms / len(answered) if answered else None,
-            tokens_per_second=harmonic_mean(rates) if rates else None,  # The mean time for a token.
+            tokens_per_second=1 / fmean(token_seconds) if token_seconds else None,
             output_tokens=fmean(each.output_tokens for each in answered) if answered else None,
         )
 

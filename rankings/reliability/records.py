@@ -18,7 +18,7 @@ from streams.speed import Percentiles, Speed
 
 ENOUGH_CALLS = 10
 STEPS = {1: 24, 7: 28}  # By the period's days. Any other has 30.
-# The user can mend these, so they say nothing of how the provider holds up.
+# The user can fix these, so they do not count against the provider.
 OWN_FAULTS = {
     Failure.BAD_KEY,
     Failure.FORBIDDEN,
@@ -54,7 +54,7 @@ class Figures:
 
     @cached_property
     def duration(self) -> Percentiles | None:
-        return Percentiles.of(each.duration_ms for each in self._with(Request.Outcome.ANSWERED))
+        return Percentiles.of(each.duration_ms for each in self._answered)
 
     @property
     def other_failures(self) -> int:
@@ -63,19 +63,19 @@ class Figures:
     @property
     def causes(self) -> list[tuple[str, int]]:
         """Of the failures that were no rate limit, the commonest first."""
-        kinds = Counter(each.error_kind for each in self._with(Request.Outcome.FAILED))
+        kinds = Counter(each.error_kind for each in self._failed)
         del kinds[Failure.RATE_LIMITED]
         return [(kind.replace("_", " "), count) for kind, count in kinds.most_common()]
 
     @cached_property
     def calls(self) -> int:
         """Those that test the provider: not one that the user stopped, or that failed by their fault."""
-        lost = (each for each in self._with(Request.Outcome.FAILED) if each.is_last)
+        lost = (each for each in self._failed if each.is_last)
         return self.speed.answers + sum(each.error_kind not in OWN_FAULTS for each in lost)
 
     @cached_property
     def first_try(self) -> int:
-        return sum(not each.was_delayed for each in self._with(Request.Outcome.ANSWERED))
+        return sum(not each.was_delayed for each in self._answered)
 
     @property
     def first_try_rate(self) -> float | None:
@@ -96,8 +96,16 @@ class Figures:
 
     @property
     def answer_cost_nanos(self) -> int | None:
-        """It bears the cost of the calls that gave no answer."""
+        """Includes the cost of the calls that gave no answer."""
         return None if self.unpriced or not self.speed.answers else self.cost_nanos // self.speed.answers
+
+    @cached_property
+    def _answered(self) -> list[Any]:
+        return self._with(Request.Outcome.ANSWERED)
+
+    @cached_property
+    def _failed(self) -> list[Any]:
+        return self._with(Request.Outcome.FAILED)
 
     def _with(self, outcome: Request.Outcome) -> list[Any]:
         return [each for each in self.requests if each.outcome == outcome]

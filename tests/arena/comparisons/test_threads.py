@@ -339,7 +339,7 @@ def test_cost_and_speed_count_every_turn(user, threads):
         Reply.objects.filter(text=text).update(cost_nanos=cost * 10**6, duration_ms=duration * 100)
     board = ShownComparison(threads.comparison, OWNER)
     assert (board.fastest.letter, board.cheapest.letter) == ("A", "B")
-    assert "All 2 turns: $1.00 · 6.0 s" in threads.html
+    assert ">2 turns: $1.00 · 6.0 s" in threads.html
 
     threads.on_column("promote", 0)
 
