@@ -31,7 +31,7 @@ class Bargain:
 
 
 def bargains(rows: Sequence[Row]) -> list[Bargain]:
-    """Those that no better-rated model undercuts, dearest first."""
+    """Those that no better-rated model undercuts, the most expensive first."""
     if not rows or not (leader := rows[0]).cost_nanos:
         return []
     found, cheapest = [], leader.cost_nanos

@@ -6,15 +6,13 @@ from django.core.files.uploadedfile import UploadedFile
 
 from accounts.models import User
 from arena.chats.images import is_image, read_images
+from arena.chats.merge_offer import MergeOffer, checked_offer
 from arena.chats.specs import NO_PROMPT, TOO_MANY_FILES, MessageSpec, Review, SettingsSpec
+from arena.comparisons import merging
 from arena.comparisons.forms import CheckForm, SamplesField
 from arena.fields import Switch, SystemPromptField, UncutTextField
-from arena.limits import (
-    MAX_FILES,
-    MAX_SYSTEM_CHARACTERS,
-    MAX_TITLE,
-)
-from arena.models import MAX_MEMORY_CHARACTERS, Profile
+from arena.limits import MAX_FILES, MAX_SYSTEM_CHARACTERS, MAX_TITLE
+from arena.models import MAX_MEMORY_CHARACTERS, Chat, Profile
 from common.fields import LenientDecimalField
 from common.forms import EditorForm, SpecForm, as_error
 from common.refusals import Invalid
@@ -92,7 +90,7 @@ class DiscardForm(forms.Form):
 
 
 class CarriedForm(SwitchesForm):
-    """What was set on the new chat's page before its wand was pressed."""
+    """What was set on the new chat's page before Arena was pressed."""
 
     prefix = "chat"
     system_prompt = SystemPromptField()
@@ -140,6 +138,19 @@ class SendForm(PromptForm, CheckForm):
         """For the page that shows the form again."""
         ids = getattr(self, "cleaned_data", {}).get("stored", [])
         return list(owner.files.filter(pk__in=ids).select_related("content"))
+
+
+class MergeForm(PicksModels, SpecForm):
+    model = ModelField(label="The model that merges")
+    column = IdsField(required=False)
+    # The sheet's own, so that ticking nothing there is not taken for asking for all.
+    is_ticked = forms.BooleanField(required=False)
+
+    def offer(self, chat: Chat) -> MergeOffer:
+        ids = self.cleaned_data["column"]
+        if self.cleaned_data["is_ticked"] and not ids:
+            raise Invalid("column_count", merging.TOO_FEW, field="column")
+        return checked_offer(chat, self.cleaned_data["model"], ids)
 
 
 class MemoryForm(EditorForm):

@@ -74,12 +74,12 @@ def usual_offer(chat: Chat, comparison: Comparison) -> MergeOffer | None:
 
 
 def _usual_models(chat: Chat, comparison: Comparison, threads: Sequence[Sequence[Entry]]) -> list[str]:
-    """The chat's own, unless its column has just let the user down.
+    """The chat's own, unless its column has just failed or been cut.
 
-    A blind page cannot name another, and how a column did must then have no say.
+    A blind page cannot name another, and the choice must then not reveal which column failed.
     """
     if comparison.is_concealed:
         return [chat.model]
     whole = [thread[-1].reply.model for thread in threads if thread[-1].reply.is_whole]
-    has_let_down = chat.model not in whole and chat.model in (each.model for each in chat.contenders.all())
-    return list(dict.fromkeys([*whole, chat.model] if has_let_down else [chat.model, *whole]))
+    has_failed = chat.model not in whole and chat.model in (each.model for each in chat.contenders.all())
+    return list(dict.fromkeys([*whole, chat.model] if has_failed else [chat.model, *whole]))

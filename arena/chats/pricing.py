@@ -80,7 +80,7 @@ def _thread(column: Column) -> list[Exchange]:
 
 
 def _longest(each_columns: list[list[Exchange]]) -> list[Exchange]:
-    """It stands for them all, so that a price tells nothing of which blind column is the dear one."""
+    """It stands for them all, so that a price tells nothing of which blind column is the expensive one."""
     return max(each_columns, key=lambda thread: sum(len(each.answer.text) for each in thread))
 
 

@@ -88,9 +88,8 @@ class ArenaForm(EditorForm):
         super().__init__(data, initial=initial)
         rows = initial["columns"] if data is None else _rows(data)
         self.columns = []
-        for number in range(
-            1, MAX_COLUMNS + 1 + (len(rows) > MAX_COLUMNS)
-        ):  # One too many is enough to refuse.
+        count = MAX_COLUMNS + (len(rows) > MAX_COLUMNS)  # One too many is enough to refuse.
+        for number in range(1, count + 1):
             row = rows[number - 1] if number <= len(rows) else {}
             bound = None if data is None else row
             form = ContenderForm(bound, initial=row, user=user, auto_id=f"column{number}_%s")

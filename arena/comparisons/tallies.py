@@ -26,7 +26,7 @@ WORDS = {
     checks.PATTERN: ("match the pattern", "matches the pattern", "Matches the pattern", "Does not match"),
     checks.EXACT: ("are the exact text", "is the exact text", "The exact text", "Not the exact text"),
 }
-# The model chose these endings, so they fail a check. Any other mishap counts neither way.
+# The model chose these endings, so they fail a check. Any other problem counts neither way.
 NON_ANSWERS = {"declined": "The model declined.", "empty": "It is empty."}
 
 
@@ -37,7 +37,7 @@ class Group:
     version: ColumnVersion  # The one on show, or else the first.
     count: int
     is_on_show: bool
-    mishap: str
+    problem: str
     passes: bool | None
     reason: str
 
@@ -80,14 +80,14 @@ class Tally:
         alike = defaultdict(list)
         for each in self.entry.samples:
             if not each.reply.is_live:
-                alike[each.reply.text.strip(), mishap_of(each.reply)].append(each)
+                alike[each.reply.text.strip(), problem_of(each.reply)].append(each)
         groups = []
-        for (_, mishap), members in alike.items():
+        for (_, problem), members in alike.items():
             is_on_show = self.entry.version in members
             version = self.entry.version if is_on_show else members[0]
             passes, reason = result_of(version, self.comparison)
-            groups.append(Group(version, len(members), is_on_show, mishap, passes, reason))
-        return sorted(groups, key=lambda group: (bool(group.mishap), -group.count))
+            groups.append(Group(version, len(members), is_on_show, problem, passes, reason))
+        return sorted(groups, key=lambda group: (bool(group.problem), -group.count))
 
     @property
     def failures_first(self) -> list[Group]:
@@ -117,7 +117,7 @@ class Tally:
 
     @property
     def variety(self) -> str:
-        whole = [group.count for group in self.groups if not group.mishap]
+        whole = [group.count for group in self.groups if not group.problem]
         if sum(whole) < 2:
             return ""
         if len(whole) > 1:
@@ -129,9 +129,9 @@ class Tally:
         """Those that count neither for nor against."""
         counts: Counter[str] = Counter()
         for group in self.groups:
-            if group.passes is None and (group.mishap or group.reason):
-                counts[group.mishap or "could not be checked"] += group.count
-        return ", ".join(f"{count} {mishap}" for mishap, count in counts.items())
+            if group.passes is None and (group.problem or group.reason):
+                counts[group.problem or "could not be checked"] += group.count
+        return ", ".join(f"{count} {problem}" for problem, count in counts.items())
 
     @property
     def summary(self) -> str:
@@ -151,8 +151,8 @@ class Tally:
         return (price if len(costs) == len(replies) else "price unknown") + time
 
 
-def mishap_of(reply: Reply) -> str:
-    """Why it is no whole answer."""
+def problem_of(reply: Reply) -> str:
+    """Why it is not a whole answer, or nothing."""
     if reply.is_whole:
         return ""
     if reply.was_cut:
@@ -163,7 +163,7 @@ def mishap_of(reply: Reply) -> str:
 
 
 def result_of(version: ColumnVersion, comparison: Comparison) -> tuple[bool | None, str]:
-    if comparison.check_kind and (reason := NON_ANSWERS.get(mishap_of(version.reply))):
+    if comparison.check_kind and (reason := NON_ANSWERS.get(problem_of(version.reply))):
         return False, reason
     is_current = version.checked_with and version.checked_with == comparison.check_version
     return (version.passes, version.check_reason) if is_current else (None, "")

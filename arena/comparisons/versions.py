@@ -1,4 +1,4 @@
-"""The answers that Retry has given a column. All are kept, and a worse one gives way to the one before it."""
+"""The answers that Retry has given a column. All are kept, and a worse one is not shown."""
 
 from dataclasses import dataclass
 from typing import Any, Self

@@ -3,10 +3,13 @@ from typing import Any
 
 from django import template
 
+from arena.comparisons.distinctions import labels_of, shared_labels
 from arena.differences.sides import twins_of
 from arena.previews.finding import may_have_preview
 
 register = template.Library()
+register.filter("apart_from", labels_of)
+register.filter("shared_labels", shared_labels)
 register.filter("twins_in", twins_of)
 register.filter("may_have_preview", may_have_preview)
 

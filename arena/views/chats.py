@@ -22,9 +22,7 @@ from arena.chats.images import MAX_MEGABYTES
 from arena.chats.page import displaced_system_prompt, page_context, stretch_context
 from arena.chats.search import chats_matching
 from arena.chats.stretches import MAX_NUMBER, Stretch
-from arena.limits import (
-    MAX_IMAGES,
-)
+from arena.limits import MAX_IMAGES
 from arena.models import Chat, Profile
 from arena.views.lookups import owned_chat
 from arena.views.passages import offer_context

@@ -1,40 +1,24 @@
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from accounts.http import UserRequest
-from arena.chats.forms import IdsField
-from arena.chats.merge_offer import MergeOffer, checked_offer, usual_offer
+from arena.chats.forms import MergeForm
+from arena.chats.merge_offer import usual_offer
 from arena.chats.page import open_board
 from arena.comparisons import merging
 from arena.models import Chat
 from arena.views.lookups import owned_chat
 from arena.views.sheets import render_sheet
-from common.forms import SpecForm
-from common.refusals import Conflict, Invalid, Refusal
-from providers.catalogue.fields import ModelField, PicksModels
+from common.refusals import Conflict, Refusal
 from streams.http import command_done
 from streams.viewers import OWNER
 
 USUAL = "default"  # A blind page may name no model, so its button posts this.
-
-
-class MergeForm(PicksModels, SpecForm):
-    model = ModelField(label="The model that merges")
-    column = IdsField(required=False)
-    # The sheet's own, so that ticking nothing there is not taken for asking for all.
-    is_ticked = forms.BooleanField(required=False)
-
-    def offer(self, chat: Chat) -> MergeOffer:
-        ids = self.cleaned_data["column"]
-        if self.cleaned_data["is_ticked"] and not ids:
-            raise Invalid("column_count", merging.TOO_FEW, field="column")
-        return checked_offer(chat, self.cleaned_data["model"], ids)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

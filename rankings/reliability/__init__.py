@@ -1,1 +1,1 @@
-"""Which provider holds up, worked out from the calls that a user has made."""
+"""How reliable each provider is, worked out from the calls that a user has made."""

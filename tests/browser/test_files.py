@@ -68,6 +68,8 @@ def test_three_documents_go_to_three_columns_and_stay_after_promoting(page, scri
 
     assert len({request.body["messages"][0]["content"] for request in provider.requests}) == 1
     assert [provider.requests[3].text.count(fact) for fact in FACTS] == [1, 1, 1]
+    page.set_viewport_size({"width": 360, "height": 640})
+    expect(page.locator("#send")).to_be_in_viewport(ratio=1)
     page.get_by_role("link", name="3 files").click()
     page.get_by_role("button", name="Remove costs.xlsx").click()
     expect(page.locator(".held-files li")).to_have_count(2)

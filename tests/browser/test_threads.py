@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.test_accessibility import press
 from tests.browser.test_chat import prompt_box, send
 from tests.support.provider import Says
 
@@ -32,7 +33,7 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
     send(page, "Pick a number.")
     expect(answers).to_have_text([f"I pick {number}." for number in NUMBERS.values()])
     prompt_box(page).fill("Write")
-    page.get_by_role("button", name="Keep threads").click()
+    press(page, page.get_by_role("button", name="Keep threads"))
     expect(page.get_by_role("button", name="Keep threads", pressed=True)).to_be_visible()
     expect(page.locator("#merge")).to_be_visible()
     send(page, "Write a poem.")
@@ -45,7 +46,10 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
     for request in provider.requests:
         assert set(re.findall(r"(?:pick|was) (\d{4})", request.text)) <= {NUMBERS[request.body["model"]]}
 
-    page.locator("#merge").click()
+    press(page, page.get_by_role("link", name="Differences"))
+    expect(page.locator(".diff-rows ins")).to_have_text(["8305"])
+    page.keyboard.press("Escape")
+    press(page, page.locator("#merge"))
     merge = page.locator(".column.merge")
     expect(merge.locator(".citation")).to_have_count(3)
     expect(merge.locator(".prose")).to_have_text("Any will do.")
@@ -55,11 +59,11 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
     page.get_by_role("button", name="Widen column A").click()
     for answer in answers.all():
         expect(answer).to_be_in_viewport()
-    merge.get_by_role("link", name="B It was 8305.").click()
+    press(page, merge.get_by_role("link", name="B It was 8305."))
     expect(page.locator(".column-body").nth(1)).to_be_focused()
     assert page.evaluate("[...CSS.highlights.get('quoted')].map(String)") == ["It was 8305."]
 
-    merge.get_by_role("button", name="Promote to chat").click()
+    press(page, merge.get_by_role("button", name="Promote to chat"))
     expect(page.locator(".answer .prose")).to_have_text(["Any will do."])
     send(page, "Go on.")
     expect(page.locator(".answer .prose").nth(1)).to_contain_text("A line.")

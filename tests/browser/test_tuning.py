@@ -95,3 +95,19 @@ def test_a_refused_run_shows_what_is_wrong(page, script):
     sheet.get_by_role("button", name="Run again").click()
 
     expect(sheet.locator(".slot .errorlist")).to_be_in_viewport(ratio=1)
+
+
+def test_many_samples_leave_room_for_the_answer_and_print_whole(page, script, provider):
+    calls = count()
+    provider.default = lambda request: Says(f"Sample {next(calls)}." + "\n\nA line." * 20)
+    chat = script.post("/chats/new/arena/", {"model": ["local/alpha", "local/beta"]})
+    script.post(f"{chat}send/", {"prompt": "Write.", "samples": 8})
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.goto(chat)
+    expect(page.locator(".sample-groups li")).to_have_count(16)
+    body = page.locator(".column-body").first
+
+    assert body.bounding_box()["height"] > 190
+    page.set_viewport_size({"width": 720, "height": 650})
+    page.emulate_media(media="print")
+    assert body.evaluate("body => body.scrollHeight === body.clientHeight")
