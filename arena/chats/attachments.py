@@ -52,7 +52,7 @@ def passages_for(chat: Chat, message: MessageSpec) -> list[Excerpt]:
     if review := message.review:
         found = [each for each in found if each.id not in review.declined]
         if {each.id for each in found} != review.ticked:
-            raise Invalid("passages_not_seen", "Check what goes along from your notes, then send again.")
+            raise Invalid("passages_not_seen", "Check the passages from your notes, then send again.")
     return [_excerpt(each.note_id, each.title, each.text) for each in found]
 
 

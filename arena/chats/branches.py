@@ -13,6 +13,7 @@ from common.locks import locked
 from common.refusals import Conflict
 from common.rows import copy
 from common.specs import Checks
+from notes.models import Note
 from streams.engine.prompt_store import copy_prompts
 from streams.models import Reply, Room, Run
 from streams.reasons import Reason
@@ -48,6 +49,15 @@ def create_branch(chat: Chat, number: int, into: Into = Into.CHAT) -> Chat:
         _hold_files(chat, branch, questions, unsent)
         _copy_exchanges(chat, branch, exchanges, _copy_images(branch, questions))
         return branch
+
+
+def waiting_notes(branch: Chat) -> list[Note]:
+    """Those of the prompt that was left out of the branch, while it waits in the composer."""
+    if not (branch.draft and branch.branched_from_id and branch.branched_at == branch.next_number()):
+        return []
+    asked = Question.objects.filter(chat=branch.branched_from_id, exchange__number=branch.branched_at)
+    question = asked.filter(text=branch.draft).order_by("exchange__is_current").last()
+    return list(branch.owner.notes.filter(pk__in=question.note_ids).defer("text")) if question else []
 
 
 def exchange_to_branch(chat: Chat, number: int) -> Exchange:

@@ -92,7 +92,7 @@ def quoted_files(question: Question, notices: list[str], room: int | None = None
     if room is not None and excerpts and sum(ample_tokens(quoted(each)) for each in excerpts) > room:
         excerpts = excerpts_for([each.file for each in excerpts], question.text, room)
     if len(excerpts) < len(question.excerpts):
-        notices.append("A file was left out, because you took it out of this chat.")
+        notices.append("A file was left out, because you removed it from this chat.")
     if searched := [f"“{each.file.name}”" for each in excerpts if not each.is_whole]:
         notices.append(f"Too long to send whole, so the model saw only passages: {', '.join(searched)}.")
     return [QuotedFile(str(each.file.pk), quoted(each), each.is_whole) for each in excerpts]

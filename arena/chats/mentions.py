@@ -27,3 +27,8 @@ def _hint(note: Note) -> str:
     opening = Truncator(Truncator(" ".join(lines)).words(OPENING_WORDS)).chars(60)
     folder = "/".join(PurePosixPath(note.path).parts[:-1])
     return " · ".join(filter(None, [folder, opening, date_format(note.updated_at, "j M Y")]))
+
+
+def with_hints(owner: User, notes: list[Note]) -> list[tuple[Note, str]]:
+    hints = hints_for(owner, notes) if notes else {}
+    return [(note, hints.get(note.pk, "")) for note in notes]

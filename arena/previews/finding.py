@@ -12,9 +12,12 @@ from streams.viewers import SeenReply
 Kind = Literal["html", "svg", "mermaid"]
 
 MAX_PREVIEWS = 8  # Of one answer.
-FENCED = re.compile(r"(?:```|~~~) ?(?:x?html?|svg|mermaid)\b", re.IGNORECASE)
+FENCED = re.compile(r"(?:```|~~~)[ \t]*+(?:x?html?|svg|mermaid)\b", re.IGNORECASE)
+PLAIN_FENCE = re.compile(r"(?:```|~~~)[ \t]*+(?:xml|text)?[ \t]*+\n[\s>]*+(?=<)", re.IGNORECASE)
 BARE = re.compile(r"^ ?(?:<\?xml[^<>]{0,200}>)?<(?:!doctype html|html|svg)\b", re.IGNORECASE | re.MULTILINE)
-OPENING = re.compile(r"\s*+(?:<(?:\?xml|!--|!doctype svg)[^>]*+>\s*+)*+<(svg|html|!doctype html)\b", re.I)
+OPENING = re.compile(
+    r"\s*+(?:<(?:\?xml|!--|!doctype svg)[^>]{0,2000}+>\s*+)*+<(svg|html|!doctype html)\b", re.I
+)
 ENDING = re.compile(r"</(?:html|svg)>", re.IGNORECASE)
 OUTSIDE = re.compile(
     r"""(?:\bsrc\s?=|<link\b[^<>]{0,200}?href\s?=|url\(|import\(?|\bfrom|fetch\()\s?["'`]?(?:https?:)?//([\w.-]+)""",
@@ -66,7 +69,9 @@ class PreviewedAnswer:
 
 def may_have_preview(answer: str) -> bool:
     """Quick enough to ask for every answer on a page."""
-    return bool(FENCED.search(answer) or BARE.search(answer))
+    answer = answer.replace("\r", "\n")
+    openings = (OPENING.match(answer, fence.end()) for fence in PLAIN_FENCE.finditer(answer))
+    return bool(FENCED.search(answer) or BARE.search(answer) or any(openings))
 
 
 def previews_in(answer: str) -> list[Preview]:

@@ -16,9 +16,11 @@ from django.views.decorators.vary import vary_on_headers
 from accounts.http import UserRequest
 from accounts.models import User
 from arena.chats import conversation, held_files
+from arena.chats.branches import waiting_notes
 from arena.chats.exports import chat_export, chat_markdown
 from arena.chats.forms import SendForm, SettingsForm
 from arena.chats.images import MAX_MEGABYTES
+from arena.chats.mentions import with_hints
 from arena.chats.page import displaced_system_prompt, page_context, stretch_context
 from arena.chats.search import chats_matching
 from arena.chats.stretches import MAX_NUMBER, Stretch
@@ -107,7 +109,8 @@ def chat_page(request: UserRequest, chat: Chat, form: SendForm) -> HttpResponse:
     shell = _shell_context(request.user, form, use_notes=chat.use_notes)
     files = dict.fromkeys([*held_files.waiting_in(chat), *shell["files"]])
     page = page_context(chat, OWNER, at=_asked_number(request))
-    context = page | shell | {"kept": kept, "files": files, "starters": STARTERS}
+    notes = with_hints(request.user, waiting_notes(chat))
+    context = page | shell | {"kept": kept, "files": files, "notes": notes, "starters": STARTERS}
     return render_form(request, "arena/chat.html", context)
 
 

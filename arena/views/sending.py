@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from accounts.http import UserRequest
 from arena.chats import agent, conversation
 from arena.chats.forms import DiscardForm, EditForm, SendForm, SwitchesForm
-from arena.chats.mentions import hints_for
+from arena.chats.mentions import with_hints
 from arena.comparisons import samples
 from arena.models import Proposal
 from arena.views.chats import chat_page
@@ -21,7 +21,6 @@ from arena.views.sheets import render_sheet
 from common.bodies import takes_uploads
 from common.http import posted, render_form
 from common.refusals import Conflict, Invalid
-from notes.models import Note
 from notes.search import titles_matching
 from streams import commands
 from streams.background import one_at_a_time
@@ -105,7 +104,9 @@ def edit(request: UserRequest, chat_id: UUID) -> HttpResponse:
     notes = list(request.user.notes.filter(pk__in=attached).defer("text"))
     offer = offer_context(request.user, form, attached) if chat.use_notes else {}
     return render_sheet(
-        request, "arena/edit.html", {"chat": chat, "form": form, "notes": _with_hints(request, notes)} | offer
+        request,
+        "arena/edit.html",
+        {"chat": chat, "form": form, "notes": with_hints(request.user, notes)} | offer,
     )
 
 
@@ -160,9 +161,4 @@ def image(request: UserRequest, chat_id: UUID, image_id: UUID) -> HttpResponse:
 @login_required
 def mentions(request: UserRequest) -> HttpResponse:
     notes = list(titles_matching(request.user, request.GET.get("q", ""))[:MENTIONS])
-    return render(request, "arena/composer.html#mentions", {"notes": _with_hints(request, notes)})
-
-
-def _with_hints(request: UserRequest, notes: list[Note]) -> list[tuple[Note, str]]:
-    hints = hints_for(request.user, notes)
-    return [(note, hints.get(note.pk, "")) for note in notes]
+    return render(request, "arena/composer.html#mentions", {"notes": with_hints(request.user, notes)})

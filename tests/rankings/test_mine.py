@@ -25,7 +25,7 @@ def test_free_models_get_no_plot_of_their_cost(user, owner):
     run_jobs()
 
     page = owner.get("/leaderboard/mine/").text
-    assert "nothing undercuts it" in page
+    assert "nothing is cheaper" in page
     assert "cost-plot" not in page
     assert "cost unknown" not in page
 

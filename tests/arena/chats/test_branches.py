@@ -127,9 +127,10 @@ def test_in_an_arena_each_column_gets_the_chat_up_to_there(owner, chat, provider
     ] * 2
 
 
-def test_a_prompt_to_ask_others_waits_with_its_attachments(owner, chat):
+def test_a_prompt_to_ask_others_waits_with_its_attachments(owner, user, chat):
+    note = create_note(user, "Boiler", "Serviced in March.")
     chat.say("One", files=text_file("early.txt", "Early."))
-    chat.say("Two", files=text_file("own.txt", "Own."), images=picture())
+    chat.say("Two", files=text_file("own.txt", "Own."), images=picture(), notes=note.pk)
 
     branch = branch_of(chat, 2, into="retrial")
 
@@ -137,6 +138,9 @@ def test_a_prompt_to_ask_others_waits_with_its_attachments(owner, chat):
     assert branch.texts == chat.texts[:2]
     assert (page["form"]["prompt"].value(), len(page["kept"])) == ("Two", 1)
     assert ([file.name for file in page["files"]], branch.row.file_count) == (["own.txt"], 1)
+    assert f'name="notes" value="{note.pk}"' in branch.html
+    branch.say("Two", notes=note.pk)
+    assert 'name="notes"' not in branch.html
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_a_file_that_is_taken_out_is_deleted_and_never_sent_again(chat, provider
     chat.post(f"files/{File.objects.get(name='lease.txt').pk}/remove")
     chat.on_column("retry", 0)
     drive_all()
-    assert "because you took it out" in chat.html
+    assert "because you removed it" in chat.html
     chat.on_column("promote", 0)
     chat.say("And now?")
 

@@ -13,6 +13,8 @@ PICTURE = '<svg viewBox="0 0 2 2"><circle r="1"/></svg>'
         (fenced(PAGE, "html"), ["html"]),
         (fenced("<button>Hi</button>", "HTML title=index.html"), ["html"]),
         (fenced(PAGE, ""), ["html"]),
+        (f"1. The picture:\n\n   ```xml\n   {PICTURE}\n   ```", ["svg"]),
+        (f"The picture:\r{PICTURE}", ["svg"]),
         (f"Here it is:\n\n{PAGE}\n\nEnjoy.", ["html"]),
         (f"1. Save this:\n   ~~~html\n   {PICTURE}<p>Hi</p>\n   ~~~", ["html"]),
         (f"```html\n{PAGE[:30]}", ["html"]),
