@@ -16,7 +16,7 @@ FENCED = re.compile(r"(?:```|~~~)[ \t]*+(?:x?html?|svg|mermaid)\b", re.IGNORECAS
 PLAIN_FENCE = re.compile(r"(?:```|~~~)[ \t]*+(?:xml|text)?[ \t]*+\n[\s>]*+(?=<)", re.IGNORECASE)
 BARE = re.compile(r"^ ?(?:<\?xml[^<>]{0,200}>)?<(?:!doctype html|html|svg)\b", re.IGNORECASE | re.MULTILINE)
 OPENING = re.compile(
-    r"\s*+(?:<(?:\?xml|!--|!doctype svg)[^>]{0,2000}+>\s*+)*+<(svg|html|!doctype html)\b", re.I
+    r"\s*+(?:<(?:\?xml|!--|!doctype svg)[^>]{0,2000}+>\s*+){0,8}+<(svg|html|!doctype html)\b", re.I
 )
 ENDING = re.compile(r"</(?:html|svg)>", re.IGNORECASE)
 OUTSIDE = re.compile(
