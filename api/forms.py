@@ -6,8 +6,8 @@ from common.forms import SpecForm
 
 USUAL_DAYS = 90
 SCOPES = [
-    (Token.Scope.READ, "Read: see your fights, chats, notes, files and spend"),
-    (Token.Scope.RUN, "Run: also call models, and make, share and delete things"),
+    (Token.Scope.READ, "Read: see everything"),
+    (Token.Scope.RUN, "Run: also call models"),
 ]
 
 
@@ -21,7 +21,7 @@ class TokenForm(SpecForm):
         choices=SCOPES,
         required=False,
         empty_value=Token.Scope.READ,
-        help_text="The command line and MCP need Run.",
+        help_text="Run can also make, share and delete things. The command line and MCP need it.",
     )
     days = forms.IntegerField(
         label="Days until it expires",

@@ -108,6 +108,13 @@ class _Converter(MarkdownConverter):
 
     def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """The library counts the items before each, which is slow in a long list."""
+        if (
+            el.contents
+            and getattr(el.contents[0], "name", None) == "ul"
+            and el.parent
+            and el.parent.name == "ul"
+        ):
+            return f"{text.strip()}\n"  # A deeper list with no item above it.
         bullet = "- "
         if el.parent and el.parent.name == "ol":
             start = str(el.parent.get("start", ""))

@@ -82,6 +82,8 @@ def test_the_deeper_bullet_styles_stay_below_their_item():
         document.add_paragraph(text, f"List Bullet{depth}")
 
     assert text_of("a.docx", saved(document)) == "- Drinks\n  - Tea\n    - Green\n  - Milk\n- Food"
+    document.paragraphs[0].style = "Normal"
+    assert text_of("a.docx", saved(document)) == "Drinks\n\n- Tea\n  - Green\n- Milk\n- Food"
 
 
 def test_clauses_keep_their_numbers_across_other_paragraphs():
