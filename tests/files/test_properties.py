@@ -11,13 +11,13 @@ from common.refusals import Invalid
 from files import comments, sections
 from files.documents import Document, Part
 from files.passages import passages_of
-from files.readers import delimited, excel_details, markup, packages
+from files.readers import delimited, excel_details, markup, packages, zips
 from files.readers.sources import Source
 from files.readers.text import fenced
 from files.terms import terms_of, weighted_terms, words_of
 from notes import frontmatter, links
 from notes.importing import reading
-from tests.files.readers.support import text_of
+from tests.files.readers.support import drawn, text_of
 
 pytestmark = pytest.mark.once
 
@@ -143,6 +143,33 @@ def test_cutting_a_document_into_pages_loses_nothing(text):
 )
 def test_json_means_the_same_once_its_escapes_are_spelt_out(text):
     assert json.loads(text_of("a.json", json.dumps([text]))) == [text]
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 12), st.integers(0, 8), st.sampled_from([7, 11, 24])),
+        min_size=1,
+        max_size=30,
+        unique_by=lambda spot: spot[:2],
+    )
+)
+def test_no_word_of_a_pdf_is_lost_or_doubled_wherever_it_is_drawn(spots):
+    def page(canvas):
+        for number, (column, row, size) in enumerate(spots):
+            canvas.setFont("Helvetica", size)
+            canvas.drawString(20 + 42 * column, 600 - 16 * row, f"w{number}x")
+
+    words = re.findall(r"w\d+x", text_of("a.pdf", drawn(page)))
+
+    assert sorted(words) == sorted(f"w{number}x" for number in range(len(spots)))
+
+
+@given(made_of("a", "é", "..", "C:", *"./\\\0\n\ud800 "))
+def test_a_path_from_a_zip_is_printable_and_leads_nowhere_else(name):
+    path = zips.clean_path(name)
+
+    assert path.isprintable()
+    assert not {"", ".", ".."} & set(path.split("/"))
 
 
 @given(st.sampled_from([".eml", ".ipynb", ".html", ".csv", ".fodt", ".pdf", ".docx", ".zip"]), st.binary())
