@@ -97,6 +97,10 @@ def models_of(orders: Iterable[Order]) -> list[UsesModel]:
     return [row for order in orders for row in order.models()]
 
 
+def roles_and_models(fight: Fight) -> list[tuple[str, UsesModel]]:
+    return [(order.role, row) for order in ordered_with(fight) for row in order.models()]
+
+
 def place(orders: Iterable[Order]) -> None:
     """One that goes alongside may still be at work on earlier rounds, and then keeps its run."""
     for order in orders:

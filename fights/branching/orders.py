@@ -7,23 +7,11 @@ from fights.models import Fight, Ledger, LedgerKeeper, MemoWriter
 from providers.catalogue.choices import Choice, require_price
 from providers.models import UsesModel
 from streams import commands
-from streams.models import Run
-
-
-def is_new_branch(fight: Fight) -> bool:
-    return (
-        bool(fight.branched_at_round) and fight.run.status == Run.Status.PAUSED and not fight.run.started_at
-    )
 
 
 def require_new_branch(fight: Fight) -> None:
-    if not is_new_branch(fight):
+    if not fight.is_new_branch:
         raise Conflict("not_new_branch", "This model can be changed only in a branch, before you resume it.")
-
-
-def ordered_models(fight: Fight) -> list[tuple[str, UsesModel]]:
-    """Each with what its owner calls it."""
-    return [(order.role, row) for order in orders.ordered_with(fight) for row in order.models()]
 
 
 def substitute(branch: Fight, row: UsesModel, model: Choice) -> None:

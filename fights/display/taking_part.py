@@ -4,10 +4,10 @@ from typing import Any
 
 from django.urls import reverse
 
-from fights.branching.orders import is_new_branch, ordered_models
 from fights.debate.estimate import estimate
 from fights.debate.seat import open_turn
 from fights.models import Fight, Fighter
+from fights.orders import roles_and_models
 
 
 def taking_part(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
@@ -15,7 +15,7 @@ def taking_part(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
         "own_seat": next((each for each in fighters if each.is_human), None),
         "your_turn": open_turn(fight),
     }
-    if is_new_branch(fight):
+    if fight.is_new_branch:
         context["changeable"] = _changeable(fight)
         context["rest_of_branch"] = estimate(fight, fight.max_rounds, after_round=fight.latest_round())
     return context
@@ -33,5 +33,5 @@ def _changeable(fight: Fight) -> list[tuple[str, str, str]]:
     ]
     return cast + [
         (role, row.model, reverse("fights:change_ordered_model", args=[fight.pk, number]))
-        for number, (role, row) in enumerate(ordered_models(fight), 1)
+        for number, (role, row) in enumerate(roles_and_models(fight), 1)
     ]

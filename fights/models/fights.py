@@ -80,6 +80,12 @@ class Fight(models.Model):
         return reverse("fights:detail", args=[self.pk])
 
     @property
+    def is_new_branch(self) -> bool:
+        """A branch that has not been resumed yet."""
+        is_waiting = self.run.status == Run.Status.PAUSED and not self.run.started_at
+        return bool(self.branched_at_round) and is_waiting
+
+    @property
     def is_public(self) -> bool:
         return self.published_at is not None and self.hidden_at is None
 

@@ -8,6 +8,7 @@ from accounts.http import UserRequest
 from common.http import posted, render_form
 from fights.branching import branches, orders
 from fights.debate.forms import BranchForm, ModelChangeForm
+from fights.orders import roles_and_models
 from fights.views.access import owned_fight
 
 
@@ -27,7 +28,7 @@ def branch(request: UserRequest, fight_id: UUID) -> HttpResponse:
 def change_model(request: UserRequest, fight_id: UUID, number: int) -> HttpResponse:
     fight = owned_fight(request, fight_id)
     orders.require_new_branch(fight)
-    ordered = orders.ordered_models(fight)
+    ordered = roles_and_models(fight)
     if not 1 <= number <= len(ordered):
         raise Http404
     role, row = ordered[number - 1]
