@@ -24,7 +24,7 @@ def test_let_them_fight_fills_in_the_prompt_and_the_answers_and_nothing_else(use
     form = chat.post("/fights/prefill/", expect=200, **fields).text
 
     assert "Private" not in form
-    assert "images stay behind" in form
+    assert "images are not copied" in form
     for part in ["Which drink?", "Tea, &quot;always&quot;.", "Coffee.", "local/alpha", "local/gamma"]:
         assert part in form
     assert not user.fights.exists()
