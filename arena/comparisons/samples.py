@@ -87,9 +87,11 @@ def show_whole_ones(run: Run) -> None:
 def due(run: Run, queued: list[Reply]) -> list[Reply]:
     """A sample joins its connection's line only when the backlog has room for it."""
     live = run.replies.filter(status__in=Reply.LIVE, column_version__sample__isnull=False)
-    asked = {pk: (name, model) for pk, name, model in live.values_list("pk", "connection_name", "model_id")}
-    held = [reply for reply in queued if not reply.waiting_for and asked.pop(reply.pk, None)]
-    chosen, backlog = [reply for reply in queued if reply not in held], Backlog(asked.values(), {})
+    models = {pk: (name, model) for pk, name, model in live.values_list("pk", "connection_name", "model_id")}
+    held = [reply for reply in queued if reply.pk in models and not reply.waiting_for]
+    chosen = [reply for reply in queued if reply not in held]
+    in_line = models.keys() - {reply.pk for reply in held}
+    backlog = Backlog([models[pk] for pk in in_line], allowed={})
     while reply := backlog.take(held):
         held.remove(reply)
         reply.created_at = timezone.now()  # Its place in the line.
