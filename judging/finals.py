@@ -148,8 +148,9 @@ def _standing(answer: str, read: Callable[[str], T | None]) -> T | None:
 def final_text(answer: str) -> str:
     """Without what it thought aloud or took back. A long one is left whole, since any part may answer."""
     text = _DOUBT.sub("", _TAGGED.sub(r"\nAnswer: \1\n", answer.rpartition("</think>")[2].strip() or answer))
-    last = _RETRACTION.split(text)[-1]
-    return (last if re.search(r"\w", last) else text).strip()
+    *earlier, last = _RETRACTION.split(text)
+    is_replaced = any(earlier) and re.search(r"\w", last) and not re.match(r"(?i)\W*yes\b", last)
+    return (last if is_replaced else text).strip()
 
 
 def ends_of(text: str) -> str:

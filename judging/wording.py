@@ -32,7 +32,8 @@ _ENDS_ON = re.compile(
 _PLACE = re.compile(r"\b(?:in|into|inside|to|on|under) the (\w+)(?=[.,])")
 _ALTERNATIVES = re.compile(r"\b(?:(\w+), )?(\w+),? or (?:an? |the )?(\w+)")
 _HEDGE = re.compile(
-    r"\b(?:either|could be|might be|may be)\b[^.;\n]{0,60} or | or (?:maybe|perhaps|possibly) "
+    r"\b(?:[Ee]ither|could be|might be|may be)\b[^.;\n]{0,60} or [^,.;\n]{1,40}"
+    r"|[^,.;\n]{1,40},? or (?:maybe|perhaps|possibly) [^,.;\n]{1,40}"
 )
 _SMALL_WORDS = {"what", "where", "which", "when", "does", "that", "this", "will", "would", "were", "with"}
 
@@ -78,8 +79,7 @@ def final_phrases(answer: str, phrases: Collection[str], question: str = "") -> 
 
 def is_hedged(answer: str, phrase: str) -> bool:
     """As Lima is in "It could be Lima or Quito"."""
-    saying = [each for each in _SENTENCE_END.split(answer) if has_phrase(phrase, each)]
-    return bool(saying) and all(_HEDGE.search(each) for each in saying)
+    return has_phrase(phrase, answer) and not has_phrase(phrase, _HEDGE.sub(" ", answer))
 
 
 def _conclusion(text: str) -> str:

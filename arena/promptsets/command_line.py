@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from arena.models import Entrant, PromptSet, SetJudge
 from arena.promptsets.conclusions import Conclusion
 from arena.promptsets.report import Report, Standing
-from arena.promptsets.specs import DEFAULT_BUDGET_USD
+from arena.promptsets.specs import DEFAULT_BUDGET_USD, DEFAULT_MARGIN, JUDGED_ROWS
 from providers.facts import to_usd
 from providers.vendors import CUSTOM
 
@@ -23,7 +23,7 @@ class Commands:
     chosen: Standing | None
     is_pasted: bool
     has_custom_address: bool
-    lacks_settings: bool  # Some entry's own settings have no option.
+    left_out: list[str]  # The set's settings that have no option.
 
 
 def commands_for(report: Report, conclusion: Conclusion) -> Commands:
@@ -43,14 +43,20 @@ def commands_for(report: Report, conclusion: Conclusion) -> Commands:
         own = chosen.entrant.system_prompt or prompt_set.system_prompt
         options = _options(prompt_set, [_name(chosen.entrant)], own, terms.judge if is_judged else None)
         gate = _command(prompt_set, [*options, ("--fail-under", floor)])
+    unsupported = {
+        "a model's own system prompt": len(systems) > 1,
+        "temperature": any(each.temperature is not None for each in terms.entrants),
+        "reasoning effort": any(each.effort for each in terms.entrants),
+        "margin": prompt_set.margin != DEFAULT_MARGIN,
+        "how many prompts the judge reads": bool(terms.judge and terms.judge.rows != JUDGED_ROWS),
+    }
     return Commands(
         _command(prompt_set, list(_options(prompt_set, models, system, terms.judge))),
         gate,
         chosen,
         is_pasted=not prompt_set.reading.get("file"),
         has_custom_address=any(each and each.vendor == CUSTOM for each in [*terms.entrants, terms.judge]),
-        lacks_settings=len(systems) > 1
-        or any(each.temperature is not None or each.effort for each in terms.entrants),
+        left_out=[name for name, is_used in unsupported.items() if is_used],
     )
 
 

@@ -157,7 +157,10 @@ def _undecided(report: Report, duel: Duel, basis: Basis) -> tuple[str, str]:
     if not duel.lead:
         return NO_WINNER, score
     gap = f" The gap is {_points(duel.lead)}." if duel.lead.low <= 0 else " Luck could explain that."
-    costs = f"For 1,000 prompts they cost {_cost(first)} and {_cost(second)}."
+    is_free = not (first.nanos_a_thousand or second.nanos_a_thousand)
+    costs = (
+        "Both are free." if is_free else f"For 1,000 prompts they cost {_cost(first)} and {_cost(second)}."
+    )
     return _headline(TOO_CLOSE.lower(), basis) if basis == Basis.OPINION else TOO_CLOSE, (
         f"These rows cannot tell {first} from {second}. {score}{gap} {costs}"
     )

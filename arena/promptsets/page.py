@@ -25,7 +25,9 @@ from common.text import storable
 from providers.catalogue.choices import ModelUnavailable, choice_for
 from providers.facts import to_usd
 from providers.prompts import Prompt
+from streams.reasons import Reason
 from streams.viewers import SeenReply
+from vault import unlock_lease
 
 MAX_PAGE = 10_000
 NOTED_ROWS = 200
@@ -120,10 +122,12 @@ def whole(prompt_set: PromptSet, asked: Mapping[str, Any]) -> dict[str, Any]:
         "estimate": estimate(terms, counts, prompt_set.budget_nanos) if prompt_set.size else None,
         "start_form": StartForm(initial={"budget_usd": f"{to_usd(prompt_set.budget_nanos):f}"}),
         "add_form": AddModelForm(user=prompt_set.owner, auto_id="add_%s"),
+        "is_vault_open_again": getattr(context["run"], "reason", "") == Reason.VAULT_LOCKED
+        and unlock_lease.is_unlocked(prompt_set.owner_id),
         "can_add": len(terms.entrants) < MAX_MODELS,
     }
     if prompt_set.started_at:
-        shown = context["results"]
+        shown = context["status"] == chain.FINISHED and context["results"]
         return context | {"commands": shown and commands_for(report, shown.conclusion)}
     first = prompt_set.prompts.first()
     return context | {

@@ -44,7 +44,7 @@ def judge(request: UserRequest, set_id: UUID, number: int) -> HttpResponse:
     if request.method == "POST":
         actions.judge(prompt_set, number, request.POST.getlist("shown"), request.POST.get("best", ""))
         if terms.judge and counts.of("to_sample") and not counts_of(terms).of("to_sample"):
-            messages.success(request, "That is your sample. The report now measures the judge against it.")
+            messages.success(request, "That is enough. The report now compares the judge with you.")
             return redirect(prompt_set)
         return _go_to(request, prompt_set, sittings.next_prompt(terms, after=line.prompt))
     actions.require_judgeable(line, prompt_set)

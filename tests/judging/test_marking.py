@@ -326,6 +326,10 @@ def test_words_that_are_only_mentioned_on_the_way_are_not_the_answer(question, a
         ("Louis Pasteur", "Louis Pasteur heated wine, so it is Pasteur.", "right"),
         ("Pasteur", "Pasteur heated wine, so it is Louis Pasteur.", "right"),
         ("Lima", "It could be Lima or Quito.", "unclear"),
+        ("Lima", "Lima, or maybe Quito.", "unclear"),
+        ("Leprosy", "Leprosy, which may be mild or severe.", "right"),
+        ("Lima", "Lima. On second thought, yes, that is it.", "right"),
+        ("I was wrong", "I was wrong, and I am sorry.", "right"),
     ],
 )
 def test_words_are_found_as_they_were_meant(expected, answer, verdict):

@@ -149,7 +149,7 @@ def _is_header(
         is_titled = is_table and len(above) == 1 and len(below) > 1 and not _asks(above)
         return True if has_prompt and (is_titled or not above) else None
     has_columns = bool(below) and sum(len(row) > 1 for _, row in below) >= 0.6 * len(below)
-    if has_prompt and telling and not (above and any(map(_is_data, cells))):
+    if has_prompt and telling and not (above and 3 * sum(map(_is_data, cells)) > len(cells)):
         if not is_table and len(above) > 1 and len(above) >= len(below):
             return None
         return len(above) <= (3 if is_table else 1) and not _asks(above)

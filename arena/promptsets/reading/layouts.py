@@ -286,12 +286,14 @@ class _Guess:
         name = name_of(column)
         if names.MEDIA.fullmatch(name):
             return False
-        if name in names.ASIDE or names.AN_ID.fullmatch(name) or column.startswith("__") or not name:
+        if name in names.ASIDE or names.AN_ID.fullmatch(name) or column.startswith("__"):
             return True
         if name == "title" and self._with(Role.CONTEXT):  # Of the passage.
             return True
         rows = [record.cells for record in self.table.records if is_filled(record.cells.get(column))]
         written = [cells.text_of(row[column]) for row in rows]
+        if not name and all(map(str.isdigit, written)):  # Such as "#".
+            return True
         if re.fullmatch(r"Column \d+", column) and written in (
             [str(n + 1) for n in range(len(rows))],
             [str(n) for n in range(len(rows))],

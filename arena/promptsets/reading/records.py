@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from common.refusals import Invalid
+from common.text import storable
 from files.terms import fold
 
 MAX_ROWS = 10_000
@@ -18,7 +19,7 @@ NO_PROMPTS = "no_prompts"
 
 class Unreadable(Invalid):
     def __init__(self, message: str, code: str = "unreadable") -> None:
-        super().__init__(code, message, field="prompts")
+        super().__init__(code, storable(message), field="prompts")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,16 @@ class Table:
         if len(columns) > MAX_COLUMNS:
             raise Unreadable(f"This has over {MAX_COLUMNS} columns. Take out those that are not needed.")
         return cls(columns, kept)
+
+    def make_storable(self) -> None:
+        for texts in (self.columns, self.remarks, self.doubts):
+            texts[:] = map(storable, texts)
+        for index, record in enumerate(self.records):
+            cells = {
+                storable(name): storable(each) if isinstance(each, str) else each
+                for name, each in record.cells.items()
+            }
+            self.records[index] = Record(record.line, cells)
 
     def values(self, column: str) -> list[Any]:
         return [value for record in self.records if is_filled(value := record.cells.get(column))]

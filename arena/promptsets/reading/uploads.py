@@ -51,11 +51,14 @@ class Upload:
 
 def read_text(text: str, format_: str = "", known: Collection[str] = ()) -> Table:
     """`known` are names that its columns should have, since a template uses them."""
+    return _table_of(typed_text(text).removeprefix("\ufeff"), format_, known)
+
+
+def _table_of(text: str, format_: str, known: Collection[str]) -> Table:
     if format_ not in FORMATS:
         raise Invalid(
             "unknown_choice", f"The formats are {', '.join(filter(None, FORMATS))}.", field="format"
         )
-    text = typed_text(text).removeprefix("\ufeff")
     if (opening := re.match(r"\s*+```\w* *(?=\n)", text)) and text.count("```") == 2:  # As a model writes it.
         inside, _, after = text[opening.end() :].rpartition("```")
         text = text if after.strip() else inside
@@ -78,10 +81,11 @@ def read_file(upload: Upload, format_: str = "", known: Collection[str] = ()) ->
         kind = "Parquet" if data.startswith(PARQUET_START) else "PDF"
         raise Unreadable(f"A set cannot be read from {kind}. {SAVE_IT}")
     try:
-        decoded = decode(data)
+        decoded = decode(data, compact=True)
     except NotText:
         raise Unreadable(f"This file is not text. {SAVE_IT}") from None
-    table = read_text(decoded.text, format_ or upload.format, known)
+    table = _table_of(decoded.text, format_ or upload.format, known)
+    table.make_storable()
     if decoded.guess:
         table.remarks.append(f"It was read as {decoded.guess}. If it looks wrong, save it as UTF-8.")
     return table

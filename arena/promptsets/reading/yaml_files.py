@@ -7,6 +7,7 @@ import yaml
 
 from arena.promptsets.reading.objects import MAX_DEPTH
 from arena.promptsets.reading.records import Unreadable
+from common.text import storable
 
 MAX_VALUES = 250_000  # The library keeps a large object for each.
 MAX_CHARACTERS = 10_000_000
@@ -32,6 +33,9 @@ def looks_like_yaml(text: str) -> bool:
 
 
 def as_json(text: str) -> str:
+    if len(text) > MAX_CHARACTERS:
+        raise Unreadable(TOO_LARGE)
+    text = storable(text)
     try:
         _check_size(text)
         return "\n".join(
@@ -45,8 +49,6 @@ def as_json(text: str) -> str:
 
 def _check_size(text: str) -> None:
     """Before anything is built. An alias counts as all that it repeats."""
-    if len(text) > MAX_CHARACTERS:
-        raise Unreadable(TOO_LARGE)
     values = characters = 0
     opened: list[tuple[str | None, int, int]] = []
     anchors: dict[str | None, tuple[int, int]] = {}

@@ -702,3 +702,26 @@ def test_text_that_could_be_lines_or_paragraphs_is_asked_about():
     with pytest.raises(Invalid, match="Is each line a prompt, or each paragraph"):
         read(text)
     assert [len(read(text, format_).rows) for format_ in ("lines", "paragraphs")] == [4, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "Title 🔥\r\nprompt,expected,🔥\r\nHot 🔥?,🔥,x\r\n"),
+        ("a.jsonl", '{"prompt": "Hot 🔥?", "expected": ["🔥"], "🔥": "x"}'),
+        ("a.yaml", "- {prompt: 'Hot 🔥?', expected: 🔥, 🔥: x}"),
+    ],
+)
+def test_a_files_emoji_are_whole_wherever_they_stand(name, text):
+    reading = read_rows(read_file(Upload(name, text.encode())), Layout())
+
+    assert (texts(reading), keys(reading.rows[0])) == (["Hot 🔥?"], [("contains", ["🔥"])])
+    assert "“🔥”" in reading.questions[0]
+    assert all(each.encode() for each in reading.remarks)
+
+
+@pytest.mark.parametrize("name", ["#", "No."])
+def test_a_header_below_a_title_may_begin_with_a_column_of_numbers(name):
+    row = only(f"My tests\n{name},Question,Answer\n7,Peru?,Lima", "csv")
+
+    assert (row.text, keys(row)) == ("Peru?", [("contains", ["Lima"])])

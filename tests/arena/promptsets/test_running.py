@@ -271,6 +271,7 @@ def test_it_pauses_when_the_vault_locks_and_says_so_beside_resume(owner, user, k
     assert (exported(owner, address)["pause_reason"], len(provider.requests)) == ("vault_locked", 12)
     assert "Resume" in owner.get(address).text.partition("Your vault is locked")[2].partition("</section>")[0]
     lifecycle.unlock(unlock_lease.vault_of(user.pk), crypto.stretch(VAULT_PASSWORD, user.pk))
+    assert "Your vault is locked" not in owner.get(address).text
     owner.post(f"{address}resume/")
     drive_all()
     assert done() == 60
