@@ -89,9 +89,8 @@ def _rows_in(
     largest = max(lists, key=lambda key: len(lists[key]))
     doubts += [f"The list “{key[:60]}” is not read. “{largest[:60]}” is." for key in lists if key != largest]
     shared = {key: each for key, each in value.items() if name_of(key) in INHERITED and key not in lists}
-    shared = {
-        key: each[0] if key == "prompts" and len(each or "") == 1 else each for key, each in shared.items()
-    }
+    if isinstance(prompts := shared.get("prompts"), list) and len(prompts) == 1:
+        shared["prompts"] = prompts[0]
     for item in lists[largest]:
         yield from _rows_in(item, inherited | shared, doubts, depth + 1)
 

@@ -20,7 +20,7 @@ class _Loader(yaml.CSafeLoader):
 
 
 def _truth_or_text(loader: _Loader, node: yaml.ScalarNode) -> bool | str:
-    return {"true": True, "false": False}.get(node.value, node.value)
+    return node.value == "true" if node.value in ("true", "false") else str(node.value)
 
 
 for _tag in ("bool", "int", "float", "timestamp", "value"):

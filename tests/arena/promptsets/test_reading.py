@@ -725,3 +725,8 @@ def test_a_header_below_a_title_may_begin_with_a_column_of_numbers(name):
     row = only(f"My tests\n{name},Question,Answer\n7,Peru?,Lima", "csv")
 
     assert (row.text, keys(row)) == ("Peru?", [("contains", ["Lima"])])
+
+
+@pytest.mark.parametrize("prompts", [{"a": "b"}, True])
+def test_shared_prompts_that_are_no_list_do_not_stop_the_reading(prompts):
+    assert len(read_text(json.dumps({"prompts": prompts, "examples": [{"answer": "1"}]})).records) == 1
