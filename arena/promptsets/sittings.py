@@ -6,7 +6,7 @@ from arena.models import Answer, SetPrompt
 from arena.promptsets.counting import label
 from arena.promptsets.lines import Line, Terms
 
-IN_FILE_ORDER = 200  # Of more prompts the owner judges a part, which must be a random one.
+IN_FILE_ORDER = 40  # Of more prompts the owner often judges only a part, which must be a random one.
 
 
 def next_prompt(terms: Terms, after: SetPrompt | None = None, *, skipping: bool = False) -> int | None:
