@@ -11,7 +11,7 @@ from typing import NoReturn
 from django.conf import settings
 from django.db import connection
 
-from common import jobs
+from common import jobs, open_files
 from common.database import DATABASE_AWAY
 from config.celery import app
 from providers.calling import outbound
@@ -57,12 +57,12 @@ def _warm_up() -> None:
     connection.close()
 
 
-def forbid_core_dumps() -> None:
-    """A core dump would hold whichever keys were in use."""
+def set_limits() -> None:
+    open_files.raise_limit()
     if sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A core dump would hold whichever keys were in use.
 
 
 def hand_over_and_exit(status: int = 0) -> NoReturn:

@@ -14,6 +14,7 @@ from daphne.http_protocol import WebRequest
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.template.loader import render_to_string
+from twisted.internet.protocol import Protocol
 
 from api import refusals, tokens
 from api.constants import PREFIX
@@ -28,6 +29,7 @@ PIECE_BYTES = 256 * 1024
 # A browser reads no answer until it has sent everything, and shows none if the connection is cut first.
 DISCARD_SECONDS = 30
 STALLED_SECONDS = 120
+SILENT_SECONDS = 1  # How long a refused connection has to send its request.
 
 
 class LimitedRequest(WebRequest):
@@ -148,6 +150,18 @@ class LimitedRequest(WebRequest):
         super().finish()
 
 
+class RefusedConnection(Protocol):
+    """Tells one visitor too many that the site is busy."""
+
+    def connectionMade(self) -> None:
+        asyncio.get_event_loop().call_later(SILENT_SECONDS, self.transport.abortConnection)
+
+    def dataReceived(self, data: bytes) -> None:
+        # Closed any sooner, with its request unread, the connection would be reset and the answer lost.
+        self.transport.write(_busy())
+        self.transport.loseConnection()
+
+
 class ReadsSpool:
     """Hands a body that waits on disk to Django a piece at a time, so that the streams go on meanwhile."""
 
@@ -186,6 +200,11 @@ def _api_answer(refusal: Refusal) -> bytes:
 def _too_large(limit: int, *, signed_out: bool = False) -> bytes:
     page = render_to_string("413.html", {"megabytes": limit // bodies.MEGABYTE, "signed_out": signed_out})
     return _answer(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, page)
+
+
+@cache
+def _busy() -> bytes:
+    return _answer(HTTPStatus.SERVICE_UNAVAILABLE, render_to_string("503.html", {"is_busy": True}))
 
 
 def _answer(status: HTTPStatus, page: str, content_type: str = "text/html; charset=utf-8") -> bytes:

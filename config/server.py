@@ -6,8 +6,9 @@ from typing import Any
 
 from daphne.server import Server
 
+from common import open_files
 from config.asgi import application
-from config.requests import SPOOL, LimitedRequest, ReadsSpool
+from config.requests import SPOOL, LimitedRequest, ReadsSpool, RefusedConnection
 
 # Daphne applies the message limit to what we send too, so the tight limit is the one on incoming frames.
 MAX_SOCKET_MESSAGE_BYTES = 32 * 1024 * 1024
@@ -18,7 +19,7 @@ def run(host: str, port: int, on_ready: Callable[[int], None]) -> bool:
     """Serve until a signal comes. False if it could not start. `on_ready` is told the port, in case of 0."""
 
     def ready() -> None:
-        _limit_bodies(server.http_factory)
+        _add_limits(server.http_factory)
         on_ready(next((bound for _, bound in server.listening_addresses), port))
 
     interface = host.replace(":", r"\:")
@@ -48,7 +49,7 @@ class PacedServer(Server):
             await protocol.drained()
 
 
-def _limit_bodies(factory: Any) -> None:
+def _add_limits(factory: Any) -> None:
     """Daphne names its request class inside buildProtocol, and offers no setting for it.
 
     The tests of large bodies fail if it stops doing so.
@@ -56,6 +57,8 @@ def _limit_bodies(factory: Any) -> None:
     build = factory.buildProtocol
 
     def build_limited(address: Any) -> Any:
+        if open_files.are_running_out():
+            return RefusedConnection()
         protocol = build(address)
         protocol.requestFactory = LimitedRequest
         return protocol

@@ -16,6 +16,8 @@ x-sparring: &sparring
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
+  ulimits: &open-files
+    nofile: {soft: 65536, hard: 65536}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -64,6 +66,7 @@ services:
     restart: unless-stopped
     environment:
       DOMAIN: ${DOMAIN}
+    ulimits: *open-files
     ports: ["80:80", "443:443"]
     volumes: ["./Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
     depends_on: [web]

@@ -18,6 +18,7 @@ from django.views import defaults
 from django_htmx.http import reswap, retarget
 
 from accounts.models import User
+from common import open_files
 from common.database import is_outage, lost_a_race, note_full_disk
 from common.refusals import Conflict, Refusal
 from home.middleware import RefusalMiddleware
@@ -45,13 +46,13 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _unavailable(request: HttpRequest, error: BaseException) -> HttpResponse | None:
-    is_full = note_full_disk(error)
-    if not (is_full or is_outage(error)):
+    cause = {"is_full": note_full_disk(error), "is_busy": open_files.are_running_out()}
+    if not (any(cause.values()) or is_outage(error)):
         return None
     logger.error("%s %r failed: %s", request.method, request.path, error)
     is_htmx = "HX-Request" in request.headers
     # Without the request, whose user would be read from the database.
-    page = render_to_string("503.html#notice" if is_htmx else "503.html", {"is_full": is_full})
+    page = render_to_string("503.html#notice" if is_htmx else "503.html", cause)
     response = HttpResponse(page, status=503, headers={"Retry-After": RETRY_AFTER_SECONDS})
     return reswap(retarget(response, "#notices"), "innerHTML") if is_htmx else response
 

@@ -41,7 +41,7 @@ class PrivateSite:
         from config.private.account import Account
         from streams.engine import pulse
 
-        processes.forbid_core_dumps()
+        processes.set_limits()
         database.claim()
         tables.prepare()
         account = Account(self.folder)

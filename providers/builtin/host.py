@@ -7,6 +7,8 @@ import os
 import re
 import sys
 from collections.abc import AsyncGenerator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -97,6 +99,19 @@ def _event(model: BuiltinModel, message: dict[str, Any]) -> Event:
     raise ProviderError(Failure.TOO_LONG if "length" in error else Failure.BUILTIN, error)
 
 
+async def _start_guard(pid: int) -> asyncio.subprocess.Process:
+    guard = Path(__file__).with_name("guard.py")
+    return await asyncio.create_subprocess_exec(
+        sys.executable, "-I", "-S", guard, str(pid), stdin=asyncio.subprocess.PIPE, env=_environment()
+    )
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(SITE_VARIABLES)}
+    network = {"HTTPS_PROXY": settings.PROXY, "SSL_CERT_FILE": settings.CA_BUNDLE}
+    return inherited | {name: value for name, value in network.items() if value} | QUIET
+
+
 class ModelProcess:
     def __init__(self, model: BuiltinModel) -> None:
         self.model = model
@@ -123,12 +138,7 @@ class ModelProcess:
             self.idle_timer = asyncio.get_running_loop().call_later(delay, self.task.cancel)
 
     async def run(self) -> None:
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith(SITE_VARIABLES)
-        }
-        network = {"HTTPS_PROXY": settings.PROXY, "SSL_CERT_FILE": settings.CA_BUNDLE}
-        environment |= {name: value for name, value in network.items() if value}
-        child = None
+        children = []
         try:
             child = await asyncio.create_subprocess_exec(
                 *[sys.executable, "-m", "providers.builtin.process", self.model.id],
@@ -136,8 +146,10 @@ class ModelProcess:
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
                 cwd=settings.BASE_DIR,
-                env=environment | QUIET,
+                env=_environment(),
             )
+            children.append(child)
+            children.append(await _start_guard(child.pid))
             assert child.stdin
             assert child.stdout
             writing = asyncio.create_task(self.write(child.stdin))
@@ -145,12 +157,13 @@ class ModelProcess:
                 await self.read(child.stdout)
             finally:
                 writing.cancel()
-                if child.returncode is None:
-                    child.kill()
         finally:
+            for child in children:
+                with suppress(ProcessLookupError):
+                    child.kill()
             del _processes[self.model.id]  # The next call starts afresh, which retries a failed download.
             self.tell_all(self.state if "fatal" in self.state else {"fatal": "builtin"})
-            if child:
+            for child in children:
                 await child.wait()
 
     async def write(self, stdin: asyncio.StreamWriter) -> None:

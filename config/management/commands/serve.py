@@ -22,7 +22,7 @@ class Command(BaseCommand):
         usage.add_arguments("serve", parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        processes.forbid_core_dumps()
+        processes.set_limits()
         startup.require_loopback_if_personal(host)
         check_address(host, port)
         startup.require_forgetful_redis()

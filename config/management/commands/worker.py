@@ -15,7 +15,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.SERVICE:
             raise CommandError("A separate worker needs DATABASE_URL and REDIS_URL. `serve` has its own.")
-        processes.forbid_core_dumps()
+        processes.set_limits()
         startup.require_forgetful_redis()
         database.migrate()
         stopping = threading.Event()

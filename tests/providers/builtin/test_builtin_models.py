@@ -2,6 +2,7 @@ import asyncio
 import json
 from importlib.util import find_spec
 
+import psutil
 import pytest
 
 from providers.builtin import offer
@@ -13,9 +14,16 @@ from tests.support.builtin import TEST_MODEL
 from tests.support.needs import reference_data, skip_without
 from tests.support.provider import refuses
 from tests.support.site import Site
+from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.once, pytest.mark.timeout(600)]
 FIGHTER = {"model": f"built-in/{TEST_MODEL.id}", "max_tokens": 12}
+# Like the real runtime, it keeps Python's lock while it loads.
+NEVER_LOADS = """
+import ctypes, os, pathlib
+pathlib.Path(__file__).with_name(f"{os.getpid()}.loading").touch()
+ctypes.PyDLL(None).sleep(300)
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -75,3 +83,22 @@ def test_a_failed_download_says_so_and_is_tried_again_on_resume(tmp_path, provid
         user.wait_for(address, "paused", seconds=200)
 
     assert len(provider.list_requests) > asked > 0
+
+
+def test_a_model_that_is_loading_ends_with_a_killed_site(tmp_path):
+    skip_without(offer.is_downloaded(TEST_MODEL), "a model: run `uv run python -m tests.support.builtin`")
+    (tmp_path / "mistralrs.py").write_text(NEVER_LOADS)
+    with Site(tmp_path, PYTHONPATH=str(tmp_path)) as site:
+        site.sign_up().start_fight(FIGHTER, FIGHTER)
+        [mark] = wait_until(lambda: list(tmp_path.glob("*.loading")))
+        children = psutil.Process(site.web.pid).children()
+        assert int(mark.stem) in [child.pid for child in children]
+
+    wait_until(lambda: all(map(has_ended, children)))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
