@@ -28,6 +28,8 @@ DEBUG = env.bool("SPARRING_DEBUG", False)
 LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS = [host.strip() for host in env.list("ALLOWED_HOSTS", default=[])] or LOCAL_HOSTS
 PERSONAL = set(ALLOWED_HOSTS) <= set(LOCAL_HOSTS)
+if DEBUG and not PERSONAL:
+    raise ImproperlyConfigured("SPARRING_DEBUG would show every visitor the code and settings. Unset it.")
 CSRF_TRUSTED_ORIGINS = env.list("CSRF_TRUSTED_ORIGINS", default=[])
 
 UNSAVED_SECRETS: dict[str, Path] = {}  # By setting. They are saved before the database is first opened.

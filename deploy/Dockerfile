@@ -10,12 +10,14 @@ FROM python:3.13-slim-trixie
 RUN apt-get update \
  && apt-get install -y --no-install-recommends postgresql-client \
  && rm -rf /var/lib/apt/lists/* \
- && useradd --system --create-home --uid 10001 sparring \
+ && useradd --create-home --uid 10001 sparring \
  && install -d -o sparring -m 700 /backups
 COPY --from=build /opt/sparring /opt/sparring
 ENV PATH=/opt/sparring/bin:$PATH PYTHONUNBUFFERED=1
 USER sparring
 WORKDIR /home/sparring
+# Without DATABASE_URL, the data folder is in here, and must outlive the container.
+VOLUME /home/sparring
 EXPOSE 8000
 ENTRYPOINT ["sparring"]
 # It refuses to start until ALLOWED_HOSTS names the site: docker run -e ALLOWED_HOSTS=sparring.example.org ...

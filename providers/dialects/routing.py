@@ -3,16 +3,19 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from providers.endpoints import Endpoint
+from providers.endpoints import SILENCE_SECONDS, Endpoint
 from providers.errors import Failure, ProviderError
 from providers.vendors import matches
 
 OTHER_API = {"openai": "responses", "responses": "openai"}
 WRONG_API = r"v1/responses|responses api|v1/chat/completions|operation (does not work with|is unsupported)"
+THINKS_IN_SILENCE = r"(\bo\d|gpt-[\d.]+)-pro"  # For minutes, which are billed even if we hang up.
 
 
 def routed(endpoint: Endpoint, model_id: str, without: Collection[str] = ()) -> Endpoint:
     """Always on the connection's own host."""
+    if endpoint.silence_seconds == SILENCE_SECONDS and matches(THINKS_IN_SILENCE, model_id):
+        endpoint = replace(endpoint, silence_seconds=endpoint.total_seconds)
     if route := endpoint.vendor.route(model_id):
         endpoint = replace(endpoint, dialect=route.dialect, base_url=endpoint.url(route.base_url))
     return replace(endpoint, dialect=OTHER_API[endpoint.dialect]) if "api" in without else endpoint

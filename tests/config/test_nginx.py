@@ -16,14 +16,18 @@ from tests.support.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.once]
 SIGN_UPS = 4
-AROUND = """
-daemon off; master_process off; pid nginx.pid; events {}
-http {
-    access_log off; add_header X-Upstream $upstream_addr always;
-    client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t; scgi_temp_path t;
-    %s
-}
-"""
+MEGABYTE = 2**20
+IN_THE_FOLDER = "; ".join(
+    f"{kind}_temp_path t" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+)
+
+
+def adapted(name, changes):
+    text = (ROOT / "deploy" / name).read_text()
+    for shipped, here in changes.items():
+        assert shipped in text
+        text = text.replace(shipped, here)
+    return text
 
 
 def start_nginx(folder, port, upstream_ports):
@@ -31,17 +35,24 @@ def start_nginx(folder, port, upstream_ports):
         "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
     )
     subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
-    text = (ROOT / "deploy" / "nginx.conf").read_text()
-    for shipped, here in {
+    for_the_site = {
         ":8001;": f":{upstream_ports[0]};",
         ":8002;": f":{upstream_ports[1]};",
         "listen 80;": f"listen 127.0.0.1:{free_port()};",
         "listen 443 ": f"listen 127.0.0.1:{port} ",
         "/etc/letsencrypt/live/sparring.example.org": str(folder),
-    }.items():
-        assert shipped in text
-        text = text.replace(shipped, here)
-    (folder / "nginx.conf").write_text(AROUND % text)
+        "/var/log/nginx": str(folder),
+    }
+    for_nginx = {
+        "user www-data;": "daemon off; master_process off;",
+        "/run/": "",
+        "/var/log/nginx": str(folder),
+        "/etc/nginx/mime.types;": f"none/*; {IN_THE_FOLDER}; add_header X-Upstream $upstream_addr always;",
+        "/etc/nginx/conf.d/*": "sparring",
+        "/etc/nginx/": "none/",
+    }
+    (folder / "sparring.conf").write_text(adapted("nginx.conf", for_the_site))
+    (folder / "nginx.conf").write_text(adapted("nginx-main.conf", for_nginx))
     return subprocess.Popen([shutil.which("nginx"), "-e", "stderr", "-p", folder, "-c", "nginx.conf"])
 
 
@@ -87,6 +98,32 @@ def test_a_fight_started_through_one_web_process_streams_through_the_other(clust
 
     assert [turn["status"] for turn in user.wait_for(fight, "finished")["turns"]] == ["done", "done"]
     assert len(provider.requests) == 2  # Of the two workers, only one made each call.
+
+
+def test_the_site_decides_how_large_a_body_may_be(cluster):
+    user = cluster.sign_up()
+    bearer = {"Authorization": f"Bearer {user.make_token()}"}
+    file = {"file": ("long.txt", b"Tea is calm." + b" " * 3 * MEGABYTE)}
+
+    stored = user.post("/files/new/", files=file)
+    through_api = user.http.post("/api/v1/files", files=file, headers=bearer)
+    from_a_visitor = Script(cluster.url).http.post("/files/new/", files=file)
+    too_large = user.http.post("/api/v1/files", files={"file": bytes(129 * MEGABYTE)}, headers=bearer)
+
+    assert user.get(f"{stored}original/").content == file["file"][1]
+    assert (through_api.status_code, from_a_visitor.status_code, too_large.status_code) == (201, 413, 413)
+    assert "128 MB" in str(too_large.json())
+
+
+def test_a_long_address_passes_and_the_log_keeps_no_query_or_private_link(cluster):
+    visitor, link = Script(cluster.url), "/s/" + "secret" * 5 + "/"
+
+    assert visitor.get(link).status_code == 404
+    assert visitor.get("/chats/", params={"q": "secret" * 2000}, headers={"Referer": link}).status_code == 302
+
+    log = cluster.log.with_name("access.log")
+    wait_until(lambda: "GET /chats/" in log.read_text())
+    assert "secret" not in log.read_text()
 
 
 def test_cookies_stay_on_https_and_plain_http_is_sent_there(cluster):

@@ -29,6 +29,7 @@ def test_the_manual_has_a_row_for_every_setting_and_no_other():
         {"SPARRING_RUNS_AT_ONCE": "-1"},
         {"SPARRING_MAX_REQUEST_MB": "lots"},
         {"SPARRING_HTTPS": "ture"},
+        {"SPARRING_DEBUG": "true", "ALLOWED_HOSTS": "sparring.test"},
         {"SPARRING_RATE_LIMITS": '{"signup": "often"}'},
         {"SPARRING_RATE_LIMITS": "[]"},
         {"EMAIL_URL": "mail.example.org"},

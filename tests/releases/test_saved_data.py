@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
+from tests.releases.contents import FILE, LINE_UP, judge_next
 from tests.releases.make import HERE, REAL_SETTINGS, USERNAME
 from tests.support.forms import API_KEY, PASSWORD, VAULT_PASSWORD
 from tests.support.site import Script, Site
@@ -28,6 +29,18 @@ print("purposes:", *sorted({{f"{{each.run.kind}}/{{each.purpose}}" for each in R
 """
 
 
+def releases_with(file):
+    return sorted(path.parent.name for path in HERE.glob(f"*/{file}"))
+
+
+def filled_fields(export):
+    if isinstance(export, dict):
+        yield from (name for name, value in export.items() if value)
+        export = list(export.values())
+    for part in export if isinstance(export, list) else []:
+        yield from filled_fields(part)
+
+
 def as_far_as(saved, now):
     """`now` without the fields that later releases have added."""
     if isinstance(saved, dict) and isinstance(now, dict):
@@ -39,7 +52,7 @@ def as_far_as(saved, now):
 
 @pytest.mark.slow
 @pytest.mark.once
-@pytest.mark.parametrize("release", sorted(path.parent.name for path in HERE.glob("*/exports.json")))
+@pytest.mark.parametrize("release", releases_with("exports.json"))
 def test_a_released_data_folder_opens_whole(tmp_path, release):
     shutil.copytree(HERE / release / "data", tmp_path / "data")
     exports = json.loads((HERE / release / "exports.json").read_text())
@@ -64,4 +77,46 @@ def test_a_released_data_folder_opens_whole(tmp_path, release):
         assert "Tea beats coffee." in user.get("/feed/").text
         assert site.spawn("shell", "-c", PRINT_WHAT_NO_PAGE_SHOWS).wait() == 0
         assert API_KEY in site.log.read_text()
-        assert "purposes: chat/answer chat/column fight/card fight/speech\n" in site.log.read_text()
+        purposes = re.search("purposes: (.*)", site.log.read_text())[1].split()
+        assert release != "0.1" or purposes == ["chat/answer", "chat/column", "fight/card", "fight/speech"]
+
+    assert "Traceback" not in site.log.read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.once
+@pytest.mark.parametrize("release", releases_with("named.json"))
+def test_what_a_release_left_unfinished_carries_on(tmp_path, provider, release):
+    shutil.copytree(HERE / release / "data", tmp_path / "data")
+    named = json.loads((HERE / release / "named.json").read_text())
+    fight, prompt_set = named["paused fight"], named["half-judged set"]
+
+    with Site(tmp_path, **REAL_SETTINGS) as site:
+        user = Script(site.url).sign_in(USERNAME)
+        user.post(f"{named['connection']}edit/", {"base_url": provider.url})
+
+        user.post(f"{fight}resume/")
+        turns = user.wait_for(fight, "finished")["turns"]
+        assert [turn["text"] for turn in turns] == ["Said before the pause.", "Answer number 1."]
+
+        judge_next(user, prompt_set)
+        judge_next(user, prompt_set)
+        judge = user.export(prompt_set)["judge"]
+        assert (judge["judged"], judge["checked"], len(provider.requests)) == (4, 4, 1)
+
+        assert user.get(f"{named['file']}original/").content == FILE[1]
+        assert LINE_UP in user.get(f"{named['samples']}arena/").text
+        bearer = {"Authorization": f"Bearer {named['token']}"}
+        assert Script(site.url).get(f"/api/v1{fight.rstrip('/')}", headers=bearer).json()["turns"] == turns
+
+    assert "Traceback" not in site.log.read_text()
+
+
+@pytest.mark.parametrize("release", releases_with("named.json"))
+def test_a_release_was_saved_with_every_kind_of_thing(release):
+    exports = json.loads((HERE / release / "exports.json").read_text())
+    filled = set(filled_fields(exports))
+
+    assert filled >= {"exhibits", "memo", "owner_notes", "verdict", "claims", "branched_from", "judge"}
+    assert filled >= {"earlier", "merged_from", "samples", "attachments", "rivals"}
+    assert sum(address.startswith("/s/") for address in exports) == 3

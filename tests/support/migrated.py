@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parents[2]
-KEPT = ROOT / ".pytest_cache" / "migrated"
+KEPT = ROOT / ".pytest_cache" / "migrated" / f"django-{version('django')}"
 
 
 def fingerprint():

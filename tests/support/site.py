@@ -128,12 +128,14 @@ class Script:
         return re.search(r"spr_\w{64}", self.http.post("/settings/tokens/", data=fields).text)[0]
 
     def connect(self, provider, name="local", **fields):
-        self.post("/providers/new/", {"vendor": "custom", "name": name, "base_url": provider.url, **fields})
+        fields = {"vendor": "custom", "name": name, "base_url": provider.url, **fields}
+        address = self.post("/providers/new/", fields)
         for model in provider.models if fields.get("api_key") else []:
             if "pricing" not in model:  # Behind a key, its price is unknown until it is entered.
                 self.post(
                     f"/providers/model/?model={name}/{model['id']}", {"input_price": 0, "output_price": 0}
                 )
+        return address
 
     def start_fight(self, *models, **fields):
         address = self.post("/fights/new/", fight_form(*models, **fields))

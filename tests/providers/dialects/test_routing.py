@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
-from tests.providers.reading import request
+from providers.dialects import routing
+from tests.providers.reading import endpoint, request
 from tests.support.forms import API_KEY
 
 RESPONSES = "o3 o3-pro gpt-5-nano gpt-5.3-codex codex-mini-latest gpt-6.3-astra ft:o4-mini:acme::1 prod-GPT5"
@@ -34,3 +37,13 @@ def test_bedrock_serves_each_family_under_its_own_path_with_one_key(model, path)
 
     assert sent.url == f"https://models.example/{path}"
     assert sent.headers["authorization"] == f"Bearer {API_KEY}"
+
+
+@pytest.mark.parametrize(
+    ("model", "chosen", "allowed"),
+    [("o3-pro", 120, 900), ("openai/gpt-5.2-pro", 120, 900), ("o3-pro", 30, 30), ("gemini-3-pro", 120, 120)],
+)
+def test_a_pro_model_may_think_in_silence_unless_the_owner_chose_a_limit(model, chosen, allowed):
+    connection = replace(endpoint("openai"), silence_seconds=chosen)
+
+    assert routing.routed(connection, model).silence_seconds == allowed
