@@ -65,9 +65,10 @@ class ThinkTags:
         opening = next((tag for tag in TAGS if start.startswith(tag)), "")
         rest = start.removeprefix(opening)
         awaited = AS_A_SUBJECT if opening else TAGS
-        if len(piece) < MAX_LEADING_SPACE and any(word.startswith(rest) for word in awaited):
+        is_early = len(piece) - len(start) < MAX_LEADING_SPACE
+        if is_early and any(word.startswith(rest) for word in awaited):
             self._held = piece
-        elif opening and not rest.startswith(AS_A_SUBJECT):
+        elif is_early and opening and not rest.startswith(AS_A_SUBJECT):
             self._feed, self._closing = self._inside, TAGS[opening]
             yield from self._inside(rest)
         else:

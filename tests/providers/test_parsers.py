@@ -4,7 +4,7 @@ import json
 import re
 from itertools import pairwise
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from common.refusals import Invalid
@@ -34,6 +34,8 @@ WORDS = st.text("abc .\n", min_size=1).map(lambda text: f"X{text}")
 
 
 @given(TAGGED, CUTS)
+@example(" " * 98 + "<think>Hm.", [101])
+@example(" " * 150 + "<think>Hm.", [120])
 def test_reasoning_is_parted_alike_however_the_stream_is_cut(text, cuts):
     tags = ThinkTags()
     events = [*(event for piece in pieces(text, cuts) for event in tags.feed(piece)), *tags.flush()]
