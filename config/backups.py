@@ -18,6 +18,7 @@ from accounts.models import User
 from notes import fulltext
 
 USERS = User._meta.db_table
+SCRIPT_START_BYTES = 1024
 
 
 class SQLite:
@@ -69,11 +70,13 @@ class PostgreSQL:
         connection.close()
         with tempfile.TemporaryDirectory() as folder:
             # Not a pipe: if pg_restore met damage half way, psql would commit the first half.
-            script = f"--file={folder}/restore.sql"
-            self._run("pg_restore", "--clean", "--if-exists", *self.PORTABLE, script, str(source.resolve()))
+            script = Path(folder) / "restore.sql"
+            file = f"--file={script}"
+            self._run("pg_restore", "--clean", "--if-exists", *self.PORTABLE, file, str(source.resolve()))
+            suit_older_servers(script)
             all_or_nothing = ["--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"]
             quiet = "SET client_min_messages = error;"
-            self._run("psql", self._address(), *all_or_nothing, f"--command={quiet}{drops}", script)
+            self._run("psql", self._address(), *all_or_nothing, f"--command={quiet}{drops}", file)
 
     def _address(self) -> str:
         known = connection.settings_dict
@@ -91,6 +94,14 @@ class PostgreSQL:
         if done.returncode:
             raise CommandError(f"Nothing was changed, as {program} failed: {' '.join(done.stderr.split())}")
         return done.stdout
+
+
+def suit_older_servers(script: Path) -> None:
+    """From version 17, pg_restore begins by setting a parameter that earlier servers refuse."""
+    with script.open("rb+") as file:
+        start = file.read(SCRIPT_START_BYTES)
+        file.seek(0)
+        file.write(start.replace(b"\nSET transaction_timeout", b"\n--  transaction_timeout", 1))
 
 
 def engine() -> SQLite | PostgreSQL:
