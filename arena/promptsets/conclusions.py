@@ -171,6 +171,8 @@ def _lead(report: Report, duel: Duel) -> str:
     assert duel.lead
     assert duel.rate
     share = f"a win rate of {duel.rate.value:.0%}, " if report.measure == "win_rate" else ""
+    if first.nanos_a_thousand == second.nanos_a_thousand == 0:
+        return f"{first} is ahead of {second} by {_points(duel.lead)}, {share}and both are free."
     return (
         f"{first} is ahead of {second} by {_points(duel.lead)}, {share}"
         f"and costs {_cost(first)} for 1,000 prompts against {_cost(second)}."

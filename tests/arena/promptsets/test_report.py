@@ -226,6 +226,14 @@ def right_unless(**wrong):
     return answer
 
 
+def test_two_free_models_are_not_compared_by_cost(owner, finished, provider):
+    provider.default = right_unless(alpha=range(20))
+
+    address = finished(sums(8), ["alpha", "beta"])
+
+    assert "and both are free." in concluded(owner, address).reading
+
+
 def test_the_report_opens_with_which_model_by_how_much_how_sure_and_at_what_cost(owner, finished, provider):
     provider.default = right_unless(alpha=range(1, 30, 2))
 
