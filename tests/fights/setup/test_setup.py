@@ -150,7 +150,7 @@ def test_a_draft_says_what_will_be_downloaded(owner, monkeypatch):
 
     page = stage(owner, "built-in/smollm2-135m", "built-in/smollm2-360m").page()
 
-    assert page.count("will first be downloaded") == 1
+    assert page.count("is downloaded before its first use") == 1
     assert "692.2\xa0MB" in page
 
 
