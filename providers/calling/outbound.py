@@ -1,8 +1,6 @@
 """The one HTTP client for everything that leaves this server for a provider."""
 
 import asyncio
-import ipaddress
-import socket
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -12,6 +10,7 @@ import httpx
 from django.conf import settings
 
 from providers.calling.addresses import Address, AddressRefused, check_destination, is_local
+from providers.calling.lookups import resolve
 from providers.calling.transport import Transport
 from providers.dialects import failures
 from providers.endpoints import Request
@@ -47,14 +46,6 @@ async def close_connections() -> None:
     kept = _kept.get(asyncio.get_running_loop(), {})
     while kept:
         await kept.popitem()[1].aclose()
-
-
-async def resolve(host: str) -> list[Address]:
-    try:
-        return [ipaddress.ip_address(host)]
-    except ValueError:
-        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        return list(dict.fromkeys(ipaddress.ip_address(entry[4][0]) for entry in found))
 
 
 async def is_private(url: str) -> bool:
