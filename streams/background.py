@@ -9,9 +9,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from contextvars import copy_context
 from typing import TypeVar
+from uuid import UUID
+from weakref import WeakValueDictionary
+
+from django.db import connection
+
+from common.database import release_connection
 
 T = TypeVar("T")
 
@@ -25,8 +31,13 @@ class _Job:
         self.done = threading.Event()
         self.ended_at = 0.0
 
+    def close(self) -> None:
+        self.ended_at = time.monotonic()
+        self.done.set()
+
 
 _line, _door = threading.Lock(), threading.Lock()
+_doors_of_users: WeakValueDictionary[UUID, threading.Lock] = WeakValueDictionary()
 _latest = _Job()
 _latest.done.set()
 
@@ -36,20 +47,24 @@ async def in_background(threads: Executor, job: Callable[[], T]) -> T:
 
 
 @contextmanager
-def one_at_a_time(*, is_new_work: bool = False) -> Iterator[None]:
-    """It is no lock: a job that is slow, or is only waiting, is passed.
-
-    New work joins the line singly, so that a rush of it does not hold up what has begun.
-    """
-    global _latest
-    with _door if is_new_work else nullcontext(), _line:
-        _wait_while_busy(_latest)
-        job = _latest = _Job()
-    try:
+def one_at_a_time() -> Iterator[None]:
+    """It is no lock: a job that is slow, or is only waiting, is passed."""
+    with closing(_next_job()):
         yield
-    finally:
-        job.ended_at = time.monotonic()
-        job.done.set()
+
+
+@contextmanager
+def as_new_work(user_id: UUID) -> Iterator[None]:
+    """The same for a request. Requests join the line singly, and users take turns.
+
+    So a rush of them holds up neither the runs that have begun nor another user's request.
+    """
+    if connection.vendor != "sqlite":
+        release_connection()  # Or those that wait would empty the pool.
+    with _doors_of_users.setdefault(user_id, threading.Lock()), _door:
+        job = _next_job()
+    with closing(job):
+        yield
 
 
 async def lull(within_seconds: float) -> None:
@@ -60,6 +75,14 @@ async def lull(within_seconds: float) -> None:
             return
         await asyncio.sleep(min(pause, deadline - now))
         pause *= 1.5  # Each of a crowd's sockets may be asking.
+
+
+def _next_job() -> _Job:
+    global _latest
+    with _line:
+        _wait_while_busy(_latest)
+        _latest = _Job()
+        return _latest
 
 
 def _wait_while_busy(job: _Job) -> None:

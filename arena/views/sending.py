@@ -23,7 +23,7 @@ from common.http import posted, render_form
 from common.refusals import Conflict, Invalid
 from notes.search import titles_matching
 from streams import commands
-from streams.background import one_at_a_time
+from streams.background import as_new_work
 from streams.engine.prompt_store import load_prompt
 from streams.http import command_done
 from streams.models import Reply
@@ -35,9 +35,13 @@ MENTIONS = 8
 
 @takes_uploads
 @require_POST
-@one_at_a_time(is_new_work=True)
 @login_required
 def send(request: UserRequest, chat_id: UUID) -> HttpResponse:
+    with as_new_work(request.user.pk):
+        return _send(request, chat_id)
+
+
+def _send(request: UserRequest, chat_id: UUID) -> HttpResponse:
     chat = owned_chat(request, chat_id)
     form = SendForm(request.POST, request.FILES)
     switches = SwitchesForm(request.POST)

@@ -1,11 +1,13 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
+from uuid import uuid4
 
 import pytest
 
 from streams import background
-from streams.background import in_background, one_at_a_time
+from streams.background import as_new_work, in_background, one_at_a_time
 
 pytestmark = pytest.mark.once
 
@@ -46,3 +48,52 @@ def test_a_job_that_fails_lets_the_next_go():
         raise ZeroDivisionError
 
     assert background._latest.done.is_set()
+
+
+class Door:
+    """Counts those who come to it."""
+
+    def __init__(self):
+        self.lock, self.arrivals = threading.Lock(), threading.Semaphore(0)
+
+    def __enter__(self):
+        self.arrivals.release()
+        self.lock.acquire()
+
+    def __exit__(self, *exception):
+        self.lock.release()
+
+
+def test_one_users_flood_takes_one_place_before_another_users_request(monkeypatch):
+    monkeypatch.setattr(background, "_door", door := Door())
+    flooder, other = uuid4(), uuid4()
+
+    def send(user_id):
+        with as_new_work(user_id):
+            return user_id
+
+    with ThreadPoolExecutor(21) as threads, door.lock:
+        sent = [threads.submit(send, user_id) for user_id in [*[flooder] * 20, other]]
+        waiting = [door.arrivals.acquire(timeout=seconds) for seconds in (60, 60, 0.2)]
+
+    assert waiting == [True, True, False]
+    assert [each.result() for each in sent] == [*[flooder] * 20, other]
+    assert not background._doors_of_users
+
+
+def test_a_request_gives_its_pooled_connection_back_before_it_waits(monkeypatch):
+    events = []
+    monkeypatch.setattr(background, "connection", Mock(vendor="postgresql"))
+    monkeypatch.setattr(background, "release_connection", lambda: events.append("released"))
+    monkeypatch.setattr(background, "_wait_while_busy", lambda job: events.append("waits"))
+
+    with as_new_work(uuid4()):
+        assert events == ["released", "waits"]
+
+
+def test_a_visitors_send_takes_no_place_in_the_line(client, db, settings):
+    settings.PERSONAL = False
+    before = background._latest
+
+    assert client.post(f"/chats/{uuid4()}/send/", {"prompt": "Hello"}).status_code == 302
+    assert background._latest is before
