@@ -7,8 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
+from arena.models import Chat
 from common import locks
 from common.refusals import Conflict
+from feed import barred_chats
 from feed.models import Decision
 from feed.moderators import GROUP
 from fights.models import Fight
@@ -46,6 +48,8 @@ def disable_link(link: ShareLink, by: User, reason: str) -> bool:
         link.save(update_fields=["disabled_at", "disabled_reason"])
         if isinstance(link.subject, Fight):
             publishing.bar_question(link.subject)
+        elif isinstance(link.subject, Chat):
+            barred_chats.bar_branches(link.subject)
         messaging.announce(link.room_id)
         return _log(Action.DISABLE, by, reason, link.room.owner, link=link)
 
@@ -58,6 +62,8 @@ def enable_link(link: ShareLink, by: User, reason: str) -> bool:
         link.save(update_fields=["disabled_at", "disabled_reason"])
         if isinstance(link.subject, Fight):
             publishing.allow_question(link.subject)
+        elif isinstance(link.subject, Chat):
+            barred_chats.allow_branches(link.subject)
         return _log(Action.ENABLE, by, reason, link.room.owner, link=link)
 
 

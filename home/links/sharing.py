@@ -14,6 +14,7 @@ from arena.models import Chat, PromptSet
 from common import locks
 from common.refusals import Conflict
 from common.versions import require_version, version_of
+from feed.barred_chats import is_barred_branch
 from fights.models import Fight
 from fights.public import publishing
 from streams.live import messaging
@@ -70,6 +71,12 @@ def obstacle_to(link: ShareLink) -> Conflict | None:
     if isinstance(subject, Fight) and publishing.repeats_hidden_question(subject):
         message = "A moderator has hidden a fight of yours on this question, so it cannot be shared."
         return Conflict("hidden_question", message)
+    if isinstance(subject, Chat) and is_barred_branch(subject):
+        message = (
+            "A moderator has disabled the link of a chat of yours with the same first prompt, "
+            "so this branch cannot be shared."
+        )
+        return Conflict("link_disabled", message)
     return None
 
 

@@ -5,8 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from arena.models import Answer, Question
+from feed import moderation
 from notes.store import create_note
-from streams.models import Reply
+from streams.models import Reply, ShareLink
 from tests.arena.support import ChatPage, calls
 from tests.home.links.support import everything_below, id_of, leaks, share
 from tests.support.provider import Says, refuses
@@ -156,3 +157,32 @@ def test_a_half_judged_set_names_only_what_is_judged_and_nothing_private(owner, 
 
     owner.post(f"{address}delete/")
     assert Client().get(link).status_code == 404
+
+
+def branch_of(chat):
+    return ChatPage(chat.client, chat.post("branch", number=1).url)
+
+
+def test_a_branch_does_not_get_round_a_disabled_link(chat, owner, client, models, moderator):
+    alike = ChatPage.start(owner, models[0])
+    alike.say("First question")
+    unrelated = ChatPage.start(owner, models[0])
+    unrelated.say("Another question")
+    share(owner, chat.address)
+    link = ShareLink.objects.get()
+    shared_earlier = share(owner, branch_of(chat).address)
+
+    moderation.disable_link(link, moderator.user, "It is spam.")
+
+    assert client.get(shared_earlier).status_code == 404
+    for each in (alike, branch_of(unrelated)):
+        assert client.get(share(owner, each.address)).status_code == 200
+
+    moderation.enable_link(link, moderator.user, "It is not.")
+    assert client.get(shared_earlier).status_code == 200
+
+    moderation.disable_link(link, moderator.user, "It is.")
+    branch = branch_of(branch_of(chat))
+    chat.post("delete")
+    assert not ShareLink.objects.filter(pk=link.pk).exists()
+    assert owner.post(f"{branch.address}share/").status_code == 409
