@@ -1,4 +1,4 @@
-"""The moderators' desk. Nothing here can be edited: things change only by actions, which ask for a reason."""
+"""The moderators' pages. Nothing can be edited: things change only by actions, which ask for a reason."""
 
 import re
 from collections.abc import Callable
@@ -31,12 +31,14 @@ FOUND_LINKS, MOST_FOUND = "found_links", 50  # In a moderator's session.
 def decision(act: Callable[[Any, User, str], bool], label: str, right: str, effect: str) -> Any:
     """An admin action that asks why, and then acts on each row."""
 
-    def action(desk: admin.ModelAdmin, request: UserRequest, chosen: QuerySet[Any]) -> HttpResponse | None:
+    def action(
+        model_admin: admin.ModelAdmin, request: UserRequest, chosen: QuerySet[Any]
+    ) -> HttpResponse | None:
         form = ReasonForm(request.POST if "reason" in request.POST else None)
         if not form.is_valid():
-            context = desk.admin_site.each_context(request) | {
+            context = model_admin.admin_site.each_context(request) | {
                 "title": label,
-                "opts": desk.opts,
+                "opts": model_admin.opts,
                 "effect": effect,
                 "form": form,
                 "count": chosen.count(),
@@ -54,14 +56,14 @@ def decision(act: Callable[[Any, User, str], bool], label: str, right: str, effe
         message = f"{label}: done for {sum(done)} of {len(done)}."
         if not all(done):
             message += " For the rest there was nothing to change, or it is not yours to change."
-        desk.message_user(request, message, messages.SUCCESS if all(done) else messages.WARNING)
+        model_admin.message_user(request, message, messages.SUCCESS if all(done) else messages.WARNING)
         return None
 
     action.__name__ = act.__name__
     return admin.action(description=label, permissions=[right])(action)
 
 
-class Desk(ReadOnlyAdmin):
+class ModerationAdmin(ReadOnlyAdmin):
     show_full_result_count = False
 
     def has_moderate_permission(self, request: HttpRequest) -> bool:
@@ -98,7 +100,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(PublishedFight)
-class FightDesk(Desk):
+class PublishedFightAdmin(ModerationAdmin):
     list_display = ["question", "open_reports", "reported_for", "staged_by", "state"]
     list_filter = [StateFilter]
     search_fields = ["topic", "owner__username"]
@@ -165,7 +167,7 @@ class FightDesk(Desk):
 
 
 @admin.register(SharedLink)
-class LinkDesk(Desk):
+class SharedLinkAdmin(ModerationAdmin):
     """It never shows a token, and lists no link that nobody has brought to the moderators."""
 
     change_list_template = "admin/feed/links.html"
@@ -242,7 +244,7 @@ class LinkDesk(Desk):
 
 
 @admin.register(Account)
-class AccountDesk(Desk):
+class AccountAdmin(ModerationAdmin):
     list_display = ("username", "is_active", "is_staff", "date_joined")
     fields = list_display
     list_filter = ["is_active", "is_staff"]
@@ -264,7 +266,7 @@ class AccountDesk(Desk):
 
 
 @admin.register(Decision)
-class LogDesk(Desk):
+class DecisionAdmin(ModerationAdmin):
     list_display = ("created_at", "moderator", "action", "about", "whose", "reason")
     fields = list_display
     list_filter = ["action"]

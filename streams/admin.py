@@ -17,7 +17,7 @@ from streams.money.forms import GrantForm, PoolForm
 
 
 class RecordAdmin(ReadOnlyAdmin):
-    """The books are never edited by hand."""
+    """Records of money, which are never edited by hand."""
 
     list_display_links = None
 

@@ -9,7 +9,7 @@ from django.db.models.signals import pre_delete
 
 class StreamsConfig(AppConfig):
     name = "streams"
-    verbose_name = "Credits"  # They are all of it that the admin shows.
+    verbose_name = "Credits"  # The admin shows nothing else of this app.
 
     def ready(self) -> None:
         from streams import drivers, tasks  # noqa: F401 (registers the Celery task)

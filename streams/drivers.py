@@ -53,7 +53,7 @@ class Driver:
         self.is_holding_back = False  # Whether `due` last left some out.
 
     def afresh(self) -> Self:
-        """Knows nothing that may have been rolled back."""
+        """A new driver, without what this one read or wrote in a transaction that failed."""
         driver = type(self)(self.run)
         driver.asked = self.asked
         return driver

@@ -97,21 +97,25 @@ class FightDriver(Driver):
     def on_halt(self) -> None:
         ratings.refit_if_any(self.fight.votes.all())  # A turn may have failed since they were cast.
         self._note_sides()
-        # Calls that never began leave no trace; a resume asks for them afresh.
+        # Calls that never began are deleted. Resume queues them again.
         self.run.replies.filter(status=Reply.Status.QUEUED).delete()
         Turn.objects.filter(fight=self.fight, attempts=None).delete()
         Card.objects.filter(fight=self.fight, settled=False, readings=None).delete()
         next_round = self.fight.latest_round() + 1
+        # If a round was deleted just now, the questions for the one after it move up.
         to_all = Question.objects.filter(fight=self.fight, fighter=None)
         to_all.filter(round=next_round + 1).update(round=F("round") - 1)
         if self.run.status == Run.Status.FINISHED:
-            for order, run in orders.unfinished(self.fight):
-                if run.status == Run.Status.DRAFT and order.is_needless(run):
-                    run.delete()
-                else:
-                    orders.set_aside(order, run, self.turns_through(next_round - 1))
+            self._on_finish(next_round - 1)
+
+    def _on_finish(self, last_round: int) -> None:
+        for order, run in orders.unfinished(self.fight):
+            if run.status == Run.Status.DRAFT and order.is_needless(run):
+                run.delete()
+            else:
+                orders.set_aside(order, run, self.turns_through(last_round))
         # Further rounds that ended before anyone spoke leave the earlier verdict standing.
-        if self.run.status == Run.Status.FINISHED and (card := final_card(self.fight)) and card.winner_id:
+        if (card := final_card(self.fight)) and card.winner_id:
             Fight.objects.filter(pk=self.fight.pk).update(winner=card.winner_id)
 
     def set_shares_aside(self, number: int) -> None:

@@ -72,7 +72,7 @@ def estimate(
     ordered = list({each.kind: each for each in [*orders.ordered_with(fight), *also]}.values())
     if not after_round:
         return _estimate(fight, driver, max_rounds, 0, ordered)
-    # A fight that has started cannot be edited, so what can no longer be had must not stand in its way.
+    # A fight that has started cannot be edited, so it drops the orders that it cannot price or afford.
     kept = [each for each in ordered if each.can_be_priced()]
     result = _estimate(fight, driver, max_rounds, after_round, kept)
     if kept and result.forecast and not result.forecast.can_start:

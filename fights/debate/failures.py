@@ -64,7 +64,7 @@ def failures_of(fight: Fight) -> list[Failure]:
 
 
 def has_failed(reply: Reply) -> bool:
-    """A speech that was cut before its first word has too, or its fighter would be judged unheard."""
+    """A speech that was cut before its first word counts, or its fighter would be judged without it."""
     is_cut_speech = reply.purpose == Reply.Purpose.SPEECH and reply.status == Reply.Status.STOPPED
     return reply.status == Reply.Status.FAILED or (is_cut_speech and not reply.text.strip())
 

@@ -18,7 +18,7 @@ from providers.prompts import Message, Prompt
 from providers.vendors import BUILTIN
 
 GAP = "(Some rounds are left out here.)"
-ROOM_FOR_FULL_ORDERS = 3500  # Tokens. In less, they would crowd out the debate.
+ROOM_FOR_FULL_SCRIPT = 3500  # Tokens. In less, it would crowd out the debate.
 
 
 def fighter_prompt(
@@ -35,7 +35,7 @@ def fighter_prompt(
     max_tokens, room = share_context(model, speaker.token_limit(model))
     given = evidence.within(room) if evidence else Given()
     room -= given.tokens
-    kind = SimpleScript if speaker.vendor == BUILTIN or room <= ROOM_FOR_FULL_ORDERS else Script
+    kind = SimpleScript if speaker.vendor == BUILTIN or room <= ROOM_FOR_FULL_SCRIPT else Script
     words = speaker.length.words_within(max_tokens)
     script = kind(
         fight.rules,
@@ -51,7 +51,7 @@ def fighter_prompt(
         speeches,
         room - cautious_tokens(briefing) - cues.most_tokens(is_first=True),
         extra={speaker.seat: cues.most_tokens(is_first=False)},
-        keep_from=max((each.round for each in speeches if each.seat == speaker.seat), default=0),
+        keep_from=_last_round_of(speaker, speeches),
     )
     kept_rounds = {each.round for each in kept}
     last_gap = max((each.round for each in speeches if each.round not in kept_rounds), default=None)
@@ -69,9 +69,13 @@ def fighter_prompt(
     return given.before(prompt), kept != list(speeches) or not whole_briefing or given.is_cut
 
 
+def _last_round_of(speaker: Fighter, speeches: Sequence[Speech]) -> int:
+    return max((each.round for each in speeches if each.seat == speaker.seat), default=0)
+
+
 def _first_words(speaker: Fighter, speeches: Sequence[Speech]) -> str:
     """Left to itself, a built-in model begins by agreeing with whoever spoke last."""
-    spoke_in = max((each.round for each in speeches if each.seat == speaker.seat), default=0)
+    spoke_in = _last_round_of(speaker, speeches)
     is_asked = any(each.seat == OWNER and each.round > spoke_in for each in speeches)
     is_sentence = re.fullmatch(r"\S+( \S+){2,19}\.", speaker.position)
     return speaker.position if speaker.vendor == BUILTIN and is_sentence and not is_asked else ""
@@ -142,7 +146,7 @@ class _Cues:
             Moment(list(self.names.values()), True, is_first, is_last, has_closed=not is_first)
             for is_last in (False, True)
         ]
-        return max(cautious_tokens(self.script.orders(each)) for each in moments) + FRAME_TOKENS
+        return max(cautious_tokens(self.script.instructions(each)) for each in moments) + FRAME_TOKENS
 
     def _cue(self, heard: Sequence[Speech], previous: Speech | None, *, is_last: bool) -> Message:
         rivals = {self.names[each.seat]: None for each in heard if each.seat not in (OWNER, self.script.seat)}
@@ -153,7 +157,7 @@ class _Cues:
             is_last=is_last,
             has_closed=previous is not None and previous.was_last,
         )
-        return Message("user", "\n\n".join([*map(self._report, heard), self.script.orders(moment)]))
+        return Message("user", "\n\n".join([*map(self._report, heard), self.script.instructions(moment)]))
 
     def _report(self, speech: Speech) -> str:
         if speech.seat == self.script.seat:

@@ -66,7 +66,7 @@ class Script:
             f"- {QUOTED}"
         )
 
-    def orders(self, moment: Moment) -> str:
+    def instructions(self, moment: Moment) -> str:
         parts = [self.deal.in_full(moment.heard) if self.deal and moment.is_first else self.reminder()]
         if moment.has_closed:
             parts.append("The debate was extended after your closing. Do not repeat that speech.")
@@ -119,7 +119,7 @@ class SimpleScript(Script):
             "Hold your side."
         )
 
-    def orders(self, moment: Moment) -> str:
+    def instructions(self, moment: Moment) -> str:
         asked = (
             ["Answer the moderator's question first, and honestly, even if that hurts your side."]
             if moment.is_asked

@@ -1,4 +1,4 @@
-"""The engine's questions to the database."""
+"""What the engine reads and writes between calls. Each function runs in a database thread."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -63,7 +63,8 @@ def next_replies(
             queued = _queued(run, in_flight)
         if in_flight:
             return driver.due(queued) if may_start else []
-        # Even when a pause is wanted, so that a run with nothing left finishes. But not unless topped up.
+        # Asked even when a pause is wanted, so that a run with nothing left finishes. A driver that tops
+        # up is asked only after a top-up, since it may have more.
         if not (queued or outcome) and (may_start or not driver.tops_up):
             outcome = driver.advance()
         if outcome or run.wanted == Run.Wanted.PAUSE:

@@ -158,7 +158,7 @@ class Engine:
             self.publisher.follow(call)
         call.stops_early = self.driver.stops_early(call.reply)
         call.start(self.lease.seconds_left, self.publisher.news)
-        call.task.add_done_callback(lambda _: self.publisher.news(urgent=True))  # Its last words.
+        call.task.add_done_callback(lambda _: self.publisher.news(urgent=True))  # The last frame.
         self.finishing[call] = asyncio.create_task(self._finish(call))
         self.finishing[call].add_done_callback(lambda _: self.awake.set())
         self._cut_if_stopped(call)

@@ -23,7 +23,7 @@ else:
     new_event_loop = uvloop.new_event_loop
 
 SHUTDOWN_SECONDS = 2
-# Runs that come at once start in turn. Taking their steps side by side, all would be as late as the last.
+# Runs that come at once start in turn. Side by side, every one would start as late as the last.
 STARTING_AT_ONCE, TURN_SECONDS = 3, 0.5
 
 _engines: dict[Engine, asyncio.Task[object] | None] = {}

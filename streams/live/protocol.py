@@ -25,7 +25,7 @@ IDLE_SECONDS = 30
 ASK_AGAIN_SECONDS = 1
 LONGEST_REST_SECONDS = 1
 LONGEST_YIELD_SECONDS = 1  # To a busy process's other work, such as starting calls.
-REST_FOR_A_SECOND = 2  # After a rendering, for each second that it took, its wait for a thread included.
+REST_FACTOR = 2  # After a rendering, the rest is this many times as long as it took, waiting included.
 
 
 class Socket(Protocol):
@@ -127,7 +127,7 @@ class OpenPage:
             self.under_way = asyncio.create_task(self._rendered(change))
             rendering = await self.under_way
             self.under_way, now = None, time.monotonic()
-            self.rests_until = now + min((now - began) * REST_FOR_A_SECOND, LONGEST_REST_SECONDS)
+            self.rests_until = now + min((now - began) * REST_FACTOR, LONGEST_REST_SECONDS)
             async with self.socket.turn:
                 await self._show(rendering)
             if self.unshown_change == change:

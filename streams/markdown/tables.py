@@ -47,7 +47,7 @@ def _line(state: StateBlock, number: int) -> str:
 
 
 def _bars(row: str) -> list[int]:
-    """But for those at the row's two ends."""
+    """Except those at the row's two ends."""
     return [bar.start() for bar in BAR.finditer(row, 1, len(row) - 1)]
 
 

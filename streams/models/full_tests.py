@@ -17,7 +17,7 @@ class FullTest(UsesModel):
     account = models.CharField(max_length=32)  # `Connection.account` as it began.
     known = models.JSONField(default=dict)  # What the model was then thought able to do.
     steps = models.JSONField(default=dict)  # The id of each step's latest reply.
-    corrected = models.JSONField(default=list)  # What it changed of the model's pills, in words.
+    corrected = models.JSONField(default=list)  # The model's abilities that it corrected, in words.
 
     def __str__(self) -> str:
         return f"Full test {self.pk}"

@@ -123,7 +123,7 @@ class Reply(UsesModel):
         return copy(self, run=run, origin=origin, estimated=False, **free, **untimed)
 
     def is_worse_than(self, other: "Reply") -> bool:
-        """As far as can be told unread: a whole answer beats a part of one, and a longer part a shorter."""
+        """A whole answer beats a part of one, and a longer part beats a shorter one."""
         if self.is_whole or other.is_whole:
             return not self.is_whole
         return len(self.text.strip()) < len(other.text.strip())

@@ -12,7 +12,7 @@ _token_id: ContextVar[UUID | None] = ContextVar("token_id", default=None)
 
 @contextmanager
 def to_token(token_id: UUID | None) -> Iterator[None]:
-    """Runs that are started or resumed inside the block are this token's. No rule need know of it."""
+    """Runs that are started or resumed inside the block are this token's."""
     earlier = _token_id.set(token_id)
     try:
         yield

@@ -21,7 +21,7 @@ def money_left(room_id: UUID, budget_nanos: int = MAX_BUDGET_NANOS, *, run: Run 
 
 def uncommitted(run: Run) -> int:
     """What the run may still hold. After an overrun it is negative."""
-    main, others = _kin(run)
+    main, others = _budget_sharers(run)
     taken = sum(max(each.committed_nanos, each.budget_nanos if _keeps_share(each) else 0) for each in others)
     allowed = min(main.budget_nanos, MAX_BUDGET_NANOS) - taken
     if run.ordered_with_id and main.status != Run.Status.FINISHED:
@@ -31,14 +31,14 @@ def uncommitted(run: Run) -> int:
 
 def seconds_left(run: Run) -> float:
     """The hard limit covers a run and the orders that follow it. Its own limit covers it alone."""
-    others = [] if run.alongside else [each for each in _kin(run)[1] if not each.alongside]
+    others = [] if run.alongside else [each for each in _budget_sharers(run)[1] if not each.alongside]
     taken = sum(max(each.elapsed_ms / 1000, each.max_seconds if _keeps_share(each) else 0) for each in others)
     # An order keeps its whole share, though the run before it may end a moment after its deadline.
     allowed = (max if run.ordered_with_id else min)(MAX_SECONDS - taken, run.max_seconds)
     return allowed - run.elapsed_ms / 1000
 
 
-def _kin(run: Run) -> tuple[Run, list[Run]]:
+def _budget_sharers(run: Run) -> tuple[Run, list[Run]]:
     """The run whose budget it is, and all that share it but this one."""
     main_id = run.ordered_with_id or run.pk
     others = list(Run.objects.filter(Q(pk=main_id) | Q(ordered_with=main_id)).exclude(pk=run.pk))

@@ -78,7 +78,7 @@ class Meter:
         self.started_at = self.first_asked_at = time.monotonic()
 
     def time_piece(self, piece: str, now: float) -> None:
-        """The first piece was written unwatched, so it only starts the clock for the rate."""
+        """How long the first piece took to write is unknown, so it only starts the clock for the rate."""
         if self.first_token_at is not None:
             self._last_token_at = now
             self._timed_characters += len(piece)

@@ -58,11 +58,11 @@ class Month:
 
     @cached_property
     def by_connection(self) -> list[Total]:
-        return self._dearest_first(lambda item: item.connection)
+        return self._costliest_first(lambda item: item.connection)
 
     @cached_property
     def by_model(self) -> list[Total]:
-        return self._dearest_first(lambda item: item.model)
+        return self._costliest_first(lambda item: item.model)
 
     @cached_property
     def by_day(self) -> list[Total]:
@@ -75,7 +75,7 @@ class Month:
             sums[item.day, item.connection] += item.nanos
         return sums
 
-    def _dearest_first(self, name_of: Callable[[Item], str]) -> list[Total]:
+    def _costliest_first(self, name_of: Callable[[Item], str]) -> list[Total]:
         return sorted(self._totals(name_of), key=lambda total: (-total.nanos, -total.calls, total.name))
 
     def _totals(self, name_of: Callable[[Item], str]) -> list[Total]:

@@ -1,6 +1,7 @@
 """The full test: what it will cost, its run, and what it corrects."""
 
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.db import transaction
 
@@ -26,7 +27,7 @@ USUAL_ANSWER_TOKENS = 30
 USUAL_THINKING_TOKENS = 300
 # After one of these, every further call would end the same way.
 HOPELESS = (Failure.BAD_KEY, Failure.NO_CREDIT, Failure.UNREACHABLE, Failure.TIMED_OUT)
-PILLS = {
+ABILITIES = {
     "vision": "sees images",
     "tools": "calls tools",
     "reasoning": "reasons",
@@ -67,7 +68,7 @@ def start(model: Choice) -> FullTest:
         budget = cost.most_nanos if cost and cost.most_nanos else MAX_BUDGET_NANOS
         run = new_run(connection, FullTestDriver.kind, max_seconds=MAX_SECONDS, budget_nanos=budget)
         test = FullTest(run=run, dialect=connection.dialect_of(model.model_id), account=connection.account)
-        test.known = {fact: getattr(model.facts, fact) for fact in PILLS}
+        test.known = {fact: getattr(model.facts, fact) for fact in ABILITIES}
         test.use_model(model)
         caps.require_prices_under_cap(run.owner_id, [test])
         commands.require_vault(run.room, [test])
@@ -84,7 +85,7 @@ class FullTestDriver(Driver):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        self.stop_step_id: object = None
+        self.stop_step_id: UUID | None = None
 
     def advance(self) -> Outcome | None:
         test = self._test()
@@ -154,5 +155,5 @@ class FullTestDriver(Driver):
 
 
 def _in_words(fact: str, can: bool, *, is_overruled: bool) -> str:
-    words = f"{PILLS[fact].capitalize()}: {'yes' if can else 'no'}."
+    words = f"{ABILITIES[fact].capitalize()}: {'yes' if can else 'no'}."
     return f"{words} Your own correction says otherwise, and stays." if is_overruled else words

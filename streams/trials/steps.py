@@ -43,7 +43,7 @@ QUESTIONS = {
 
 
 def assumed(step: Step, known: ModelFacts) -> ModelFacts:
-    """What a step tries is sent whatever the pills say, since they are what is in doubt."""
+    """A step sends what it tests, even if the model is listed as unable to take it."""
     if step == Step.SCHEMA:
         return replace(known, schema=True)
     return replace(known, reasoning=known.reasoning or None) if step == Step.REASONING else known

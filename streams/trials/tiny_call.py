@@ -73,7 +73,7 @@ def call(connection: Connection, models: list[Choice]) -> KeyCheck:
         run = new_run(connection, TinyCallDriver.kind, max_seconds=MAX_SECONDS)
         commands.queue_reply(run, cheapest(models), Reply.Purpose.TEST)
         commands.start(run)
-    _see_through(run)
+    _drive_and_wait(run)
     reply = run.replies.latest("created_at")
     if was_answered(reply):
         return KeyCheck(f"It works: {reply.model_id} answered a call of at most {PROMPT.max_tokens} tokens.")
@@ -87,7 +87,7 @@ def call(connection: Connection, models: list[Choice]) -> KeyCheck:
     return KeyCheck(error, passed=False)
 
 
-def _see_through(run: Run) -> None:
+def _drive_and_wait(run: Run) -> None:
     """Someone is waiting for the page, so this process takes the run unless a worker is quicker."""
     deadline = time.monotonic() + MAX_SECONDS + 5
     release_connection()
