@@ -23,7 +23,7 @@ from arena.chats.merge_offer import checked_offer
 from arena.chats.search import chats_matching
 from arena.chats.specs import MessageSpec, SettingsSpec
 from arena.comparisons import comparing, merging
-from arena.comparisons.display import ShownComparison
+from arena.comparisons.checking import check_and_show
 from arena.comparisons.specs import ArenaSpec, CheckSpec, ColumnSpec
 from arena.models import Chat, Column, Comparison
 from arena.views.lookups import owned_chat, owned_comparisons
@@ -207,7 +207,7 @@ def _listed_comparison(request: ApiRequest, comparison: Comparison) -> Export:
 def _comparison(request: ApiRequest, comparison: Comparison) -> Export:
     head = in_room(request, comparison, comparison.chat.room_id)
     comparison = get_object_or_404(owned_comparisons(request), pk=comparison.pk)
-    board = ShownComparison(comparison, OWNER)
+    board = check_and_show(comparison, OWNER)
     columns = [column_export(entry, board.viewer) for entry in board.turns[-1].entries]
     return (
         head | _listed_comparison(request, comparison) | {"winner": comparison.winner_id, "columns": columns}

@@ -8,9 +8,10 @@ from typing import Any
 
 from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
+from arena.comparisons.checking import check_and_show, check_and_tally
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.findings import Findings
-from arena.comparisons.tallies import Tally, result_of, tallies_of
+from arena.comparisons.tallies import result_of
 from arena.comparisons.turns import Entry, entries_at, entry_of, threads_of
 from arena.models import Chat, ColumnVersion, Comparison, Question
 from arena.titles import title_from
@@ -37,10 +38,6 @@ def _other_replies(entry: Entry) -> list[tuple[int, Reply]]:
     return [
         (number, each.reply) for number, each in enumerate(entry.versions, 1) if each not in entry.samples
     ]
-
-
-def _tally(entry: Entry) -> Tally | None:
-    return tallies_of(entry.column.comparison, [entry]).get(entry.column)
 
 
 def _rivals(version: Version) -> list[Entry]:
@@ -109,7 +106,7 @@ def _asked_export(question: Question) -> dict[str, Any]:
 
 def column_export(entry: Entry, viewer: Viewer) -> dict[str, Any]:
     versions = [{"number": number} | reply_export(each, viewer) for number, each in _other_replies(entry)]
-    tally = _tally(entry)
+    tally = check_and_tally(entry)
     exported = {
         "id": entry.column.pk,
         "model": viewer.see(entry.reply).model,
@@ -227,7 +224,7 @@ def _column(label: str, entry: Entry, viewer: Viewer, *marks: str) -> Iterator[s
     name = ": ".join(
         filter(None, [f"Merge of {findings.letters}" if findings else entry.column.letter, seen.model])
     )
-    tally = _tally(entry)
+    tally = check_and_tally(entry)
     yield from _answered(label + name, seen, *marks, *([tally.summary, tally.figures] if tally else []))
     for group in tally.groups if tally and entry.is_sampled else []:
         heading = f"### {group.count} of {len(entry.samples)} samples: {name}"
@@ -282,7 +279,7 @@ def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
 
 
 def save_as_note(comparison: Comparison) -> Note:
-    board = ShownComparison(comparison, OWNER)
+    board = check_and_show(comparison, OWNER)
     if board.viewer.is_blind:
         raise Conflict("still_blind", "A note names the models. Make your pick first.")
     title = f"Comparison: {title_from(board.questions[0].text)}"

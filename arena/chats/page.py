@@ -8,6 +8,7 @@ from arena.chats.merge_offer import usual_offer
 from arena.chats.stretches import Stretch, older_stretches
 from arena.chats.versions import counts_in
 from arena.comparisons import threads
+from arena.comparisons.checking import check_and_show
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.versions import Place
 from arena.models import Attachment, Chat, Column, ColumnVersion, Comparison, Exchange, Step
@@ -117,7 +118,7 @@ def with_columns(comparisons: ComparisonQuerySet) -> ComparisonQuerySet:
 
 def open_board(chat: Chat, viewer: Viewer) -> ShownComparison | None:
     comparison = with_columns(Comparison.objects.filter(chat=chat, is_open=True)).first()
-    return ShownComparison(comparison, viewer) if comparison else None
+    return check_and_show(comparison, viewer) if comparison else None
 
 
 def displaced_system_prompt(chat: Chat) -> str:

@@ -9,9 +9,9 @@ from typing import Any
 from django.db.models import Prefetch
 
 from arena.chats.page import open_board
+from arena.comparisons.checking import check_and_tally
 from arena.comparisons.display import ShownComparison
 from arena.comparisons.findings import Findings
-from arena.comparisons.tallies import tallies_of
 from arena.comparisons.turns import Entry
 from arena.models import Attachment, Chat, Exchange, Question
 from streams.exports import reply_export
@@ -57,7 +57,7 @@ def _pick(board: ShownComparison) -> str:
 
 def _column(entry: Entry, board: ShownComparison) -> dict[str, Any]:
     if not entry.column.is_merge:
-        tally = tallies_of(board.comparison, [entry]).get(entry.column)
+        tally = check_and_tally(entry)
         summed_up = {"summary": tally.summary} if tally else {}
         return _answer(entry.reply, label=entry.column.letter, **summed_up)
     findings = Findings(entry, board.threads)

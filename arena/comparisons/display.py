@@ -5,7 +5,7 @@ from functools import cached_property
 
 from arena.comparisons.findings import Findings
 from arena.comparisons.picks import Pick, has_answer, is_gap, pick_in
-from arena.comparisons.tallies import Tally, check_latest, tallies_of
+from arena.comparisons.tallies import Tally, has_tally
 from arena.comparisons.turns import ComparedTurn, Entry, questions_of, threads_of, turns_of
 from arena.comparisons.versions import Place
 from arena.models import Column, Comparison, Question
@@ -75,11 +75,10 @@ class ShownColumn:
 
 @dataclass
 class ShownComparison:
+    """It only reads. `check_and_show` first brings the results of the check up to date."""
+
     comparison: Comparison
     reader: Viewer
-
-    def __post_init__(self) -> None:
-        check_latest(self.comparison)
 
     @cached_property
     def turns(self) -> list[ComparedTurn]:
@@ -114,7 +113,8 @@ class ShownComparison:
     @cached_property
     def tallies(self) -> dict[Column, Tally]:
         """Of the latest turn's columns that have samples or a check."""
-        return tallies_of(self.comparison, self.turns[-1].entries)
+        tallied = (each for each in self.turns[-1].entries if has_tally(each, self.comparison))
+        return {each.column: Tally(each, self.comparison) for each in tallied}
 
     @cached_property
     def run(self) -> Place:

@@ -1,21 +1,14 @@
 """What a column's samples add up to: which are the same, and which pass the comparison's check."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
 
-from django.db import transaction
-from django.db.models import Q
-
 from arena.comparisons.samples import is_lost
-from arena.comparisons.turns import Entry, entries_at
-from arena.models import Column, ColumnVersion, Comparison
-from common.database import DATABASE_AWAY
+from arena.comparisons.turns import Entry
+from arena.models import ColumnVersion, Comparison
 from judging import checks
-from judging.checking import results_of
 from streams.figures import dollars, seconds
 from streams.models import Reply
 
@@ -44,8 +37,6 @@ class Group:
 
 @dataclass
 class Tally:
-    """Get it from `tallies_of`, which applies the check."""
-
     entry: Entry
     comparison: Comparison
 
@@ -169,52 +160,8 @@ def result_of(version: ColumnVersion, comparison: Comparison) -> tuple[bool | No
     return (version.passes, version.check_reason) if is_current else (None, "")
 
 
-def tallies_of(comparison: Comparison, entries: Sequence[Entry]) -> dict[Column, Tally]:
-    """For those that have samples, or an answer to check. An earlier prompt may have wanted another form."""
-    tallied = [
-        each
-        for each in entries
-        if each.is_sampled or (comparison.check_kind and not (each.is_live or each.version.past_turn_id))
-    ]
-    _apply_check(comparison, tallied)
-    return {entry.column: Tally(entry, comparison) for entry in tallied}
-
-
-def check_latest(comparison: Comparison) -> None:
-    """Call it before reading the columns, since it may put another sample on show."""
-    if comparison.check_kind:
-        _apply_check(comparison, entries_at(comparison.columns.all(), None))
-
-
-def _apply_check(comparison: Comparison, entries: Sequence[Entry]) -> None:
-    """A column is checked for its first reader once all its samples are in, and the results are kept."""
-    if (check := comparison.answer_check) is None:
-        return
-    current = comparison.check_version
-    ended = (each for entry in entries if not entry.is_live for each in entry.samples)
-    unchecked = [each for each in ended if each.reply.is_whole and each.checked_with != current]
-    if not unchecked:
-        return
-    results = results_of(check, (each.reply.text for each in unchecked))
-    for each in unchecked:
-        result = results[each.reply.text]
-        each.checked_with, each.passes, each.check_reason = current, result.passes, result.reason
-    with suppress(*DATABASE_AWAY), transaction.atomic():
-        ColumnVersion.objects.bulk_update(unchecked, ["checked_with", "passes", "check_reason"])
-        for entry in entries:
-            # A failed sample that was checked earlier is on show by the user's own choice.
-            is_chosen = entry.reply.is_whole and entry.version not in unchecked
-            if not (is_chosen or entry.is_live or entry.version.past_turn_id):
-                _show_a_passing_sample(entry, comparison)
-
-
-def _show_a_passing_sample(entry: Entry, comparison: Comparison) -> None:
-    """The one on show is the one that is promoted. It stays once the columns have been judged."""
-    groups = Tally(entry, comparison).groups
-    best = next((group for group in groups if group.passes), None)
-    if best is None or result_of(entry.version, comparison)[0]:
-        return
-    is_unjudged = Q(comparison__verdict="") | Q(comparison__picked_turns__lte=comparison.past_turns.count())
-    column = Column.objects.filter(is_unjudged, comparison__is_open=True, pk=entry.column.pk)
-    if column.filter(reply__in=entry.tries).update(reply=best.version.reply):
-        entry.column.reply = best.version.reply
+def has_tally(entry: Entry, comparison: Comparison) -> bool:
+    """It has samples, or an answer to check. An earlier prompt may have wanted another form."""
+    return entry.is_sampled or bool(
+        comparison.check_kind and not (entry.is_live or entry.version.past_turn_id)
+    )

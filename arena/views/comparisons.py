@@ -20,7 +20,7 @@ from arena.chats.forms import CarriedForm
 from arena.chats.images import read_images
 from arena.chats.rerunning import has_gone_past
 from arena.comparisons import comparing, line_ups
-from arena.comparisons.display import ShownComparison
+from arena.comparisons.checking import check_and_show
 from arena.comparisons.forms import ArenaForm, ThreadsForm
 from arena.models import Chat, Column, Comparison
 from arena.views.lookups import owned_chat, owned_comparisons, posted_column
@@ -107,7 +107,7 @@ def index(request: UserRequest) -> HttpResponse:
     return render(
         request,
         "arena/comparisons.html",
-        {"page": page, "boards": [ShownComparison(each, OWNER) for each in page]},
+        {"page": page, "boards": [check_and_show(each, OWNER) for each in page]},
     )
 
 
@@ -121,7 +121,7 @@ def detail(request: UserRequest, comparison_id: UUID) -> HttpResponse:
         request,
         "arena/comparison.html",
         {
-            "board": ShownComparison(comparison, OWNER),
+            "board": check_and_show(comparison, OWNER),
             "chat": comparison.chat,
             "can_go_back": not has_gone_past(comparison),
         },

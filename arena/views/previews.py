@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from accounts.http import UserRequest
-from arena.comparisons.display import ShownComparison
+from arena.comparisons.checking import check_and_show
 from arena.models import Chat
 from arena.previews.finding import PreviewedAnswer
 from arena.previews.sandbox import PERMISSIONS, sandboxed
@@ -21,7 +21,7 @@ from streams.viewers import OWNER
 @login_required
 def of_comparison(request: UserRequest, comparison_id: UUID) -> HttpResponse:
     comparison = get_object_or_404(owned_comparisons(request), pk=comparison_id)
-    board, chat = ShownComparison(comparison, OWNER), comparison.chat
+    board, chat = check_and_show(comparison, OWNER), comparison.chat
     answers = []
     for shown in board.side_by_side:
         column, reply = shown.entry.column, shown.entry.reply

@@ -12,7 +12,7 @@ from arena.chats import conversation
 from arena.chats.page import every_version, open_board
 from arena.chats.versions import Version, versions_of
 from arena.comparisons import comparing
-from arena.comparisons.tallies import tallies_of
+from arena.comparisons.checking import check_and_tally
 from arena.comparisons.turns import entry_of, question_of
 from arena.models import ColumnVersion
 from arena.views.lookups import owned_chat
@@ -48,6 +48,6 @@ def of_column(request: UserRequest, chat_id: UUID, reply_id: UUID) -> HttpRespon
     context = {"chat": chat, "versions": versions, "viewer": OWNER, "back": comparison.get_absolute_url()}
     if entry.is_sampled:
         lost = [each for each in entry.versions if each not in entry.samples]
-        context |= {"tally": tallies_of(comparison, [entry])[entry.column], "lost": lost}
+        context |= {"tally": check_and_tally(entry), "lost": lost}
         return render_sheet(request, "arena/samples.html", context)
     return render_sheet(request, "arena/versions.html", context)
