@@ -20,7 +20,8 @@ PUNCTUATION = r"!-/:-@\[-^`{-~" "\u2010-\u2027«»"
 WORD = rf"[^\s{PUNCTUATION}{UNSPACED}]+"
 CODE_PIECE = re.compile(rf"{WORD}|\s+|.")
 LINE_BREAK = re.compile(r"\n\s*")
-PROSE_PIECE = re.compile(rf"\n\s*|(?:{WORD}(?:['’]{WORD})?|.)[^\S\n]*")
+INSIDE_A_WORD = r"(?:['’]|(?<=\d)[.,:](?=\d))"  # As in “don't”, “1,200.50” and “9:30”.
+PROSE_PIECE = re.compile(rf"\n\s*|(?:{WORD}(?:{INSIDE_A_WORD}{WORD})*|.)[^\S\n]*")
 
 
 class Stretch(NamedTuple):

@@ -53,6 +53,7 @@ def test_code_is_compared_by_line_and_the_prose_around_it_by_word():
     [
         ("It doesn't boil.", "It does boil.", (["doesn't"], ["does"])),
         ("水在一百度沸腾。", "水在九十度沸腾。", (["一百"], ["九十"])),
+        ("It costs 1,200.50 now.", "It costs 1,200.75 now.", (["1,200.50"], ["1,200.75"])),
         ("Un café très chaud", "Un thé très chaud", (["café"], ["thé"])),
         ("पानी गरम है", "पानी ठंडा है", (["गरम"], ["ठंडा"])),
         ("One  two\n\nthree", "One two\nthree", ([], [])),
