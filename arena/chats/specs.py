@@ -21,7 +21,7 @@ from streams.limits import check_budget
 
 NO_PROMPT = "Type a prompt."
 TOO_MANY_IMAGES = f"Send at most {MAX_IMAGES} images with a prompt."
-TOO_MANY_FILES = f"A chat holds at most {MAX_FILES} files. Take some out, or send them in one zip."
+TOO_MANY_FILES = f"A chat holds at most {MAX_FILES} files. Remove some, or send them in one zip."
 
 
 @dataclass(frozen=True)

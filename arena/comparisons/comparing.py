@@ -244,7 +244,7 @@ def judge(comparison: Comparison, verdict: str) -> None:
             return
         if comparison.verdict:
             raise Conflict(
-                "already_judged", "You have made your pick already. You can take it out of the rankings."
+                "already_judged", "You have made your pick already. You can take it off your leaderboard."
             )
         if not comparison.is_open:
             raise Conflict("comparison_closed", CLOSED)

@@ -106,7 +106,7 @@ def _objection(report: Report) -> str:
     if audit and audit.consistent < audit.judged / 2:
         flips = audit.judged - audit.consistent
         return (
-            f"These rows cannot tell: the judge changed its mind on {flips:,} of {audit.judged:,} pairs "
+            f"The judge changed its mind on {flips:,} of {audit.judged:,} pairs "
             "when the answers changed places."
         )
     return ""
@@ -162,7 +162,7 @@ def _undecided(report: Report, duel: Duel, basis: Basis) -> tuple[str, str]:
         "Both are free." if is_free else f"For 1,000 prompts they cost {_cost(first)} and {_cost(second)}."
     )
     return _headline(TOO_CLOSE.lower(), basis) if basis == Basis.OPINION else TOO_CLOSE, (
-        f"These rows cannot tell {first} from {second}. {score}{gap} {costs}"
+        f"{score}{gap} {costs} It takes more prompts to tell which is better."
     )
 
 

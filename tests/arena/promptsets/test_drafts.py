@@ -104,6 +104,14 @@ def test_a_packed_file_names_the_set_and_a_refused_one_is_asked_for_again(owner,
     assert "Choose it again" in post("prompt,expected\n,2").text
 
 
+def test_the_draft_says_when_its_judge_will_not_be_called(owner, draft):
+    checked = draft("prompt,expected\nHow many?,18", judge_model="local/gamma")
+    partly_open = draft("prompt,expected\nHow many?,18\nWhy?,", judge_model="local/gamma")
+
+    assert "The judge will not be called" in owner.get(checked).text
+    assert "The judge will not be called" not in owner.get(partly_open).text
+
+
 def test_a_rubric_in_the_file_asks_for_a_judge(owner, local):
     refused = owner.post(
         "/prompt-sets/new/", {"prompts": "prompt,__expected\nHi,llm-rubric: Polite", "model": "local/alpha"}

@@ -9,7 +9,7 @@ def test_a_judge_that_gave_no_verdict_is_not_offered_for_checking(owner, finishe
 
     page = owner.get(finished("One?", judge_model="local/delta")).text
 
-    assert "The judge gave no verdict that could be used. 2 readings failed." in page
+    assert "The judge gave no verdict that could be used. It failed 2 times." in page
     assert "Choose another judge" in page
     assert "Check the judge" not in page
 

@@ -274,9 +274,8 @@ def test_a_cheaper_model_will_do_only_if_it_is_sure_to_be_within_the_margin(
     said = concluded(owner, finished(sums(30), ["paid", "alpha"], max_tokens=10, margin=margin))
 
     assert (said.headline, said.winner) == (headline, None)
-    assert said.reading.startswith(
-        "These rows cannot tell" if margin == 5 else "local/alpha is within 20 points of local/paid"
-    )
+    reason = "It takes more prompts" if margin == 5 else "local/alpha is within 20 points of local/paid"
+    assert reason in said.reading
 
 
 def test_a_prompts_repeats_count_once(owner, finished):
