@@ -42,6 +42,10 @@ class Estimate:
     dropped: list[Order] = field(default_factory=list)  # More rounds will go without these.
 
     @property
+    def set_aside_nanos(self) -> int:
+        return sum(each.share_nanos for each in self.extras)
+
+    @property
     def unpriced(self) -> list[Choice]:
         return unpriced_among(self.choices.values())
 

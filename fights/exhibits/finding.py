@@ -114,7 +114,7 @@ class ExhibitText:
             "" if _NUMBERED.fullmatch(name) else name,
             quote.start,
             quote.end,
-            re.sub(r"^\w{0,20}\s*", "…", before, count=1) if start else before.lstrip(),
+            re.sub(r"^\w{0,20}[\s,.;:]*", "…", before, count=1) if start else before.lstrip(),
             words,
             re.sub(r"\s*\w{0,20}$", "…", after, count=1) if end < len(self.text) else after.rstrip(),
         )

@@ -30,7 +30,6 @@ class Offer:
     model: Choice
     calls: int
     forecast: Forecast
-    left_nanos: int
 
     @property
     def is_too_weak(self) -> bool:
@@ -45,7 +44,7 @@ def suggested_model(fight: Fight) -> Choice | None:
 def offer(fight: Fight, model: Choice) -> Offer:
     waves, left = _waves(fight, model), money_left(fight.room_id)
     expected = forecast(fight.room, waves, left, budget_advice=AT_HARD_LIMIT)
-    return Offer(model, sum(len(wave.calls) for wave in waves), expected, left)
+    return Offer(model, sum(len(wave.calls) for wave in waves), expected)
 
 
 def _waves(fight: Fight, model: Choice) -> list[Wave]:

@@ -18,7 +18,7 @@ from fights.setup import forms, specs, topics
 from fights.setup.human import is_me, seating_problem
 from fights.setup.options import OPTIONS
 from fights.setup.specs import count_problem, default_mode, rounds_problem
-from fights.setup.suggestions import last_ledger_model, last_models, neutral_model
+from fights.setup.suggestions import last_ledger_model, last_models, ledger_model_among, neutral_model
 from providers.catalogue import choices
 from providers.facts import to_usd
 from providers.vendors import ME
@@ -49,7 +49,7 @@ class FormState:
             for name, each in forms.FightForm.base_fields.items()
             if name in data
         }
-        values |= {name: data.get(name, "") for name in ["proposed_referee", "every_side"]}
+        values |= {name: data.get(name, "") for name in ["proposed_referee", "proposed_ledger", "every_side"]}
         return cls(user, values, fighters, data.get("form_id") or secrets.token_hex())
 
     @classmethod
@@ -113,12 +113,11 @@ class FormState:
             self._put_one_model_on_every_side(seated)
         elif action == "memo":
             self.values |= {"memo_model": "", "judge_model": [], "every_side": ""}
-        if "ledger_model" not in self.values:
-            self.values["ledger_model"] = last_ledger_model(self.user)
+        self._propose_ledger()
         if self.mode.has_referee and self.values.get("referee_model", "") == self.values.get(
             "proposed_referee", ""
         ):
-            referee = neutral_model(self.user, [each.get("model", "") for each in self.fighters])
+            referee = neutral_model(self.user, self._models)
             self.values["referee_model"] = self.values["proposed_referee"] = referee
 
     def context(self, data: QueryDict | None = None) -> dict[str, Any]:
@@ -138,12 +137,10 @@ class FormState:
         )
         for seat, (each, side) in enumerate(zip_longest(fighters, sides[: len(fighters)])):
             each.fields["name"].widget.attrs["placeholder"] = specs.NAMES[seat]
-            each.fields["position"].widget.attrs |= {
-                "placeholder": side or mode.open_position,
-                "data-open": mode.open_position,
-            }
+            blank = "Your own choice" if each.is_human else mode.open_position
+            each.fields["position"].widget.attrs |= {"placeholder": side or blank, "data-open": blank}
         problem = count_problem(mode, count) or rounds_problem(mode, count, self.rounds)
-        problem = problem or seating_problem(mode, [each.get("model") for each in self.fighters])
+        problem = problem or seating_problem(mode, self._models)
         names = [each.get("name") or name for each, name in zip(self.fighters, specs.NAMES, strict=False)]
         return {
             "form": form,
@@ -151,6 +148,7 @@ class FormState:
             "modes": MODES.values(),
             "mode": mode,
             "proposed_referee": self.values.get("proposed_referee", ""),
+            "proposed_ledger": self.values.get("proposed_ledger", ""),
             "referee_model": self.values.get("referee_model", ""),
             "every_side": self.values.get("every_side", ""),
             "form_id": self.form_id,
@@ -159,6 +157,24 @@ class FormState:
             "problem": problem,
             "turns": [] if problem else list(zip(names, mode.turn_counts(count, self.rounds), strict=True)),
         }
+
+    @property
+    def _models(self) -> list[str]:
+        return [each.get("model", "") for each in self.fighters]
+
+    def _propose_ledger(self) -> None:
+        """A proposed model follows the fighters, until the owner picks another or clears it."""
+        if "ledger_model" in self.values:
+            chosen = self.values["ledger_model"]
+            follows = chosen and chosen == self.values.get("proposed_ledger")
+        elif last := last_ledger_model(self.user):
+            self.values["ledger_model"] = last
+            follows = last == ledger_model_among(self.user, last_models(self.user))
+        else:
+            follows = self.values.get("ledger")  # From the link "Learn a subject".
+        if follows:
+            model = ledger_model_among(self.user, self._models)
+            self.values["ledger_model"] = self.values["proposed_ledger"] = model
 
     def _seat(self, count: int) -> None:
         if len(self.fighters) < count:

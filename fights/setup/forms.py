@@ -104,8 +104,8 @@ class FightForm(PicksModels, EditorForm):
     ledger_model = PricedModelField(
         label="Mark the dodges as they happen",
         required=False,
-        help_text="Optional. Pick a strong model. It keeps a ledger of the claims, and shows you each one "
-        "that a fighter dodges.",
+        help_text="Optional. This model keeps a ledger of the claims, and marks each one that a fighter "
+        "dodges. The built-in models are too small for it.",
     )
     judge_model = JudgesField("Judges, for a verdict at the end")
     criteria = criteria_field()

@@ -31,10 +31,19 @@ def last_ledger_model(user: User) -> str:
     return str(model) if model and model.facts.price else ""
 
 
+def ledger_model_among(user: User, fighting: list[str]) -> str:
+    """The dearest fighter, since marking takes skill, and so that no other vendor gets the debate."""
+    able = [each for each in _resolved(user, fighting) if each.facts.price and each.vendor != BUILTIN]
+    return str(max(able, key=dearness, default=""))
+
+
 def neutral_model(user: User, fighting: list[str]) -> str:
     """`neutral_referee`, as the form writes models."""
-    models = [model for written in fighting if (model := choices.resolve_or_none(user, written))]
-    return str(neutral_referee(user, models) or "")
+    return str(neutral_referee(user, _resolved(user, fighting)) or "")
+
+
+def _resolved(user: User, models: list[str]) -> list[Choice]:
+    return [model for written in models if (model := choices.resolve_or_none(user, written))]
 
 
 def neutral_referee(

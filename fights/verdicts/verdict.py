@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from fights.models import Fight, Fighter, JudgeReading, Panel
@@ -100,10 +99,12 @@ class ShownJudge:
     def caveats(self) -> list[str]:
         has_exhibits = self.was_shortened and self.row.panel.fight.exhibits.exists()
         shortened = "less of the exhibits, of the debate or of both" if has_exhibits else "a shortened debate"
-        kin = [each for each in self.same_maker_as if each not in self.same_model_as]
+        own = self.same_model_as
+        kin = [each for each in self.same_maker_as if each not in own]
+        # A judge that is as close to every speaker has none to favour.
+        own, kin = ([] if each == self.verdict.speakers else each for each in (own, kin))
         said = {
-            f"It is the same model as {_listed(self.same_model_as)}, from the same maker, and models tend to "
-            "favour their own words.": self.same_model_as,
+            f"It is the same model as {_listed(own)}, and models tend to favour their own words.": own,
             f"It comes from the same maker as the model behind {_listed(kin)}, and may favour it.": kin,
             f"It read {shortened}, because its context could not hold all of it.": self.was_shortened,
             "It named a winner to whom it had not given the highest score.": any(
@@ -179,19 +180,24 @@ class PanelVerdict:
     def headline(self) -> str:
         if not self.is_over:
             return "The panel is reading" if self.run.is_live else "The panel has paused"
+        if not self.has_votes:
+            return "There is no verdict"
         return f"{self.winner} argued better" if self.winner else "The panel names no winner"
 
     @property
     def summary(self) -> str:
         if not self.is_over:
             return ""
+        if not self.has_votes:
+            return "No judge gave a vote."
         counts = {f"for {each}": sum(judge.winner == each for judge in self.judges) for each in self.speakers}
         others = {"for a tie": Stand.TIE, "undecided": Stand.UNDECIDED, "without a vote": Stand.UNREAD}
         counts = dict(sorted(counts.items(), key=lambda each: -each[1]))
         counts |= {words: sum(each.stand == stand for each in self.judges) for words, stand in others.items()}
         votes = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
-        size = len(self.judges)
-        summary = f"The panel of {size} judge{pluralize(size)} was {self.decision.agreement}: {votes}."
+        if len(self.judges) == 1:
+            return f"The only judge was {votes.removeprefix('1 ')}."
+        summary = f"The panel of {len(self.judges)} judges was {self.decision.agreement}: {votes}."
         return summary + " The missing readings could change who leads." * self.decision.hangs_on_unread
 
     @cached_property

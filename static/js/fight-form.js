@@ -83,7 +83,7 @@ form.addEventListener("submit", async (event) => {
 form.addEventListener("change", ({ target }) => {
   remember();
   if (target.name === "mode" || target.name === "memo") changeLineup(target.name);
-  else if (target.matches(".corners .picker input")) form.elements.memo.checked ? changeLineup("") : reshape("", "#referee");
+  else if (target.matches(".corners .picker input")) form.elements.memo.checked ? changeLineup("") : reshape("", "#readers");
 });
 
 const offer = document.getElementById("as-exhibit");

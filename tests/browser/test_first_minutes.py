@@ -43,8 +43,14 @@ def test_from_sign_up_to_a_streamed_duel_to_a_promote(page, provider):
     for seat in range(2):
         page.fill(f"[name=fighters-{seat}-model]", "pai")
         page.get_by_role("option", name="custom/paid").click()
+    expect(page.get_by_label("Mark the dodges").first).to_have_value("custom/paid")
+    page.fill("[name=ledger_model]", "")
     page.fill("[name=max_rounds]", "2")
     page.get_by_role("button", name="Set up the fight").click()
+    expect(page.get_by_text("Ready to start")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.set_viewport_size({"width": 1280, "height": 800})
     page.get_by_role("button", name="Start").click()
     expect(page.locator(".turn .prose")).to_have_text(["Cars choke cities."])
     expect(page.get_by_role("button", name="Pause")).to_be_visible()

@@ -238,3 +238,9 @@ def test_the_ledger_checks_the_owner_like_anyone_else(owner, provider):
     assert fight.export()["pause_reason"] == "your_turn"
     assert fight.run("speak", text="Filters will do.")["stop_reason"] == "max_rounds"
     assert not any(re.search(r"\bMe\b", said_in(request)) for request in provider.requests if request.body)
+
+
+def test_a_persons_position_is_their_own_choice(owner, local):
+    form = owner.post("/fights/new/", fight_form(reshape="sit-1")).text
+
+    assert re.findall('data-open="([^"]+)"', form) == ["Its own choice", "Your own choice"]

@@ -3,6 +3,7 @@
 import re
 import threading
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.utils import timezone
@@ -13,6 +14,7 @@ from streams.engine import worker
 from streams.models import Run
 from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
 from tests.fights.support import Staged, card, said_in, stage
+from tests.support.forms import fight_form
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
 from tests.support.waiting import wait_until
@@ -229,7 +231,7 @@ def test_another_worker_takes_it_up_where_a_killed_one_left_it(midway, provider)
 def test_it_is_priced_with_the_draft_and_counted_in_the_fights_spend(owner, local, provider):
     provider.script("paid", *[says(usage=(1000, 0))] * 3)
     fight = staged(owner, provider, "local/paid", max_rounds=2, budget_usd=50)
-    assert re.search(r"likely cost of \$[\d.]+ is counted in", fight.page())
+    assert re.search(r"With the ledger \(\$[\d.]+ of the likely cost", fight.page())
 
     assert float(fight.run()["cost_usd"]) == 2
     exported = fight.run("more", rounds=1)
@@ -260,6 +262,32 @@ def test_the_choice_is_remembered_and_carried(owner, local, provider):
 
     stage(owner)
     assert chosen not in owner.get("/fights/new/").text
+
+
+def ledger_proposed(response):
+    fields = dict(re.findall(r'name="(ledger_model|proposed_ledger)" value="([^"]*)"', response.text))
+    return {"ledger_model": "", "proposed_ledger": ""} | fields
+
+
+def test_learning_a_subject_proposes_the_dearest_fighter_for_the_ledger(owner, local):
+    stage(owner, "local/alpha", "local/paid")
+    links = re.findall(r'href="(/fights/new/\?[^"]+)"', owner.get("/").text)
+
+    proposed = [ledger_proposed(owner.get(unescape(each)))["ledger_model"] for each in links]
+
+    assert proposed == [*["local/paid"] * 4, ""]  # The last link is "Make a decision".
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"), [("local/paid", "local/beta"), ("local/gamma", "local/gamma"), ("", "")]
+)
+def test_a_proposed_ledger_model_follows_the_fighters_until_it_is_changed(owner, local, typed, kept):
+    stage(owner, "local/alpha", "local/paid", ledger_model="local/paid")
+    fields = ledger_proposed(owner.get("/fights/new/")) | {"ledger_model": typed, "reshape": ""}
+
+    reshaped = owner.post("/fights/new/", fight_form("local/beta", "local/beta", **fields))
+
+    assert ledger_proposed(reshaped)["ledger_model"] == kept
 
 
 @pytest.fixture(params=["kept as it ran", "drawn up afterwards"])

@@ -134,3 +134,11 @@ def test_sides_with_different_personas_are_not_firm(owner, provider):
         found(ordered(owner, [ONE_MODEL[0] | {"persona": "A barrister."}, ONE_MODEL[1]]).run())[1]
         == "leaning"
     )
+
+
+def test_a_judge_that_argued_every_side_is_not_said_to_favour_one(owner, provider):
+    playing(provider)
+    fight = ordered(owner, judge_model="local/alpha")
+
+    assert fight.run()["verdict"]["winner"] == "Red"
+    assert "favour" not in owner.get(f"{fight.url}verdict/").text

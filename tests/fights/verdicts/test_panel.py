@@ -127,6 +127,19 @@ def test_a_failed_judge_is_named_and_only_it_is_asked_again(owner, provider, ans
     fight.post("verdict/resume", expect=409)
 
 
+def test_a_panel_without_votes_and_a_single_judge_are_put_plainly(owner, provider):
+    seat_judges(provider, gamma="Tea")
+    fight = finished(owner)
+    provider.script("gamma", refuses(401), refuses(401))
+
+    judged(fight, "gamma")
+    assert "No judge gave a vote." in page(fight)
+    assert "Each judge read" not in page(fight)
+
+    fight.run("verdict/resume")
+    assert "The only judge was for Red." in page(fight)
+
+
 def test_a_panel_that_comes_to_nothing_leaves_the_earlier_verdict(owner, provider):
     seat_judges(provider, gamma="Tea")
     fight = finished(owner)
