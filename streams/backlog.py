@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TypeVar
 from uuid import UUID
 
-from providers.models import Connection, NamesModel
+from providers.models import Connection, NamesModel, OfferedModel
+from providers.vendors import POOLED
 
 M = TypeVar("M", bound=NamesModel)
 ModelKey = tuple[str, str]
@@ -30,16 +32,31 @@ class Backlog:
 
     def take(self, models: Sequence[M]) -> M | None:
         """The first that may have one more reply, which the caller queues. Pass all that have work left."""
-        self._read_slots({model.connection_id for model in models})
-        sharing = Counter(name for name, _ in set(map(key_of, models)))
+        self._read_slots(set(map(self._connection_id, models)))
+        sharing = Counter(map(self._line_of, set(map(key_of, models))))
         for model in models:
-            key, slots = key_of(model), self._slots[model.connection_id]
-            share = min(math.ceil(slots / sharing[model.connection_name]), self._allowed.get(key, slots))
-            on_connection = sum(count for (name, _), count in self._live.items() if name == key[0])
-            if self._live[key] < share and on_connection < 2 * slots:
+            key, slots = key_of(model), self._slots[self._connection_id(model)]
+            line = self._line_of(key)
+            share = min(math.ceil(slots / sharing[line]), self._allowed.get(key, slots))
+            in_line = sum(count for other, count in self._live.items() if self._line_of(other) == line)
+            if self._live[key] < share and in_line < 2 * slots:
                 self._live[key] += 1
                 return model
         return None
+
+    def _line_of(self, key: ModelKey) -> str | UUID | None:
+        """The same for models that wait for the same slots. All pooled connections go by one name."""
+        name, model_id = key
+        return self._pooled_connections.get(model_id) if name == POOLED else name
+
+    def _connection_id(self, model: NamesModel) -> UUID | None:
+        """A pooled model may have moved since it was picked."""
+        is_pooled = model.connection_name == POOLED
+        return self._pooled_connections.get(model.model_id) if is_pooled else model.connection_id
+
+    @cached_property
+    def _pooled_connections(self) -> dict[str, UUID]:
+        return dict(OfferedModel.objects.values_list("model_id", "connection"))
 
     def _read_slots(self, connection_ids: set[UUID | None]) -> None:
         if unread := connection_ids - self._slots.keys():

@@ -7,10 +7,12 @@ from types import SimpleNamespace
 import pytest
 
 from providers.catalogue import choices
+from providers.models import Connection, OfferedModel
 from streams import commands, drivers
 from streams.backlog import Backlog, key_of
 from streams.models import Reply
 from tests.streams.conftest import OnceDriver
+from tests.streams.money.support import offer, pooled_connection
 from tests.support.provider import Says, refuses
 from tests.support.runs import drive_all, driving, fresh
 from tests.support.waiting import wait_until
@@ -113,3 +115,29 @@ def test_a_connection_has_at_most_twice_its_slots_live(user, slots):
     backlog = Backlog([], {key_of(models[0]): 0})
 
     assert list(iter(lambda: backlog.take(models), None)) == models[1:5]
+
+
+@pytest.fixture
+def two_pooled(user, provider):
+    """Alpha is on a connection of the site's with 16 slots, and beta on another with 2."""
+    for model, count in {"alpha": 16, "beta": 2}.items():
+        offer(connection := pooled_connection(provider, f"for-{model}"), model)
+        Connection.objects.filter(pk=connection.pk).update(max_parallel=count)
+    OfferedModel.objects.update(site_input_price=0, site_output_price=1)
+    return [choices.resolve(user, f"pooled/{model}") for model in ("alpha", "beta")]
+
+
+def taken(models):
+    backlog = Backlog([], {})
+    return Counter(model.model_id for model in iter(lambda: backlog.take(models), None))
+
+
+def test_pooled_models_on_two_connections_each_fill_their_own(two_pooled):
+    assert taken(two_pooled) == {"alpha": 16, "beta": 2}
+
+
+def test_a_pooled_model_that_was_moved_has_the_slots_of_its_new_connection(two_pooled):
+    alpha, beta = two_pooled
+    OfferedModel.objects.filter(model_id="beta").update(connection=alpha.connection_id)
+
+    assert taken([beta]) == {"beta": 16}
