@@ -46,13 +46,18 @@ def seconds(ms: float) -> str:
     return f"{ms / 1000:,.1f} s"
 
 
+def token_rate(per_second: float) -> str:
+    """A slow model's keeps its fraction, so that it never shows as nothing."""
+    return f"{per_second:.2g}" if per_second < 1 else f"{per_second:,.0f}"
+
+
 def speed_figures(
     first_token_ms: float | None, duration_ms: float | None, per_second: float | None
 ) -> list[str]:
     """Those that are known."""
     times = {"to start": first_token_ms, "to finish": duration_ms}
     figures = [f"{seconds(ms)} {name}" for name, ms in times.items() if ms is not None]
-    return figures + ([f"{per_second:,.0f} tokens/s"] if per_second else [])
+    return figures + ([f"{token_rate(per_second)} tokens/s"] if per_second else [])
 
 
 def reply_figures(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from rankings.reliability.records import Figures, Period, Record
-from streams.figures import dollars, round_up, seconds
+from streams.figures import dollars, round_up, seconds, token_rate
 from streams.money.spend_chart import HUES
 from streams.speed import Percentiles
 
@@ -69,7 +69,7 @@ def _timed(title: str, times_in: Callable[[Figures], Percentiles | None]) -> Mea
 MEASURES = [
     _timed("Time to start", lambda step: step.first_token),
     _timed("Time to finish", lambda step: step.duration),
-    Measure("Tokens a second", "{:,.0f}".format, lambda step: step.speed.tokens_per_second),
+    Measure("Tokens a second", token_rate, lambda step: step.speed.tokens_per_second),
     Measure("Cost of an answer", lambda nanos: dollars(round(nanos)), lambda step: step.answer_cost_nanos),
 ]
 

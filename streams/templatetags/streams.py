@@ -36,6 +36,11 @@ def seconds(ms: float | None) -> str:
 
 
 @register.filter
+def token_rate(per_second: float | None) -> str:
+    return formats.token_rate(per_second) if per_second else "–"
+
+
+@register.filter
 def in_words(speed: Speed) -> str:
     figures = formats.speed_figures(speed.first_token_ms, speed.duration_ms, speed.tokens_per_second)
     failures = [f"{speed.failed:,} of {speed.requests:,} requests failed"] if speed.failed else []

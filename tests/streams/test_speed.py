@@ -2,11 +2,13 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.template.loader import render_to_string
 from django.utils import timezone
 
 from providers.events import Usage
 from providers.facts import ModelFacts
 from streams import commands
+from streams.figures import speed_figures
 from streams.models import Reply, Request
 from streams.money.meter import Meter
 from streams.speed import Speed
@@ -41,6 +43,16 @@ def test_too_little_to_measure_gives_no_rate(words, seconds_apart):
 @pytest.mark.parametrize(("reported", "reasoning"), [(2000, None), (125, True)])
 def test_reasoning_that_was_never_streamed_does_not_swell_the_rate(reported, reasoning):
     assert rate([" the"] * 100, 1 / 100, reported, reasoning=reasoning) == 100
+
+
+@pytest.mark.parametrize(
+    ("per_second", "shown"), [(0.1, "0.1"), (0.4, "0.4"), (0.999, "1"), (1234.4, "1,234")]
+)
+def test_a_slow_rate_does_not_show_as_nothing(per_second, shown):
+    cells = render_to_string("streams/speed.html#cells", {"speed": Speed(tokens_per_second=per_second)})
+
+    assert speed_figures(None, None, per_second) == [f"{shown} tokens/s"]
+    assert f">{shown}</td>" in cells
 
 
 def test_white_space_is_no_first_token():
