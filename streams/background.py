@@ -7,8 +7,8 @@ each of them at every read, which makes tokens late.
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from contextvars import copy_context
 from typing import TypeVar
@@ -44,6 +44,20 @@ _latest.done.set()
 
 async def in_background(threads: Executor, job: Callable[[], T]) -> T:
     return await asyncio.get_running_loop().run_in_executor(threads, copy_context().run, one_at_a_time()(job))
+
+
+class SharedThreads:
+    """For jobs that may be many or slow. One user has at most `each` in the line, so others get a turn."""
+
+    def __init__(self, name: str, count: int, *, each: int) -> None:
+        self._threads = ThreadPoolExecutor(max_workers=count, thread_name_prefix=name)
+        self._each = each
+        self._shares: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
+
+    async def run(self, whose: Hashable, job: Callable[[], T]) -> T:
+        key = asyncio.get_running_loop(), whose
+        async with self._shares.setdefault(key, asyncio.Semaphore(self._each)):
+            return await in_background(self._threads, job)
 
 
 @contextmanager

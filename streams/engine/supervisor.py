@@ -166,7 +166,8 @@ class Engine:
     async def _finish(self, call: Call) -> None:
         await asyncio.wait([call.task])
         try:
-            call.html = await typesetting.render(call.reasoning_and_text()[1], self.publisher.coloured(call))
+            text, coloured = call.reasoning_and_text()[1], self.publisher.coloured(call)
+            call.html = await typesetting.render(call.charge.user_id, text, coloured)
         except Exception:
             logger.exception("Reply %s is saved without its HTML", call.reply.pk)
 

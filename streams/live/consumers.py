@@ -54,9 +54,9 @@ class RoomConsumer(AsyncWebsocketConsumer):
                 await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def websocket_connect(self, message: dict[str, Any]) -> None:
-        user = self.scope["user"]
-        audience = await in_thread(self.find_audience, self.scope["url_route"]["kwargs"].get("id"), user)
-        visitor = visitors.identify(self.scope)
+        user, visitor = self.scope["user"], visitors.identify(self.scope)
+        object_id = self.scope["url_route"]["kwargs"].get("id")
+        audience = await in_thread(visitor, self.find_audience, object_id, user)
         if audience is None or not visitors.admit(visitor):
             await self.close()
             return
@@ -103,7 +103,7 @@ class RoomConsumer(AsyncWebsocketConsumer):
         await self.page.changed(message)
 
     async def recheck(self, message: dict[str, Any]) -> None:
-        if not await in_thread(self._still_has_access):
+        if not await in_thread(self.visitor, self._still_has_access):
             await self.forbid()
 
     async def push(self, html: str) -> None:

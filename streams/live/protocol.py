@@ -29,6 +29,7 @@ REST_FACTOR = 2  # After a rendering, the rest is this many times as long as it 
 
 
 class Socket(Protocol):
+    visitor: str
     turn: asyncio.Lock  # Held around every call to a page, so that what it sends stays in order.
 
     def render(self, audience: Audience, cursor: int) -> Update | None: ...
@@ -134,7 +135,8 @@ class OpenPage:
                 self.unshown_change = None
 
     async def _rendered(self, change: Hashable | None) -> Rendering:
-        return await renderings.rendered(self.socket.render, self.audience, self.shown.cursor, change)
+        socket, cursor = self.socket, self.shown.cursor
+        return await renderings.rendered(socket.visitor, socket.render, self.audience, cursor, change)
 
     async def _show(self, rendering: Rendering) -> None:
         try:

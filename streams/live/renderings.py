@@ -3,21 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 from uuid import UUID
 
 from common.database import run_and_release
-from streams.background import in_background
+from streams.background import SharedThreads
 from streams.viewers import Viewer
 
 T = TypeVar("T")
 SHARE_SECONDS = 5
 
 # Not the loop's own, which a worker in this process needs to start a run.
-_threads = ThreadPoolExecutor(max_workers=4, thread_name_prefix="pages")
+_threads = SharedThreads("pages", 4, each=3)
 
 
 @dataclass(frozen=True)
@@ -51,16 +50,20 @@ class Rendering:
 _shared: dict[Hashable, Rendering] = {}
 
 
-async def rendered(render: Render, audience: Audience, cursor: int, change: Hashable | None) -> Rendering:
+async def rendered(
+    visitor: str, render: Render, audience: Audience, cursor: int, change: Hashable | None
+) -> Rendering:
     """Sockets that hear of the same `change` share one rendering. It is done when this returns."""
     key = (change or object(), audience, cursor)
     if key not in _shared:
-        _shared[key] = Rendering(time.monotonic(), asyncio.create_task(in_thread(render, audience, cursor)))
+        whose = audience if change else visitor  # A shared one must not wait behind its first asker's others.
+        outcome = asyncio.create_task(in_thread(whose, render, audience, cursor))
+        _shared[key] = Rendering(time.monotonic(), outcome)
         asyncio.get_running_loop().call_later(SHARE_SECONDS, _shared.pop, key)
     rendering = _shared[key]
     await asyncio.wait([rendering.outcome])
     return rendering
 
 
-async def in_thread(function: Callable[..., T], *args: Any) -> T:
-    return await in_background(_threads, partial(run_and_release, partial(function, *args)))
+async def in_thread(whose: Hashable, function: Callable[..., T], *args: Any) -> T:
+    return await _threads.run(whose, partial(run_and_release, partial(function, *args)))

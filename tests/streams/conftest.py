@@ -28,7 +28,7 @@ drivers.register(PausableDriver)
 def start(user):
     """Queue a run with one reply for each model. A reply of `paid` holds about $0.22."""
 
-    def start(*models, kind="once", room=None, **fields):
+    def start(*models, kind="once", room=None, user=user, **fields):
         run = Run.objects.create(
             room=room or Room.objects.create(owner=user), owner=user, kind=kind, **fields
         )

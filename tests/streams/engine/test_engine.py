@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.models import User
 from common.refusals import Conflict
 from providers.calling import retries
 from streams import commands
@@ -325,6 +326,33 @@ def test_replies_that_are_slow_to_render_hold_up_no_lease(start, monkeypatch):
             may_end.set()
 
     assert {(fresh(reply).status, reply.html) for _, reply in started} == {("done", "<p>Rendered</p>")}
+
+
+def test_one_users_replies_that_are_slow_to_render_hold_up_nobody_else(start, provider, monkeypatch):
+    begun, gate = [], threading.Event()
+
+    def render(text, coloured):
+        if text == "Costly.":
+            begun.append(text)
+            gate.wait(60)
+        return f"<p>{text}</p>"
+
+    monkeypatch.setattr(rendering, "render", render)
+    provider.default = lambda request: Says("Costly." if request.body["model"] == "alpha" else "Cheap.")
+    other = User.objects.create_user("other")
+    other.connections.create(name="local", vendor="custom", base_url=provider.url)
+    start(*["local/alpha"] * 8)
+
+    with driving():
+        try:
+            wait_until(lambda: len(provider.requests) == 8 and len(begun) >= 3)
+            run, reply = start("local/beta", user=other)
+            threading.Thread(target=worker.drive, args=[run.pk]).start()
+            wait_until(lambda: fresh(run).status == "finished", 20)
+        finally:
+            gate.set()
+
+    assert (fresh(reply).html, len(begun)) == ("<p>Cheap.</p>", 8)
 
 
 def test_an_interrupted_reply_is_rendered_once(start, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import AsyncExitStack
 from uuid import uuid4
 
 import pytest
@@ -96,6 +97,25 @@ def test_changes_during_a_rendering_cost_one_more_between_them(transactional_db)
             return viewer.renderings
 
     assert asyncio.run(watch()) <= 2
+
+
+def test_one_visitors_many_sockets_hold_up_nobody_elses_page(transactional_db):
+    async def watch():
+        many, other = [Viewer("costly") for _ in range(8)], Viewer("cheap")
+        other.socket.scope["client"] = ["127.0.0.2", 1]
+        async with AsyncExitStack() as stack:
+            for viewer in many:
+                await stack.enter_async_context(viewer)
+                stack.callback(viewer.may_render.set)
+                viewer.may_render.clear()
+                viewer.renderings = 0
+            for viewer in many:
+                await viewer.socket.send_json_to({"resync": True})
+            await asyncio.sleep(2 * consumers.WATCH_SECONDS)
+            async with asyncio.timeout(10), other:
+                assert any(viewer.renderings for viewer in many)
+
+    asyncio.run(watch())
 
 
 def test_a_change_that_waited_for_other_work_is_not_rendered_twice(transactional_db, monkeypatch):
