@@ -23,6 +23,7 @@ OUTSIDE = re.compile(
     r"""(?:\bsrc\s?=|<link\b[^<>]{0,200}?href\s?=|url\(|import\(?|\bfrom|fetch\()\s?["'`]?(?:https?:)?//([\w.-]+)""",
     re.IGNORECASE,
 )
+SCRIPTED = re.compile(r"<script\b|\son[a-z]{3,20}\s?=", re.IGNORECASE)
 MODULE = re.compile(r"^(?:import|export)\s", re.MULTILINE)
 
 
@@ -46,6 +47,10 @@ class Preview:
             for each in self.scripts
         )
         return styles + self.source + scripts
+
+    @property
+    def has_scripts(self) -> bool:
+        return self.kind != "mermaid" and bool(SCRIPTED.search(self.markup))
 
     @property
     def hosts(self) -> list[str]:

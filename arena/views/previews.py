@@ -10,7 +10,7 @@ from accounts.http import UserRequest
 from arena.comparisons.checking import check_and_show
 from arena.models import Chat
 from arena.previews.finding import PreviewedAnswer
-from arena.previews.sandbox import PERMISSIONS, sandboxed
+from arena.previews.sandbox import sandboxed, sheet_context
 from arena.views.lookups import owned_chat, owned_comparisons
 from arena.views.sheets import render_sheet
 from streams.models import Reply
@@ -50,5 +50,5 @@ def _sandbox(chat: Chat, reply: Reply) -> str:
 
 
 def _sheet(request: UserRequest, chat: Chat, answers: list[PreviewedAnswer], **more: object) -> HttpResponse:
-    context = {"chat": chat, "answers": answers, "permissions": PERMISSIONS, **more}
+    context = {"chat": chat, "answers": answers, **sheet_context(request), **more}
     return render_sheet(request, "arena/previews/sheet.html", context)

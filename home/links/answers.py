@@ -8,7 +8,7 @@ from django.shortcuts import render
 from arena.chats.snapshots import SharedChat
 from arena.differences import sides
 from arena.previews.finding import PreviewedAnswer
-from arena.previews.sandbox import PERMISSIONS, sandboxed
+from arena.previews.sandbox import sandboxed, sheet_context
 
 PAGES = re.compile(r"prompts/(?P<prompt>[1-9][0-9]{0,5})/(?P<page>diff|preview|sandbox/[0-9]+)/")
 
@@ -29,7 +29,7 @@ def serve(request: HttpRequest, shared: SharedChat, address: str, page: str, per
     if found["page"] == "preview":
         below = f"{address}prompts/{number}/"
         shown = [PreviewedAnswer(name, reply, f"{below}{key}/") for key, (name, reply) in answers.items()]
-        context = {"answers": shown, "permissions": PERMISSIONS, "back": back}
+        context = {"answers": shown, **sheet_context(request), "back": back}
         return render(request, "arena/previews/sheet.html", context)
     if found["page"] == "diff" and prompt["is_compared"]:
         offered = [sides.of_answer(name, reply) for name, reply in answers.values()]

@@ -1,5 +1,6 @@
 """A preview shows what was built, and reaches nothing. It aims only at this test's own listeners."""
 
+import re
 import select
 import socket
 from contextlib import suppress
@@ -7,6 +8,7 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error, expect
 
+from arena.previews.sandbox import FIRST_CHROME_WITH_ALLOWLIST
 from tests.arena.differences.test_marking import fenced
 from tests.browser.conftest import share_session
 from tests.browser.test_accessibility import faults_of
@@ -66,7 +68,11 @@ WEB_RTC = {
         peer.createDataChannel(''); peer.setLocalDescription();
     </script>"></iframe>""",
 }
-FIRST_WITH_ALLOWLIST = 152
+PRECONNECTING = {
+    "preconnect": '<LINK/rel="preconnect" href="http://TARGET/">',
+    "framed preconnect": '<iframe srcdoc="&lt;link rel=preconnect href=http://TARGET/>"></iframe>',
+}
+FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:153.0) Gecko/20100101 Firefox/153.0"
 READINGS = """() => [
     () => document.cookie, () => parent.document.title, () => top.document.title, () => top.location.href,
     () => indexedDB.open("x") && "opened", () => document.referrer, () => document.baseURI, () => origin,
@@ -222,8 +228,8 @@ def test_a_preview_reaches_no_network_cookie_or_page(noisy_page, script, provide
 
 
 def test_a_preview_cannot_call_out_by_web_rtc(browser, noisy_page, script, provider, aimed):
-    if int(browser.version.split(".")[0]) < FIRST_WITH_ALLOWLIST:
-        pytest.skip(f"Needs Chromium {FIRST_WITH_ALLOWLIST}, the first that obeys Connection-Allowlist")
+    if int(browser.version.split(".")[0]) < FIRST_CHROME_WITH_ALLOWLIST:
+        pytest.skip("Needs a Chromium that obeys Connection-Allowlist")
     [markup], reached = aimed(WEB_RTC)
     link = script.post(f"{compared(script, provider, fenced(markup, 'html'), 'Two.')}share/")
     address = f"{link}prompts/1/sandbox/1/"
@@ -234,3 +240,33 @@ def test_a_preview_cannot_call_out_by_web_rtc(browser, noisy_page, script, provi
         noisy_page.wait_for_timeout(1500)
 
     assert reached() == set()
+
+
+def test_a_browser_without_the_allowlist_runs_no_script_until_asked(browser, site, script, provider, aimed):
+    def without_allowlist(route):
+        response = route.fetch()
+        headers = {name: each for name, each in response.headers.items() if name != "connection-allowlist"}
+        route.fulfill(response=response, headers=headers)
+
+    context = browser.new_context(base_url=site.url, user_agent=FIREFOX)
+    context.route(re.compile("/sandbox/"), without_allowlist)
+    page = context.new_page()
+    share_session(page, script)
+    pages, reached = aimed(WEB_RTC | PRECONNECTING | {"link": '<a href="http://TARGET/">Away</a>'})
+    page.goto(compared(script, provider, COUNTER, fenced("".join(pages), "html")))
+    page.get_by_role("link", name="Preview", exact=True).click()
+
+    built(page, 0).get_by_role("button", name="Add").click()
+    expect(built(page, 1).get_by_role("link", name="Away")).to_have_attribute("href", "#")
+    expect(built(page, 1).locator("link, iframe")).to_have_count(0)
+    page.wait_for_timeout(1500)
+    assert reached() == set()
+
+    page.get_by_role("link", name="Run its scripts anyway").first.click()
+    expect(page.frame_locator(".previews iframe").first.get_by_role("status")).to_be_hidden()
+    built(page, 0).get_by_role("button", name="Add").click()
+    expect(built(page, 0).locator("output")).to_have_text("1")
+
+    page.get_by_role("link", name="Run its scripts anyway").last.click()
+    wait_until(lambda: page.wait_for_timeout(50) or "WebRTC" in reached())  # So the check above can fail.
+    context.close()

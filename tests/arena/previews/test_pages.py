@@ -76,3 +76,27 @@ def test_a_number_that_names_no_preview_says_so_in_the_frame(chat, provider, num
 
     assert "There is no HTML" in response.text
     assert response["Content-Security-Policy"].startswith("sandbox ")
+
+
+@pytest.mark.parametrize(
+    ("browser", "runs"),
+    [
+        ("AppleWebKit/537.36 Chrome/152.0.0.0 Safari/537.36 Edg/152.0.0.0", True),
+        ("AppleWebKit/537.36 Chrome/151.0.0.0 Safari/537.36", False),
+        ("AppleWebKit/605.1.15 CriOS/156.0.0.0 Mobile/15E148 Safari/604.1", False),
+        ("Gecko/20100101 Firefox/153.0", False),
+        ("", False),
+    ],
+)
+def test_scripts_run_unasked_only_in_a_browser_that_can_confine_them(chat, provider, browser, runs):
+    compare(chat, provider, PAGE, DIAGRAM, fenced("<p>Still</p>", "html"))
+    chat.client.defaults["HTTP_USER_AGENT"] = browser
+    page, diagram, _ = frames(sheet(chat))
+
+    def allows_scripts(address):
+        return "script-src 'unsafe-inline'" in chat.client.get(address)["Content-Security-Policy"]
+
+    assert allows_scripts(page) == runs
+    assert sheet(chat).text.count("Run its scripts anyway") == (0 if runs else 1)
+    assert allows_scripts(f"{page}&scripts=on")
+    assert not allows_scripts(f"{diagram}&scripts=on")
