@@ -10,9 +10,12 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import UUID
+from weakref import WeakValueDictionary
 
 from common.refusals import Invalid
 from files import limits
@@ -24,29 +27,39 @@ SHORT_TEXT = limits.MEGABYTE // 2
 # A reader parses strangers' files, so it gets none of the site's secrets.
 INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")
 
-_turns = threading.BoundedSemaphore(limits.READERS_AT_ONCE)
+_readers = threading.BoundedSemaphore(limits.READERS_AT_ONCE)
+_shares: WeakValueDictionary[UUID | None, threading.Semaphore] = WeakValueDictionary()
 
 
-def read(name: str, data: bytes, on_progress: Progress | None = None) -> Document:
+def read(
+    name: str, data: bytes, on_progress: Progress | None = None, owner_id: UUID | None = None
+) -> Document:
     """Blocks until it is done. Raises `Invalid` with the cause and what to do, but not the file's name."""
     faults.check_size(len(data))
     source = Source(name, data, on_progress or unwatched)
     if is_quick(name, data):
         return formats.read(source)
-    with _turns:
+    with _free_reader(owner_id):
         return _read_apart(source)
 
 
-def read_cells(name: str, data: bytes) -> Document:
+def read_cells(name: str, data: bytes, owner_id: UUID | None = None) -> Document:
     """A workbook. Each part is a sheet that has cells, and its text is JSON: a list of rows of texts."""
     faults.check_size(len(data))
-    with _turns:
+    with _free_reader(owner_id):
         return _read_apart(Source(name, data, as_cells=True))
 
 
 def is_quick(name: str, data: bytes) -> bool:
     """Whether it is read at once, without a process."""
     return len(data) <= SHORT_TEXT and formats.is_plain(Source(name, data))
+
+
+@contextmanager
+def _free_reader(owner_id: UUID | None) -> Iterator[None]:
+    """Nobody gets them all, since each file may take minutes."""
+    with _shares.setdefault(owner_id, threading.Semaphore(limits.READERS_AT_ONCE - 1)), _readers:
+        yield
 
 
 def _read_apart(source: Source) -> Document:

@@ -36,7 +36,7 @@ def store(owner: User, name: str, data: bytes, on_progress: Callable[[int, int],
             return _name(content, name)
     release_connection()
     try:
-        document = _without_comments(reading.read(name, data, on_progress))
+        document = _without_comments(reading.read(name, data, on_progress, owner.pk))
     except Invalid as refusal:
         raise Invalid(refusal.code, f"“{name}” was not attached. {refusal}", field="files") from None
     passages, measures = list(passages_of(document)), _measures(document)

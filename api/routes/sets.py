@@ -141,7 +141,7 @@ def _spec(user: User, body: schemas.SetInput) -> PromptSetSpec:
         is_confirmed=body.confirmed,
     )
     return PromptSetSpec(
-        prompts=Upload(body.file.name, body.file.data) if body.file else body.prompts,
+        prompts=Upload(body.file.name, body.file.data, user.pk) if body.file else body.prompts,
         models=entries,
         format=body.format,
         layout=layout,

@@ -238,7 +238,7 @@ class PromptSetForm(JudgeForm, SettingsForm, LayoutForm):
         if file := entered.get("file"):
             if entered.get("prompts", "").strip():
                 self.add_error("prompts", "Give pasted prompts or a file, not both.")
-            self.upload = Upload(file.name or "", file.read(uploads.MAX_BYTES + 1))
+            self.upload = Upload(file.name or "", file.read(uploads.MAX_BYTES + 1), self.user.pk)
         if not all(form.is_valid() for form in self.entries if form.is_bound):
             raise forms.ValidationError("Check the models below.")
 

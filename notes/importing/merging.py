@@ -24,7 +24,7 @@ _RESULT = re.compile(r"\A## Prompt\n.*\n## A: \S+/|\| Model \| Win rate \| 95% i
 def merge(file: ImportedFile, *, has_room: bool) -> None:
     """Sets the file's result, remark and note. Safe to repeat."""
     upload = file.upload
-    document = read(file.path, bytes(file.content))
+    document = read(file.path, bytes(file.content), upload.owner_id)
     for number, text in enumerate(document.sequels, start=2):
         path = f"{file.path} (part {number}).md"[-MAX_PATH:]
         upload.files.get_or_create(path=path, defaults={"content": text.encode()})

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from uuid import UUID
 
 from common.refusals import Invalid
 from files import comments, reading, sections
@@ -23,11 +24,11 @@ class Draft:
     sequels: tuple[str, ...] = ()  # The rest of a document that is too long for one note.
 
 
-def read(path: str, content: bytes) -> Draft:
+def read(path: str, content: bytes, owner_id: UUID | None = None) -> Draft:
     name = PurePosixPath(path)
     is_prose = name.suffix.lower() in PROSE_SUFFIXES
     try:
-        document = reading.read(path, content)
+        document = reading.read(path, content, owner_id=owner_id)
     except Invalid as refusal:
         if refusal.code == "empty" and is_prose:  # A vault has many notes that are only a title.
             return Draft(name.stem, "", "", "")

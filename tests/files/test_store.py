@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from uuid import uuid4
 
@@ -6,11 +8,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from accounts.storage import Full, shares_of
+from common.database import run_and_release
 from common.refusals import Invalid
-from files import reading, store
+from files import limits, reading, store
 from files.documents import Document, Part
 from files.models import Content, File, Original, Passage
 from tests.notes.files import zipped
+from tests.support.waiting import wait_until
 
 HTMX = {"HX-Request": "true"}
 
@@ -91,7 +95,7 @@ def test_anothers_file_cannot_be_used(user, stranger):
 def test_a_page_can_follow_a_reading_to_its_end_and_nobody_else_can(owner, stranger, monkeypatch):
     ticket, seen = uuid4(), []
 
-    def read(name, data, on_progress):
+    def read(name, data, on_progress, owner_id):
         on_progress(3, 10)
         seen.extend(client.get(f"/files/progress/{ticket}/").json() for client in (owner, stranger))
         return Document("PDF", (Part("page 1", "Text"),), "page", ("Page 2 is a scan.",))
@@ -127,3 +131,27 @@ def test_the_original_is_only_ever_a_download(user, owner):
     assert response.content == b"<script>1</script>"
     assert response["Content-Disposition"].startswith("attachment")
     assert "<script>1" not in owner.get(file.get_absolute_url()).text
+
+
+def test_one_users_slow_files_leave_a_reader_for_others(user, stranger, monkeypatch):
+    begun, may_end = [], threading.Event()
+
+    def read_apart(source):
+        if source.name == "slow.pdf":
+            begun.append(source)
+            may_end.wait(60)
+        return Document("PDF", (Part("page 1", "Rent"),), "page")
+
+    def upload(owner, name, number):
+        return threads.submit(run_and_release, lambda: store.store(owner, name, b"%%PDF-%d" % number))
+
+    monkeypatch.setattr(reading, "_read_apart", read_apart)
+    with ThreadPoolExecutor(9) as threads:
+        slow = [upload(user, "slow.pdf", number) for number in range(8)]
+        try:
+            wait_until(lambda: len(begun) >= limits.READERS_AT_ONCE - 1)
+            assert upload(stranger.user, "quick.pdf", 0).result(10).name == "quick.pdf"
+        finally:
+            may_end.set()
+
+    assert len({each.result().content_id for each in slow}) == 8

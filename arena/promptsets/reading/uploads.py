@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from uuid import UUID
 
 from arena.promptsets.reading import delimited, names, objects, paragraphs, yaml_files
 from arena.promptsets.reading.records import NO_PROMPTS, Record, Table, Unreadable
@@ -38,6 +39,7 @@ SAVE_IT = "Save it as CSV, Excel or JSON Lines."
 class Upload:
     name: str
     data: bytes
+    owner_id: UUID | None = None
 
     @property
     def path(self) -> PurePosixPath:
@@ -76,7 +78,7 @@ def _table_of(text: str, format_: str, known: Collection[str]) -> Table:
 def read_file(upload: Upload, format_: str = "", known: Collection[str] = ()) -> Table:
     data = _unpacked(upload.data)
     if data.startswith((ZIP_START, OLD_OFFICE_START)):
-        return _workbook(upload.path.name, data, format_ != HEADERLESS, known)
+        return _workbook(upload, data, format_ != HEADERLESS, known)
     if data.startswith((PARQUET_START, PDF_START)):
         kind = "Parquet" if data.startswith(PARQUET_START) else "PDF"
         raise Unreadable(f"A set cannot be read from {kind}. {SAVE_IT}")
@@ -107,10 +109,10 @@ def _unpacked(data: bytes) -> bytes:
     return data
 
 
-def _workbook(name: str, data: bytes, has_header: bool, known: Collection[str]) -> Table:
+def _workbook(upload: Upload, data: bytes, has_header: bool, known: Collection[str]) -> Table:
     """Sheets with the same columns are one table. Any other is named, and not left out in silence."""
     try:
-        document = reading.read_cells(name, data)
+        document = reading.read_cells(upload.path.name, data, upload.owner_id)
     except Invalid as refusal:
         raise Unreadable(f"This file cannot be read as a workbook. {refusal} {SAVE_IT}") from None
     sheets, empty = {}, []
