@@ -120,7 +120,7 @@ def boxed(text: str) -> str | None:
 
 
 def stated(text: str) -> list[str]:
-    """What follows each "The answer is" and its kin, to the end of its line. The last comes first."""
+    """What follows each "The answer is" or similar phrase, to the end of its line. The last comes first."""
     text = ends_of(text)
     return [text[end : end + 400].partition("\n")[0] for end in reversed(_statements(text))]
 

@@ -17,9 +17,8 @@ EFFORTS = [("low", "Low"), ("medium", "Medium"), ("high", "High")]
 class Image:
     media_type: str
     data: bytes
-    digest: str = (
-        ""  # Names it where it is stored. While a prompt is only measured or shown, `data` is empty.
-    )
+    # Names it where it is stored. While a prompt is only measured or shown, `data` is empty.
+    digest: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Has the threads beside an event loop do their jobs one at a time.
+"""Runs the jobs of the threads beside an event loop one at a time, with users taking turns.
 
 Python runs one thread at once anyway. Side by side they finish no sooner, and the loop has to queue behind
 each of them at every read, which makes tokens late.

@@ -99,7 +99,7 @@ class _Body(httpx.AsyncByteStream):
 
 
 class _Connector(aiohttp.TCPConnector):
-    """Passes over a kept connection that its server has closed, though the event loop has yet to notice."""
+    """Skips a kept connection that its server has closed, even if the event loop has not noticed yet."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

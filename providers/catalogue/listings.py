@@ -1,4 +1,4 @@
-"""Reads a model list. Vendors name the same facts differently, and no name means two things."""
+"""Reads a model list. Vendors name the same facts differently, but no name has two meanings."""
 
 from dataclasses import replace
 from decimal import ROUND_UP, Decimal

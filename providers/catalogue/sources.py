@@ -144,7 +144,7 @@ def pooled_facts(model: OfferedModel) -> ModelFacts:
 
 
 def _supposed_site_price(model: OfferedModel) -> Price | None:
-    """The users' price. But that they pay nothing says nothing of what a key is billed."""
+    """The users' price, unless it is free for them: a key may still be billed."""
     is_gift = model.price and model.price.is_free and not model.connection.is_own_server
     return None if is_gift else model.price
 

@@ -26,9 +26,8 @@ class StreamReader(ABC):
 
     def __init__(self) -> None:
         self.done = False  # The stream's last event has come, so there is no need to wait for it to close.
-        self.max_tokens: int | None = (
-            None  # The request's, for a server that does not say when it is reached.
-        )
+        # The request's, for a server that does not say when it is reached.
+        self.max_tokens: int | None = None
         self._finished = False
         self._began = False
         self._lines = LineSplitter(self.MAX_LINE_MEGABYTES)

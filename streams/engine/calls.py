@@ -191,8 +191,7 @@ class Call:
 
     async def _attempt(self, without: set[str]) -> Ending:
         # The key is fetched for each attempt, so that a lock takes effect and nothing keeps a copy.
-        connection = self.choice.connection
-        if connection.uses_key or connection.uses_headers:
+        if self.choice.connection.has_secrets:
             endpoint = await in_database(self._open_endpoint)
         else:
             endpoint = self._open_endpoint()

@@ -98,7 +98,7 @@ class OpenPage:
             await self._refresh(message["change"])  # It may have gone private, so no frame may pass first.
 
     async def refresh_if_quiet(self) -> None:
-        """No message says that Redis or a worker has gone away."""
+        """Silence is the only sign that Redis or a worker has gone away."""
         now = time.monotonic()
         if self.is_stale or now - self.heard_at > (QUIET_SECONDS if self.shown.is_live else IDLE_SECONDS):
             self.heard_at = now
