@@ -14,6 +14,9 @@ from yarl import URL
 
 IDLE_SECONDS = 50  # Load balancers commonly give up on a connection after 60.
 MAX_HEADER_BYTES = 64 * 1024
+PIECE_BYTES = 64 * 1024
+# More than a turn of the loop can bring, so that aiohttp never pauses TLS. See `_set_reading`.
+BUFFER_BYTES = 16 * 1024 * 1024
 # A read costs more than the token that it brings. With many streams, each is left to gather several.
 MANY_STREAMS, READS_A_SECOND, LONGEST_PAUSE_SECONDS = 64, 1000, 0.25
 PROMPT_READS = 3  # These bring the first token, whose time is measured.
@@ -40,6 +43,7 @@ class Transport(httpx.AsyncBaseTransport):
             proxy=proxy,
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,
+            read_bufsize=BUFFER_BYTES,
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
         )
@@ -74,21 +78,20 @@ class _Body(httpx.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         content, reads = self._response.content, 0
         with _as_httpx_errors():
-            try:
-                while chunk := await content.readany():
-                    yield chunk
-                    if (reads := reads + 1) > PROMPT_READS and len(self._open) > MANY_STREAMS:
-                        await self._pause(min(len(self._open) / READS_A_SECOND, LONGEST_PAUSE_SECONDS))
-            except aiohttp.ClientError:
-                yield content._read_nowait(-1)  # What came before the break, which it would throw away.
-                raise
+            while chunk := _before_break(content) or await content.read(PIECE_BYTES):
+                yield chunk
+                if len(chunk) == PIECE_BYTES:
+                    await self._pause(0)  # More is waiting, but the other streams go first.
+                elif (reads := reads + 1) > PROMPT_READS and len(self._open) > MANY_STREAMS:
+                    await self._pause(min(len(self._open) / READS_A_SECOND, LONGEST_PAUSE_SECONDS))
 
     async def _pause(self, seconds: float) -> None:
-        if (connection := self._response.connection) and (transport := connection.transport):
-            transport.pause_reading()
+        transport = self._response.connection and self._response.connection.transport
+        _set_reading(transport, is_on=False)
+        try:
             await asyncio.sleep(seconds)
-            if not transport.is_closing():
-                transport.resume_reading()
+        finally:
+            _set_reading(transport, is_on=True)
 
     async def aclose(self) -> None:
         """One that was read to its end is back in the pool by now. For any other, this stops the spending."""
@@ -115,6 +118,23 @@ class _Connector(aiohttp.TCPConnector):
                 self._used.add(protocol)
                 return connection
             connection.close()
+
+
+def _before_break(content: aiohttp.StreamReader) -> bytes:
+    """What came before the connection broke, which `read` would throw away."""
+    return content._read_nowait(PIECE_BYTES) if content.exception() else b""
+
+
+def _set_reading(transport: asyncio.Transport | None, *, is_on: bool) -> None:
+    """Pauses the socket, never the TLS above it: uvloop's drops what it holds if the server then closes."""
+    if transport is None or transport.is_closing():
+        return
+    if set_limits := getattr(transport, "set_read_buffer_limits", None):  # Only TLS has it.
+        set_limits(high=None if is_on else 0)
+    elif is_on:
+        transport.resume_reading()
+    else:
+        transport.pause_reading()
 
 
 def _is_readable(transport: asyncio.Transport) -> bool:

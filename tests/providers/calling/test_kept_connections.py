@@ -7,10 +7,12 @@ import socket
 import socketserver
 import ssl
 import threading
+import time
 from collections import deque
 from contextlib import aclosing
 from dataclasses import dataclass
 from ipaddress import ip_address
+from itertools import pairwise
 
 import pytest
 
@@ -43,6 +45,7 @@ WHOLE = HEAD + WORD + LAST + b"0\r\n\r\n"
 class Then:
     sent: bytes = WHOLE
     closes: bool = False
+    later: bytes = b""
 
 
 class Handler(socketserver.StreamRequestHandler):
@@ -55,6 +58,9 @@ class Handler(socketserver.StreamRequestHandler):
                 server.heads.append(head.lower())
                 step = server.script.popleft() if server.script else Then()
                 self.wfile.write(step.sent)
+                if step.later:
+                    time.sleep(0.1)
+                    self.wfile.write(step.later)
                 if step.closes:
                     break
         finally:
@@ -209,3 +215,46 @@ def test_a_stream_that_is_read_in_batches_is_whole_and_leaves_its_connection_fit
 
     assert [ask(either), ask(either)] == ["Hello" * 20_000, "Hello"]
     assert len(either.connections) == 1
+
+
+def test_an_answer_is_whole_if_its_server_closes_between_two_batches(either, monkeypatch):
+    for name, value in {"MANY_STREAMS": 0, "PROMPT_READS": 0, "READS_A_SECOND": 1}.items():
+        monkeypatch.setattr(transport, name, value)
+    either.script.append(Then(HEAD + WORD, later=WORD + LAST + b"0\r\n\r\n", closes=True))
+
+    assert ask(either) == "HelloHello"
+
+
+@pytest.mark.parametrize("kilobytes", [1100, 2600, 4000])
+def test_a_large_answer_is_whole_if_its_server_closes_while_the_loop_is_busy(either, kilobytes):
+    async def hear_late():
+        asyncio.get_running_loop().call_later(0.08, time.sleep, 0.3)
+        return await hear(either)
+
+    text = chunk({"choices": [{"delta": {"content": "x" * 1000}}]}) * kilobytes
+    either.script.append(Then(HEAD + WORD, later=text + LAST + b"0\r\n\r\n", closes=True))
+
+    assert on_the_workers_loop(hear_late()).count("x") == 1000 * kilobytes
+
+
+def test_a_flood_of_text_is_taken_a_piece_at_a_time(either):
+    async def words_between_turns():
+        hearing, counts = asyncio.create_task(hear(either, heard=(heard := [""]))), [0]
+        while not hearing.done():
+            await asyncio.sleep(0)
+            counts.append(len(heard))
+        assert hearing.result() == "Hello" * 20_000
+        return max(after - before for before, after in pairwise(counts))
+
+    either.script.append(Then(HEAD + WORD * 20_000 + LAST + b"0\r\n\r\n"))
+
+    assert on_the_workers_loop(words_between_turns()) < 2_500
+
+
+def test_an_answer_without_a_body_is_garbled(server):
+    server.script.append(Then(b"HTTP/1.1 204 No Content\r\n\r\n"))
+
+    with pytest.raises(ProviderError) as raised:
+        ask(server)
+
+    assert raised.value.kind == Failure.GARBLED
