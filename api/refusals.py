@@ -4,7 +4,7 @@ from django.http import JsonResponse
 
 from common.refusals import RateLimited, Refusal
 from home.mishaps import RETRY_AFTER_SECONDS
-from providers.catalogue.choices import ENTER_IT_HERE
+from providers.catalogue.required_prices import ENTER_IT_HERE
 
 MAX_FAULTS = 20
 

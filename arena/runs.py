@@ -8,7 +8,7 @@ from django.db import IntegrityError
 
 from arena.models import Chat
 from common.refusals import Conflict
-from providers.catalogue.choices import require_prices
+from providers.catalogue.required_prices import require_prices
 from providers.facts import to_nanos
 from providers.models import UsesModel
 from streams import commands

@@ -24,7 +24,7 @@ from common.refusals import Conflict, Invalid, Refusal
 from common.versions import require_version
 from files import store
 from files.models import File
-from providers.catalogue.choices import suggested_pair
+from providers.catalogue.suggestions import suggested_pair
 from streams.models import Reply, Room
 from vault.errors import VaultLocked
 

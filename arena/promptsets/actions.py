@@ -28,7 +28,7 @@ from common import locks
 from common.refusals import Conflict
 from common.specs import Checks
 from common.text import storable
-from providers.catalogue.choices import require_prices
+from providers.catalogue.required_prices import require_prices
 from providers.facts import to_nanos
 from streams import commands
 from streams.limits import check_budget

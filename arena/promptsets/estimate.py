@@ -17,7 +17,8 @@ from arena.promptsets.counts import Counts
 from arena.promptsets.lines import Terms
 from arena.promptsets.prompts import Shown, judge_prompt, request_for
 from providers.calling.tokens import likely_prompt_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.required_prices import unpriced_among
 from providers.events import Usage
 from providers.models import UsesModel
 from streams.money.budgets import money_left

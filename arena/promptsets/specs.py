@@ -12,7 +12,8 @@ from arena.promptsets.reading.rows import Reading, read_rows
 from arena.promptsets.reading.uploads import Upload
 from common.refusals import Invalid
 from common.specs import Checks
-from providers.catalogue.choices import Choice, require_price
+from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price
 from providers.facts import to_nanos
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
 from streams.limits import check_budget

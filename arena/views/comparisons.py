@@ -27,7 +27,7 @@ from arena.views.lookups import owned_chat, owned_comparisons, posted_column
 from arena.views.sheets import render_sheet
 from common.bodies import takes_uploads
 from common.http import next_url, posted
-from providers.catalogue import choices
+from providers.catalogue.suggestions import suggested_pair
 from streams.http import command_done
 from streams.viewers import OWNER
 
@@ -181,6 +181,6 @@ def _line_up(request: UserRequest, chat: Chat | None) -> dict[str, Any]:
     last = Comparison.objects.filter(chat__owner=user).order_by("-created_at").first()
     named = Column.objects.filter(comparison=last, merged_question=None, reply__concealed=False)
     usable = named.exclude(reply__connection=None) if last else []
-    known = [column.reply.model for column in usable] or choices.suggested_pair(user)
+    known = [column.reply.model for column in usable] or suggested_pair(user)
     others = [model for model in known if model != first] or known
     return {"columns": [{"model": model} for model in [first, *others][: max(2, len(known))]]}

@@ -24,7 +24,7 @@ from common.bodies import takes_uploads
 from common.downloads import CSV, pieces_response
 from common.http import posted, render_form
 from notes.store import create_note
-from providers.catalogue.choices import suggested_pair
+from providers.catalogue.suggestions import suggested_pair
 from providers.facts import to_nanos
 from streams.limits import MAX_BUDGET_USD
 from streams.models import Run

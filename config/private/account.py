@@ -17,6 +17,7 @@ from config.private.folders import SIGN_IN_FILE
 from config.private.vendors import Fields
 from providers.catalogue import choices, corrections, published_prices
 from providers.catalogue.forms import PriceForm
+from providers.catalogue.required_prices import unpriced_among
 from providers.connections import actions
 from providers.connections.forms import ConnectionForm
 from providers.models import Connection
@@ -106,7 +107,7 @@ class Account:
     def _take_vendors_prices(self, connection: Connection) -> None:
         """A gateway in a vendor's place often lists that vendor's models, without their prices."""
         if connection.vendor == CUSTOM:
-            for model in choices.unpriced_among(choices.choices_on([connection])):
+            for model in unpriced_among(choices.choices_on([connection])):
                 if price := published_prices.price(VENDORS[connection.name], model.model_id):
                     rates = {"input_price": price.input, "output_price": price.output}
                     corrections.correct(connection, model.model_id, rates)
@@ -114,7 +115,7 @@ class Account:
     def _set_price(self, written: str, form: PriceForm) -> None:
         _require_valid(form, f"The price of {written}")
         try:
-            choices.require_correctable(model := choices.resolve(self.user, written))
+            corrections.require_correctable(model := choices.resolve(self.user, written))
         except Refusal as refusal:
             raise CommandError(f"{written}: {refusal}") from None
         corrections.correct(model.connection, model.model_id, form.cleaned_data)

@@ -4,7 +4,8 @@ from common.refusals import Conflict
 from common.specs import Checks
 from fights import orders
 from fights.models import Fight, Ledger, LedgerKeeper, MemoWriter
-from providers.catalogue.choices import Choice, require_price
+from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price
 from providers.models import UsesModel
 from streams import commands
 

@@ -17,13 +17,8 @@ from fights.public import keywords, publishing, ratings
 from fights.record.progress import progress_of
 from fights.record.queries import speeches
 from fights.verdicts import scoring
-from providers.catalogue.choices import (
-    Choice,
-    ModelUnavailable,
-    choice_for,
-    require_price,
-    require_prices,
-)
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.required_prices import require_price, require_prices
 from providers.models import UsesModel
 from providers.prompts import MAX_REPLY_TOKENS
 from streams import commands

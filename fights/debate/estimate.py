@@ -17,7 +17,8 @@ from fights.modes.base import Scene
 from fights.orders import LIKELY_REASONING_TOKENS, Order
 from providers.calling.context import share_context
 from providers.calling.tokens import likely_tokens, most_tokens
-from providers.catalogue.choices import Choice, ModelUnavailable, choice_for, unpriced_among
+from providers.catalogue.choices import Choice, ModelUnavailable, choice_for
+from providers.catalogue.required_prices import unpriced_among
 from providers.events import Usage
 from providers.models import UsesModel
 from streams.json_answers import TRIES

@@ -7,7 +7,8 @@ from django.urls import reverse
 from fights.models import Attempt, Card, Fight, Fighter, Reading, Referee
 from fights.record.progress import progress_of
 from providers import errors
-from providers.catalogue.choices import correction_url, resolve_or_none
+from providers.catalogue.choices import resolve_or_none
+from providers.catalogue.corrections import correction_url
 from streams.models import Reply
 
 

@@ -14,7 +14,8 @@ from fights.models import Fight, Ledger, Referee
 from fights.orders import AT_HARD_LIMIT, PlannedTurn, stop_if_paused
 from fights.setup.suggestions import own_model
 from providers.calling.context import cautious_tokens
-from providers.catalogue.choices import Choice, require_price, require_prices
+from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price, require_prices
 from providers.vendors import BUILTIN
 from streams import commands
 from streams.limits import MAX_BUDGET_USD

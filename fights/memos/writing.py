@@ -15,7 +15,8 @@ from fights.verdicts import panels
 from fights.verdicts.briefs import evidence_tokens
 from fights.verdicts.driver import unfinished_panels
 from providers.calling.context import cautious_tokens
-from providers.catalogue.choices import Choice, require_price, resolve_or_none
+from providers.catalogue.choices import Choice, resolve_or_none
+from providers.catalogue.required_prices import require_price
 from providers.models import NamesModel
 from streams import commands
 from streams.json_answers import TRIES

@@ -19,7 +19,7 @@ from fights.setup.human import is_me, seating_problem
 from fights.setup.options import OPTIONS
 from fights.setup.specs import count_problem, default_mode, rounds_problem
 from fights.setup.suggestions import last_ledger_model, last_models, ledger_model_among, neutral_model
-from providers.catalogue import choices
+from providers.catalogue.suggestions import suggested_pair
 from providers.facts import to_usd
 from providers.vendors import ME
 
@@ -198,7 +198,7 @@ class FormState:
                 self.fighters[seat]["model"] = ME
 
     def _usual_models(self, count: int) -> list[str]:
-        models = last_models(self.user) or choices.suggested_pair(self.user) or [""]
+        models = last_models(self.user) or suggested_pair(self.user) or [""]
         return list(islice(cycle(models), count))
 
 

@@ -11,7 +11,8 @@ from fights.public import keywords
 from fights.record.stances import POSITION_CHARACTERS
 from fights.setup.suggestions import own_model
 from providers.calling.context import clip, quote, share_context
-from providers.catalogue.choices import Choice, require_price
+from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price
 from providers.facts import ModelFacts
 from providers.prompts import Message, Prompt
 from providers.vendors import BUILTIN

@@ -15,7 +15,8 @@ from fights.modes.base import SILENT_FIGHTER, Progress
 from fights.setup import topics
 from fights.setup.human import Human, seating_problem
 from fights.verdicts import panels
-from providers.catalogue.choices import Choice, require_price
+from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price
 from providers.facts import to_nanos
 from providers.prompts import MAX_REPLY_TOKENS, check_tuning
 from streams.limits import MAX_SECONDS, check_budget

@@ -17,7 +17,8 @@ from fights.verdicts.driver import TOO_FEW_SPOKE, PanelDriver, fix_scope, unfini
 from fights.verdicts.judge import MARK_TOKENS, MAX_CRITERIA, answer_tokens
 from fights.verdicts.readings import Asking, askings_of, speakers_before
 from providers.calling.context import cautious_tokens
-from providers.catalogue.choices import Choice, choice_for, require_price, require_prices
+from providers.catalogue.choices import Choice, choice_for
+from providers.catalogue.required_prices import require_price, require_prices
 from providers.models import NamesModel
 from streams import commands
 from streams.models import Run

@@ -24,7 +24,8 @@ from fights.limits import MAX_ROUNDS
 from fights.models import SPOKEN, Claim, Fight
 from fights.record.queries import attempts_of
 from fights.views.access import owned_fight, viewer_of, visible_fight
-from providers.catalogue.choices import PricesNeeded, resolve, resolve_or_none
+from providers.catalogue.choices import resolve, resolve_or_none
+from providers.catalogue.required_prices import PricesNeeded
 from streams.http import command_done
 from streams.viewers import OWNER
 from vault.typed import keeps_typing, typed_before_unlock

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from uuid import UUID
 
-from django.urls import reverse
-
 from accounts.models import User
-from common.refusals import Conflict, Invalid
+from common.refusals import Invalid
 from providers.builtin import lineup as builtin
 from providers.builtin import offer
 from providers.catalogue import sources
@@ -18,11 +16,7 @@ from providers.facts import ModelFacts
 from providers.models import MAX_MODEL_ID_LENGTH, Connection, OfferedModel, UsesModel
 from providers.vendors import BUILTIN, POOLED, VENDORS
 
-RECENT_MODELS, RECENT_CALLS = 6, 100
-UNPRICED = "This model's price is unknown, so a budget could not be kept."
-ENTER_IT_HERE = "Enter it here."
 NOT_OFFERED = "This site does not offer that pooled model. Pick another from the list."
-MODEST_OUTPUT_PRICE = 5  # Dollars for a million tokens.
 
 
 class ModelUnavailable(Invalid):
@@ -144,28 +138,6 @@ def choices_on(connections: Iterable[Connection]) -> list[Choice]:
     return [Choice(connection, facts) for connection, facts in sources.all_facts(list(connections))]
 
 
-def recent_choices(user: User) -> list[Choice]:
-    """The latest first, listed or not."""
-    distinct: dict[tuple[object, str], UsesModel] = {}
-    for call in user.charges.latest_named()[:RECENT_CALLS]:
-        distinct.setdefault((call.connection_id, call.model_id), call)
-    return available_choices(list(distinct.values())[:RECENT_MODELS], user.pk)
-
-
-def suggested_pair(user: User) -> list[str]:
-    """Two models for someone who has not picked any yet. Fewer if there are none."""
-    if offer.is_offered() and not user.connections.exists() and not offered().exists():
-        return [f"{BUILTIN}/{model.id}" for model in offer.suggested_pair()]
-    ranked = [*recent_choices(user), *sorted(choices(user), key=_reluctance)]
-    return (list(dict.fromkeys(map(str, ranked)))[:2] * 2)[:2]
-
-
-def _reluctance(choice: Choice) -> tuple[bool, bool, bool]:
-    """A fight needs a known price, and a first one should not be a dear one."""
-    price = choice.facts.price
-    return price is None, choice.vendor == BUILTIN, bool(price and price.output > MODEST_OUTPUT_PRICE)
-
-
 def _choice(connection: Connection, model_id: str, records: sources.Records | None = None) -> Choice:
     if connection.vendor == BUILTIN:
         if not offer.is_offered():
@@ -194,44 +166,3 @@ def _builtin_connection() -> Connection:
     vendor = VENDORS[BUILTIN]
     defaults = {"vendor": vendor.slug, "dialect": vendor.dialect, "max_parallel": vendor.max_parallel}
     return Connection.objects.get_or_create(owner=None, name=BUILTIN, defaults=defaults)[0]
-
-
-def correction_url(model: Choice, back: str) -> str:
-    """Where its owner enters a model's price or context length."""
-    return reverse("providers:edit_model", query={"model": str(model), "next": back})
-
-
-def require_price(model: Choice) -> None:
-    """For a model that is being picked to run under a budget. Its picker asks for the price."""
-    if model.facts.price is None:
-        raise Invalid("unpriced", f"{model}: {UNPRICED} {ENTER_IT_HERE}")
-
-
-class PricesNeeded(Conflict):
-    """Whatever page shows this refusal asks for the prices of its `unpriced` models."""
-
-    def __init__(self, unpriced: list[Choice], limit: str) -> None:
-        names = " and ".join(map(str, unpriced))
-        super().__init__("unpriced", f"The price of {names} is unknown, so {limit} could not be kept.")
-        self.unpriced = unpriced
-
-
-def unpriced_among(models: Iterable[Choice]) -> list[Choice]:
-    """By name, so that their order tells nothing of a blind comparison's columns."""
-    return sorted({str(model): model for model in models if model.facts.price is None}.values(), key=str)
-
-
-def require_prices(rows: Iterable[UsesModel], user_id: UUID, limit: str = "a budget") -> None:
-    """For models that were picked earlier. One that is gone is left to fail by itself, with its own cause."""
-    if unpriced := unpriced_among(available_choices(rows, user_id)):
-        raise PricesNeeded(unpriced, limit)
-
-
-def require_correctable(model: Choice) -> None:
-    if not model.is_correctable:
-        raise Conflict(
-            "not_correctable",
-            "The site sets the price and capabilities of its own models.",
-            link=reverse("providers:index"),
-            link_text="See your providers",
-        )

@@ -9,6 +9,7 @@ from common.forms import as_error
 from common.refusals import Invalid
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
+from providers.catalogue.required_prices import require_price
 
 
 class ModelPicker(forms.TextInput):
@@ -62,6 +63,6 @@ class PricedModelField(ModelField):
         super().validate(value)
         try:
             if value:
-                choices.require_price(value)
+                require_price(value)
         except Invalid as refusal:
             raise as_error(refusal) from None

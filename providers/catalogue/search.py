@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from accounts.models import User
 from providers.catalogue import choices
 from providers.catalogue.choices import Choice
+from providers.catalogue.suggestions import recent_choices
 
 MAX_OPTIONS = 50
 MAX_WORDS = 10
@@ -19,7 +20,7 @@ class Options:
 
 
 def options(user: User, query: str) -> Options:
-    recent = matching(choices.recent_choices(user), query)
+    recent = matching(recent_choices(user), query)
     shown = set(map(str, recent))
     others = [choice for choice in matching(choices.choices(user), query) if str(choice) not in shown]
     if query.strip():

@@ -117,7 +117,7 @@ def edit_model(request: UserRequest) -> HttpResponse:
     choice = choices.resolve_or_none(request.user, written)
     if choice is None:
         raise Http404
-    choices.require_correctable(choice)
+    corrections.require_correctable(choice)
     known = sources.uncorrected(choice.connection, choice.model_id)
     form = CorrectionForm(posted(request), choice.connection, known)
     back = next_url(request, choice.connection.get_absolute_url())
@@ -140,7 +140,7 @@ def price(request: UserRequest) -> HttpResponse:
     choice = choices.resolve_or_none(request.user, request.GET.get("model", ""))
     if choice is None:
         raise Http404
-    choices.require_correctable(choice)
+    corrections.require_correctable(choice)
     form = PriceForm(request.POST)
     if not form.is_valid():
         return render_form(request, "providers/price.html#errors", {"price_form": form})

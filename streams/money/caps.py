@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Sum
 from django.utils import timezone
 
-from providers.catalogue.choices import require_prices
+from providers.catalogue.required_prices import require_prices
 from providers.models import UsesModel
 from streams.drivers import Outcome
 from streams.models import PAID, STILL_HELD, Balance, Charge, Pool, SiteDay

@@ -14,6 +14,7 @@ from genai_prices import Usage as TheirUsage
 from genai_prices import calc_price
 
 from providers.catalogue import choices, published_prices, table
+from providers.catalogue.suggestions import suggested_pair
 from providers.events import Usage
 from providers.facts import FREE, Price, PriceSource, rate_in_words, to_nanos
 from providers.models import RefreshedTable
@@ -211,7 +212,7 @@ def test_recent_models_come_first_but_never_from_a_blind_comparison(owner, user,
     Reply.objects.filter(model_id="delta").update(concealed=True)
 
     assert offered(owner)[:4] == ["local/unlisted", "local/gamma", "local/alpha", "local/beta"]
-    assert choices.suggested_pair(user) == ["local/unlisted", "local/gamma"]
+    assert suggested_pair(user) == ["local/unlisted", "local/gamma"]
 
 
 def test_the_chosen_models_pills_and_a_way_to_enter_a_missing_price(owner, connect, internet):

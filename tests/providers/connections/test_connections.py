@@ -3,7 +3,7 @@ import socket
 import pytest
 from django.test import Client
 
-from providers.catalogue import choices
+from providers.catalogue.suggestions import recent_choices
 from providers.connections import actions
 from providers.vendors import CONNECTABLE, VENDORS
 from streams.models import Reply
@@ -341,7 +341,7 @@ def test_a_trial_call_is_spend_and_costs_nothing_if_it_was_rejected(
 
     assert [charge.cost_nanos for charge in user.charges.all()] == costs
     assert "custom/alpha" in owner.get("/settings/spend/").text
-    assert choices.recent_choices(user) == []
+    assert recent_choices(user) == []
 
 
 @pytest.mark.parametrize(

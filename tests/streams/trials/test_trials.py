@@ -3,6 +3,7 @@ import json
 import pytest
 
 from providers.catalogue import choices
+from providers.catalogue.suggestions import recent_choices
 from streams.models import FullTest, Reply, Request
 from streams.trials import findings, full_test
 from tests.providers.reading import delta, sse
@@ -157,7 +158,7 @@ def test_its_cost_is_shown_first_is_its_budget_and_counts_in_spend_alone(
     assert estimate.likely_nanos < test.run.budget_nanos == estimate.most_nanos
     assert "local/alpha" in owner.get("/settings/spend/").text
     assert set(Reply.objects.values_list("purpose", flat=True)) == {"test"}
-    assert (Request.objects.count(), Request.objects.named().count(), choices.recent_choices(user)) == (
+    assert (Request.objects.count(), Request.objects.named().count(), recent_choices(user)) == (
         7,
         0,
         [],
