@@ -145,6 +145,14 @@ class ShownComparison:
         return [each for each in self.merges if each is not self.side_by_side[-1]]
 
     @cached_property
+    def promoted_merge(self) -> Column | None:
+        """The comparison does not record it, since it is no pick."""
+        if self.comparison.is_open:
+            return None
+        shown = (each.entry for each in self.merges)
+        return next((entry.column for entry in shown if hasattr(entry.reply, "exchange")), None)
+
+    @cached_property
     def replies(self) -> list[Reply]:
         """All that are on show."""
         return [entry.reply for turn in self.turns for entry in turn.entries]

@@ -42,7 +42,7 @@ def _compared(report: Report) -> Conclusion:
     unclear = [duel for duel in duels if not duel.is_clear]
     cheaper = _cheaper(report, best, basis)
     if not unclear:
-        said = [_lead(report, duels[0]), _score(report, duels[0])]
+        said = [_lead(report, duels[0]), _score(report, duels[0], named=False)]
         said += ["Its lead over every other model is more than luck would explain."] * (len(duels) > 1)
         said += [_within(report, cheaper, best)] if cheaper else []
         return Conclusion(_headline(f"{best} wins", basis), " ".join(said), basis, best, cheaper)
@@ -179,16 +179,16 @@ def _lead(report: Report, duel: Duel) -> str:
     )
 
 
-def _score(report: Report, duel: Duel) -> str:
+def _score(report: Report, duel: Duel, *, named: bool = True) -> str:
+    """Not `named` where the sentence before has named both."""
     first, second = report.entries[duel.first], report.entries[duel.second]
     if not duel.compared:
         return f"{first} could not be compared with {second} on any prompt."
     if duel.basis == Basis.CORRECTED:
         whose = "your" if report.viewer.is_owner else "the owner's"
         return f"That rests on {_prompts(duel.compared)}, with the judge's verdicts corrected by {whose} own."
-    return (
-        f"{first} beat {second} on {_prompts(duel.wins)}, lost on {duel.losses:,} and tied on {duel.ties:,}."
-    )
+    won = f"{first} beat {second}" if named else "It won"
+    return f"{won} on {_prompts(duel.wins)}, lost on {duel.losses:,} and tied on {duel.ties:,}."
 
 
 def _headline(said: str, basis: Basis) -> str:

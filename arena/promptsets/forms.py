@@ -103,7 +103,8 @@ class JudgeForm(PicksModels, SpecForm):
         required=False, help_text="What makes an answer good. Without one, it judges by what was asked."
     )
     judge_rows = forms.IntegerField(
-        label="Prompts to read, at random",
+        label="Prompts to read",
+        help_text="Chosen at random.",
         required=False,
         widget=forms.NumberInput({"min": 1, "max": MAX_ROWS, "placeholder": JUDGED_ROWS}),
     )

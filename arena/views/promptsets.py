@@ -16,6 +16,7 @@ from accounts.http import UserRequest
 from arena.locks import delete_with_room
 from arena.models import PromptSet
 from arena.promptsets import actions, exports, page
+from arena.promptsets.chain import PAUSED
 from arena.promptsets.estimate import estimate
 from arena.promptsets.forms import AddModelForm, ColumnsForm, PromptSetForm, SettingsForm, StartForm
 from arena.promptsets.lines import Terms
@@ -28,6 +29,7 @@ from providers.catalogue.suggestions import suggested_pair
 from providers.facts import to_nanos
 from streams.limits import MAX_BUDGET_USD
 from streams.models import Run
+from streams.reasons import Reason
 
 SETS_A_PAGE = 30
 
@@ -40,9 +42,13 @@ def owned_set(request: UserRequest, set_id: UUID) -> PromptSet:
 @login_required
 def index(request: UserRequest) -> HttpResponse:
     runs = Run.objects.filter(room=OuterRef("room"))
-    sets = request.user.prompt_sets.annotate(is_running=Exists(runs.live()))
-    listed = Paginator(sets.order_by("-created_at").prefetch_related("entrants"), SETS_A_PAGE)
-    return render(request, "arena/promptsets/index.html", {"page": listed.get_page(request.GET.get("page"))})
+    sets = request.user.prompt_sets.annotate(
+        is_running=Exists(runs.live()), may_be_paused=Exists(runs.exclude(reason=Reason.DONE))
+    )
+    pages = Paginator(sets.order_by("-created_at").prefetch_related("entrants"), SETS_A_PAGE)
+    listed = pages.get_page(request.GET.get("page"))
+    paused = [each for each in listed if each.may_be_paused and page.progress(each)["status"] == PAUSED]
+    return render(request, "arena/promptsets/index.html", {"page": listed, "paused": paused})
 
 
 @takes_uploads

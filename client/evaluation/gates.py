@@ -81,7 +81,7 @@ def _rates(export: Export, entry: Export, least: float) -> list[Check]:
                 f"below {percent(least)}. {_error_of(export, entry['name'])}"
             )
         else:
-            status, sentence = PASSED, f"{said}, and needs to be {percent(least)}."
+            status, sentence = PASSED, f"{said}, and must be at least {percent(least)}."
         checks.append(Check(entry["name"], f"{words} of at least {percent(least)}", status, sentence.strip()))
     if export["open_prompts"] and judge and judge["failed"] and not judge["judged"]:
         checks.append(Check(entry["name"], "is judged", COULD_NOT_RUN, "The judge gave no verdict."))

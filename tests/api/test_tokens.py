@@ -165,3 +165,11 @@ def test_every_kind_of_call_counts_as_its_tokens(user, ids):
     assert set(user.charges.values_list("reply__purpose", "token_id")) == {
         (purpose, user.tokens.get().pk) for purpose in ["speech", "verdict", "memo", "ledger", "column"]
     }
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"), [({"days": 90}, "It expires in 90 days."), ({}, "It lasts until you revoke it.")]
+)
+def test_a_new_token_says_how_long_it_lasts(owner, user, fields, said):
+    assert said in owner.post("/settings/tokens/", {"name": "CI", **fields}).text
+    assert (user.tokens.get().expires_at is None) == (not fields)

@@ -36,6 +36,18 @@ def test_a_prompt_set_is_run_and_judged_by_keyboard(page, script):
     expect(page.get_by_role("main")).to_contain_text("on 1 prompt, lost on 0 and tied on 1")
 
 
+def test_the_command_for_ci_can_be_copied(page, script):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(script.post("/prompt-sets/new/", {"prompts": "One?", "model": ["local/alpha", "local/beta"]}))
+    page.get_by_role("button", name="Start").click()
+
+    page.locator(".set-command").get_by_role("button", name="Copy").click()
+
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "sparring eval prompts.txt -m custom/alpha -m custom/beta"
+
+
 def test_passages_are_shown_before_they_go_and_can_be_unticked(page, script, provider):
     script.post("/notes/new/", {"title": "Boiler", "text": "The boiler is serviced in March by Warm Ltd."})
     script.post("/notes/new/", {"title": "Bills", "text": "We pay 90 to have the boiler serviced."})

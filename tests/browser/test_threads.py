@@ -72,3 +72,12 @@ def test_three_threads_keep_their_numbers_and_are_merged_promoted_and_carried_on
         "Any will do.",
         "Go on.",
     ]
+
+
+def test_the_buttons_below_blind_threads_stay_on_one_line(page, script):
+    form = {"model": ["local/alpha", "local/paid"], "blind": "on", "threads": "on"}
+    page.goto(script.post("/chats/new/arena/", form))
+    send(page, "One?")
+    expect(page.locator("#merge")).to_be_visible()
+
+    assert len({each.bounding_box()["y"] for each in page.locator(".verdict .button").all()}) == 1

@@ -147,6 +147,20 @@ def test_promoting_it_records_no_pick_and_only_its_answer_enters_the_chat(user, 
     assert "They agreed" in owner.get(compared.comparison.get_absolute_url()).text
 
 
+@pytest.mark.parametrize("is_promoted", [True, False])
+def test_a_past_comparison_says_whether_its_merge_was_promoted(owner, compared, is_promoted):
+    merge(compared)
+    if is_promoted:
+        compared.on_column("promote", 3)
+    else:
+        compared.post("arena")
+
+    for address in ["/comparisons/", compared.comparison.get_absolute_url()]:
+        page = owner.get(address).text
+        assert ("You promoted the merge." in page) == is_promoted
+        assert ("You made no pick." in page) != is_promoted
+
+
 def test_a_promote_mid_stream_still_leaves_the_analysis_out(compared, provider):
     gate = threading.Event()
     provider.script(

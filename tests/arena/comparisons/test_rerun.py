@@ -276,3 +276,14 @@ def test_hidden_models_are_not_sought_on_another_connection_that_took_the_name(l
     chat.on_comparison("reopen")
     chat.say("Again")
     assert ([each["status"] for each in chat.columns], len(provider.requests)) == (["failed"] * 2, 2)
+
+
+def test_attachments_are_mentioned_only_where_there_are_some(owner, chat, first):
+    def mentions_them():
+        return "attachments are sent again" in owner.get(f"{chat.comparison.get_absolute_url()}rerun/").text
+
+    assert not mentions_them()
+    chat.say("Look.", files=upload("a.txt", "Pears."))
+    assert mentions_them()
+    chat.say("Look again.")
+    assert mentions_them()

@@ -401,3 +401,17 @@ def test_the_accounts_download_keeps_back_a_lone_answers_verdict_too(user, finis
     judge(address, 1, "alpha")
 
     assert [row["score"] for row in grades.rows(user)] == [1]
+
+
+def test_a_prompts_page_tells_the_owners_verdict_from_the_judges(owner, draft, judge_says):
+    judge_says(prefers("Lima"))
+    address = draft(**JUDGE)
+    owner.post(f"{address}start/")
+    drive_all()
+    judge_the_sample(owner, address, lambda shown: "tie")
+
+    page = owner.get(f"{address}1/").text
+
+    assert "Tie, you say" in page
+    assert "The judge, reading it first: it lost." in page
+    assert "The judge, reading it second: it lost." in page

@@ -426,3 +426,10 @@ def test_verdicts_do_not_each_refit_the_rankings_but_opening_them_does(owner, us
     assert board_to_show(user).is_behind
     jobs.run_due()
     assert (board_to_show(user).fitted_at > fitted, board_to_show(user).is_behind) == (True, False)
+
+
+def test_a_win_names_each_model_once(owner, finished):
+    reading = concluded(owner, finished(checked(10))).reading
+
+    assert (reading.count("local/alpha"), reading.count("local/beta")) == (1, 1)
+    assert reading.endswith("It won on 10 prompts, lost on 0 and tied on 0.")

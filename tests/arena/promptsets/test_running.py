@@ -298,3 +298,18 @@ def test_when_money_is_short_a_quick_model_does_not_run_far_ahead(owner, user, d
         wait_until(lambda: "Waiting for the slower models" in owner.get(f"{address}progress/").text)
         assert len(provider.requests_to("alpha")) < 30
         owner.post(f"{address}stop/")
+
+
+def test_the_list_tells_a_paused_set_and_a_rerun_from_a_finished_one(owner, finished):
+    address = finished()
+    assert not any(word in owner.get("/prompt-sets/").text for word in ["Paused", "Rerun"])
+
+    again = owner.post(f"{address}rerun/").url
+    owner.post(f"{again}start/")
+    owner.post(f"{again}stop/")
+    drive_all()
+    assert [owner.get("/prompt-sets/").text.count(word) for word in ["Paused", "Rerun"]] == [1, 1]
+
+    owner.post(f"{again}start/")
+    drive_all()
+    assert "Paused" not in owner.get("/prompt-sets/").text
