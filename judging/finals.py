@@ -99,7 +99,9 @@ _HEDGE = re.compile(r"\d%? ?(?:or|or maybe|to|-|–) ?[$€£¥]?\d")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th) [a-z]")
 _REASON = re.compile(r"\b(?:because|since)\b|, (?:as|from|which)\b")
 _LISTED = re.compile(r"(?:,| and) [$€£¥]?-?\d[\d.]*(?:,|\.?$| and )")
-_BEFORE_A_TERM = re.compile(r"(?:√|sqrt|\b(?:more|less|fewer|greater) than )[({]?\$?$")
+_WORDS_IN_MATHS = re.compile(r"\\(?:text\w*|mathrm|mbox)\s*\{[A-Za-z ]*\}")
+_FORMULA = re.compile(r"\\[a-z]|[+√π<>≤≥]|\d!|\d ?[abcinrtxyz]\b|\b[a-z] ?-")  # But 5m and 5g have units.
+_BEFORE_A_TERM = re.compile(r"(?:√|sqrt|\b(?:more|less|fewer|greater) than |\b[nxyz] ?[-+<>≤≥] ?)[({]?\$?$")
 _AFTER_A_TERM = re.compile(r" ?(?:[π√]|\\(?:pi|sqrt)|[+-] ?\d*i\b)|[a-z] ?[-+] ?\d|[xy]\^")
 _ASKS_A_YEAR = re.compile(r"\b(?:(?:what|which) year|^when)\b", re.IGNORECASE)
 
@@ -276,8 +278,9 @@ def final_number(answer: str, question: str = "") -> Number | None:
 def _number_in(answer: str, question: str) -> Number | None:
     text = ends_of(answer)
     if (box := boxed(text)) is not None:
-        box = numbers.plain(box).rpartition("=")[2]
-        return None if re.search(r"\\[a-z]|[+√π]", box) else _single(numbers.numbers_in(box))
+        if _FORMULA.search(numbers.plain(_WORDS_IN_MATHS.sub(" ", box)).rpartition("=")[2]):
+            return None
+        return _single(numbers.numbers_in(numbers.plain(box).rpartition("=")[2]))
     text, question = numbers.plain(text), numbers.plain(ends_of(question))
     for tail in stated(text):
         sentence = _SENTENCE_END.split(tail.replace("*", ""))[0]

@@ -49,13 +49,13 @@ def wilson(scores: Scores) -> Rate:
 
 
 def paired(scores: Scores) -> Estimate:
-    """One model's share against another on the same rows. A made-up win and loss keep few rows honest."""
+    """One model's share against another on the same rows. An added win and loss widen it for few rows."""
     padded = Counter(scores) + Counter([0.0, 1.0])
     return Estimate(mean(scores), mean(padded), math.sqrt(_variance(padded) / padded.total()))
 
 
 def opinion(own: Scores, unchecked: Scores) -> Estimate:
-    """On a judge's word. Its ties may hide any lead, so they are only as sure as the rest of its verdicts."""
+    """From a judge's unchecked verdicts. Ties may hide a lead, so they are no surer than the others."""
     every = Counter(own) + Counter(unchecked)
     estimate, ties = paired(every), unchecked.get(0.5, 0)
     rest = every - Counter({0.5: ties}) + Counter([0.0, 1.0])

@@ -23,6 +23,9 @@ _ARTICLE = re.compile(r"^(?:the|an?) (?=\w{3})", re.IGNORECASE)
 _NAMED_OUTRIGHT = re.compile(r"\b[Tt]he answer is \**((?:[A-Z]\w+ ){0,2}[A-Z]\w{3,})\**\.(?:\s|$)")
 _MEASURE = re.compile(r"(.{0,40}?\d) ?([a-z]{1,12})")
 
+# Around one factor, or around a product that is no divisor, power or base: (2x)^2 is not 2x^2.
+_NEEDLESS_BRACKETS = re.compile(r"\((\d+|[^\W\d]|\\(?!pi\w)[a-z]+|√\w+;)\)|(?<![/^_])\(([\w√;\\]+)\)(?!\^)")
+
 
 class Kind(StrEnum):
     CONTAINS = "contains"  # A choice, a number, yes or no, and a formula must be the final answer.
@@ -110,8 +113,8 @@ def _worst(marks: list[Mark]) -> Mark:
 def _by_key(attempt: Attempt, key: Key, results: Mapping[Check, Mapping[str, Result]]) -> Mark:
     marks = [_of_result(results[check][attempt.answer]) for check in key.checks]
     marks = marks or [_by_value(attempt, key, value) for value in key.values]
-    liking = [Verdict.RIGHT, Verdict.UNCHECKED, Verdict.WRONG, Verdict.UNCLEAR]
-    best = min(marks, key=lambda mark: (liking.index(mark.verdict), not mark.taken))
+    best_first = [Verdict.RIGHT, Verdict.UNCHECKED, Verdict.WRONG, Verdict.UNCLEAR]
+    best = min(marks, key=lambda mark: (best_first.index(mark.verdict), not mark.taken))
     if not key.negated or best.verdict == Verdict.UNCHECKED:
         return best
     return (
@@ -163,6 +166,9 @@ def _measure(attempt: Attempt, value: str) -> Mark | None:
         return None
     if not (found := finals.final_number(attempt.answer, attempt.question)):
         return None
+    if found.units:
+        values = dict(zip(found.units, [found.value, *found.in_smaller_units], strict=True))
+        return _is(numbers.Number(values[unit], "").equals(number), found.written) if unit in values else None
     text = numbers.plain(finals.ends_of(attempt.answer))
     following = re.findall(rf"(?<![\d.]){re.escape(found.written)}[ *]*([A-Za-z/]+)", text)
     if not following or unit in map(numbers.unit_of, following):
@@ -212,11 +218,13 @@ def _formula(answer: str, value: str) -> Mark:
 
 def _spelling(formula: str) -> str:
     formula = formula[:1000].replace("π", "\\pi").replace("√", "\\sqrt").replace("∞", "\\infty")
-    formula = re.sub(r"\\left|\\right|\\displaystyle|\\cdot|[$*°\s]", "", numbers.plain(formula))
+    formula = re.sub(r"\\left|\\right|\\displaystyle|[$°\s]", "", numbers.plain(formula))
+    formula = re.sub(r"\\cdot|\*", "", re.sub(r"(?<=\d)(?:\\cdot|\*)(?=\d)", "×", formula))
     formula = re.sub(r"(?:\\sqrt|(?<!\\)sqrt)(?:\((\w+)\)|\{(\w+)\}|(\d+|\w))", r"√\1\2\3;", formula)
-    formula = re.sub(r"([\^_])\{(\w)\}", r"\1\2", formula)
+    formula = re.sub(r"([\^_])\{([^{}]*)\}", r"\1(\2)", formula)
+    formula = re.sub(r"\^\((-\w|-\d+)\)", r"^\1", formula)
     formula = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
-    return re.sub(r"\(([\w√;\\]+)\)", r"\1", formula).rstrip(".")
+    return _NEEDLESS_BRACKETS.sub(r"\1\2", formula).rstrip(".")
 
 
 def _words(attempt: Attempt, value: str, rivals: Sequence[str]) -> Mark:

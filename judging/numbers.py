@@ -1,5 +1,6 @@
 """Numbers as people and models write them, read as exact values. Nothing is evaluated."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -37,13 +38,15 @@ _DIGITS = (
     r"(?:[1-9]\d{0,2}(?:,\d\d){0,5}(?:[, '’]\d{3}){1,10}(?!\d)(?:\.\d{1,40})?"
     r"|\d{1,40}(?:\.\d{1,40})?|\.\d{1,40})"
 )
+_SCALE = rf"(?:hundred[ ])?(?:{'|'.join(SCALES)})\b"
+_DIGIT = rf"(?:{'|'.join(_SMALL.split()[:10])})\b"
 _NUMBER = re.compile(
     rf"""(?<![a-z\d_^.:/])(?<!\d,)(?P<minus>(?:(?<![)%])-|negative[ ])[$€£¥]?)?
     (?:(?:(?P<whole>\d{{1,9}})[ ])?(?P<over>\d{{1,40}})[ ]?/[ ]?(?P<under>\d{{1,40}})
     |(?P<continental>{_WITH_DECIMAL_COMMA})|(?P<digits>{_DIGITS}))
     (?:(?:e|[ ]?[×x*][ ]?10\^)[({{]?(?P<power>[-+]?\d{{1,2}})[)}}]?)?
     (?![\d^]|[.:/,]\d)
-    (?:[ ]?(?P<scale>{"|".join(SCALES)})\b|(?P<suffix>(?-i:k|bn)\b|[万亿億])
+    (?:[ ]?(?P<scale>{_SCALE})|(?P<suffix>(?-i:k|bn)\b|[万亿億])
     |(?P<percent>[ ]?(?:%|per[ ]?cent\b)))?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -51,11 +54,13 @@ _WORD = f"(?:{'|'.join([*WORDS, *SCALES])})\\b"
 _SPELT = re.compile(
     rf"""\b(?P<minus>(?:minus|negative)[ ])?(?<!this[ ])(?<!that[ ])(?<!which[ ])(?<!no[ ])
     (?P<words>(?:{"|".join(WORDS)})\b(?:(?:[ -]|(?<=ed)[ ]and[ ]){_WORD}){{0,12}})
-    (?:(?P<and_a_half>[ ]and[ ]a[ ]half\b)|[ -](?P<part>{"|".join(PARTS)})s?\b)?""",
+    (?:(?:(?P<and_a_half>[ ]and[ ]a[ ]half\b)|[ ]point(?P<decimals>(?:[ ]{_DIGIT}){{1,12}}))
+    (?:[ ](?P<scale>{_SCALE}))?|[ -](?P<part>{"|".join(PARTS)})s?\b)?
+    (?P<percent>[ ]per[ ]?cent\b)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _UNIT = re.compile(r" ?([A-Za-z]{1,12})\b(,? and |,? )?")
-_AND_A_HALF = re.compile(r"(?: [a-z]{1,12})? and a half\b")
+_AND_A_HALF = re.compile(rf"(?: [a-z]{{1,12}})? and a half\b(?: (?P<scale>{_SCALE}))?")
 _DASH_AS_MINUS = re.compile(r"(?<![\w%)])(?<!\d )–(?=[$€£¥]?\d)|(?:^|(?<=is )|(?<=[:=] ))[Mm]inus (?=\d)")
 _RUN_TOGETHER = re.compile(r"\b(\d\d?)h(\d\d?)(?:m|min)?\b|\b(\d)['’] ?(\d\d?)[\"”]")  # 1h30 and 5'6".
 _SUM_OF_MONEY = re.compile(r"([$€£¥][\d.,]{1,20})([KMB])\b")  # Without the sign, 5K may be kelvins.
@@ -77,6 +82,7 @@ class Number:
     start: int = 0
     is_percent: bool = False
     in_smaller_units: tuple[Fraction, ...] = ()  # 2 hours 30 minutes is 2.5, and also 150.
+    units: tuple[str, ...] = ()  # Of such a measure, the largest first.
 
     def equals(self, other: "Number") -> bool:
         """50% is both 50 and 0.5, since keys are written either way."""
@@ -117,7 +123,7 @@ def numbers_in(text: str) -> list[Number]:
 
 def spelt_in(text: str) -> list[Number]:
     """Those in English words."""
-    return _joined([Number(_spelt(found), found[0], found.start()) for found in _SPELT.finditer(text)], text)
+    return _joined([_spelt(found) for found in _SPELT.finditer(text)], text)
 
 
 def unit_of(word: str) -> str | None:
@@ -132,7 +138,7 @@ def _joined(found: list[Number], text: str) -> list[Number]:
     for number in found:
         end = number.start + len(number.written)
         if half := _AND_A_HALF.match(text, end):
-            value = number.value + Fraction(-1 if number.value < 0 else 1, 2)
+            value = (number.value + Fraction(-1 if number.value < 0 else 1, 2)) * _scale(half)
             number, end = Number(value, text[number.start : half.end()], number.start), half.end()
         after = _UNIT.match(text, end)
         unit = (unit_of(after[1]) if after else None) or ""
@@ -142,7 +148,9 @@ def _joined(found: list[Number], text: str) -> list[Number]:
             scales.append(scales[-1] * ratio)
             value = first.value + number.value / scales[-1]
             smaller = tuple(value * scale for scale in scales[1:])
-            number = Number(value, text[first.start : after.end(1)], first.start, in_smaller_units=smaller)
+            units = (*(first.units or [last_unit]), "min" if last_unit == "h" else unit)
+            written = text[first.start : after.end(1)]
+            number = Number(value, written, first.start, in_smaller_units=smaller, units=units)
         else:
             scales = [1]
         joined.append(number)
@@ -168,12 +176,16 @@ def _read(found: re.Match[str]) -> Number | None:
         value = int(found["whole"] or 0) + Fraction(int(found["over"]), int(found["under"]))
     else:
         return None
-    value *= Fraction(10) ** int(found["power"] or 0) * SCALES.get((found["scale"] or "").casefold(), 1)
+    value *= Fraction(10) ** int(found["power"] or 0) * _scale(found)
     value *= SUFFIXES.get(found["suffix"], 1)
     return Number(-value if found["minus"] else value, found[0], found.start(), bool(found["percent"]))
 
 
-def _spelt(found: re.Match[str]) -> Fraction:
+def _scale(found: re.Match[str]) -> int:
+    return math.prod(SCALES.get(word, 1) for word in (found["scale"] or "").casefold().split())
+
+
+def _spelt(found: re.Match[str]) -> Number:
     total = group = 0
     for word in re.split("[ -]", found["words"].casefold()):
         if word == "hundred":
@@ -184,4 +196,7 @@ def _spelt(found: re.Match[str]) -> Fraction:
             group += WORDS.get(word, 0)
     value = Fraction(total + group, PARTS.get((found["part"] or "").casefold(), 1))
     value += Fraction(bool(found["and_a_half"]), 2)
-    return -value if found["minus"] else value
+    for place, word in enumerate((found["decimals"] or "").casefold().split(), 1):
+        value += Fraction(WORDS.get(word, 0), 10**place)
+    value *= _scale(found)
+    return Number(-value if found["minus"] else value, found[0], found.start(), bool(found["percent"]))

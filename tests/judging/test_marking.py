@@ -389,3 +389,55 @@ def test_where_several_options_are_right_it_must_give_those_and_no_other(answer,
     mark = marked(answer, "A,C", "choices", options=PLANETS)
 
     assert (mark.taken, mark.verdict == "right") == (taken, taken == "A,C")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        *(f"\\boxed{{{term}}}" for term in ["2x", "2n", "2i", "x-2", "n - 2", "x < 2", "x ≥ 2", "2!", "a/2"]),
+        *(
+            f"The answer is {term}."
+            for term in ["n - 2", "x > 2", "two point five", "two and a half million"]
+        ),
+    ],
+)
+def test_a_term_of_a_formula_or_the_start_of_a_longer_number_is_not_the_answer(said):
+    assert marked(said, "2").verdict != "right"
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("\\boxed{x = 2}", "2", "3"),
+        ("\\boxed{2\\text{m}}", "2", "3"),
+        ("\\boxed{2\\text{ t}}", "2", "3"),
+        ("The answer is three point one four.", "3.14", "3"),
+        ("The answer is two and a half million.", "2500000", "2.5"),
+        ("The answer is 2 and a half million.", "2500000", "2.5"),
+        ("The answer is 5 hundred thousand.", "500000", "500"),
+        ("The answer is twenty percent.", "0.2", "2"),
+        ("It takes 2 hours 30 minutes.", "150 minutes", "150 hours"),
+        ("It takes 2 hours 30 minutes.", "2.5 hours", "2.5 minutes"),
+    ],
+)
+def test_a_number_is_read_to_its_end(answer, right, wrong):
+    assert (marked(answer, right).verdict, marked(answer, wrong).verdict) == ("right", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("expected", "same", "other"),
+    [
+        ("\\frac{1}{2x}", "1/(2x)", "\\frac{1}{2}x"),
+        ("\\frac{1}{2\\pi}", "1/(2π)", "\\frac{1}{2}\\pi"),
+        ("\\frac{3x}{2}", "3x/2", "\\frac{3}{2x}"),
+        ("\\frac{1}{\\sqrt{2}}", "1/sqrt(2)", "\\frac{1}{2}"),
+        ("2x^2", "2x^{2}", "(2x)^2"),
+        ("e^{2x}", "e^(2x)", "e^2x"),
+        ("x^{10}", "x^10", "x^{1}"),
+        ("2\\cdot 3^n", "2*3^n", "23^n"),
+    ],
+)
+def test_brackets_and_signs_that_change_a_formula_count(expected, same, other):
+    verdicts = [marked(f"\\boxed{{{each}}}", expected, "formula").verdict for each in (same, other)]
+
+    assert verdicts == ["right", "wrong"]
