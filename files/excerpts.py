@@ -58,9 +58,9 @@ def excerpts_for(
 def search(file: File, prompt: str, tokens: int, earlier: str = "") -> Excerpt:
     """The passages that match the prompt. With nothing to look for, as in "summarise this", a spread."""
     prompt = ends_of(prompt)
-    asked = _telling_terms(prompt)
+    asked = _search_terms(prompt)
     if earlier:
-        asked = {term: weight * EARLIER_WEIGHT for term, weight in _telling_terms(earlier).items()} | asked
+        asked = {term: weight * EARLIER_WEIGHT for term, weight in _search_terms(earlier).items()} | asked
     candidates = _candidates(file.content, asked)
     best = _best_first(candidates, asked, prompt)
     around = [number + step for number in best[:WITH_NEIGHBOURS] for step in (1, -1)]
@@ -87,7 +87,7 @@ def _frame_tokens(file: File) -> int:
     return ample_tokens(quoting.framed(file, "", label="Exhibit 00"))
 
 
-def _telling_terms(prompt: str) -> dict[str, float]:
+def _search_terms(prompt: str) -> dict[str, float]:
     """Vague words count for little, and only beside one that says something."""
     prompt = ends_of(prompt)
     vague = {term for word in words_of(prompt) if word.is_vague for term in word.terms}

@@ -13,6 +13,7 @@ from files.documents import Document, Part
 from files.readers import faults, packages
 from files.readers.excel_details import Details, Workbook
 from files.readers.formats import ZIP_START
+from files.readers.formatting import struck
 from files.readers.sources import Source
 from files.readers.tables import table
 
@@ -32,7 +33,7 @@ def read(source: Source) -> Document:
         parts.append(Part(f"sheet {about.name}", "\n\n".join(filter(None, blocks))))
         on_row(sheet.height)
     omissions = list(packages.unread_in(package) if package else ())
-    return Document("spreadsheet", tuple(parts), "sheet", (*omissions, *_unworked(formulas)))
+    return Document("spreadsheet", tuple(parts), "sheet", (*omissions, *_without_results(formulas)))
 
 
 def read_cells(source: Source) -> Document:
@@ -48,7 +49,7 @@ def read_cells(source: Source) -> Document:
         if any(map(any, rows)):
             cells = [list(map(typed_text, row)) if any(row) else [] for row in rows]
             parts.append(Part(typed_text(about.name), json.dumps(cells)))
-    return Document("spreadsheet", tuple(parts), "sheet", _unworked(formulas))
+    return Document("spreadsheet", tuple(parts), "sheet", _without_results(formulas))
 
 
 def _opened(
@@ -71,7 +72,7 @@ def _package(source: Source) -> ZipFile | None:
     return packages.opened(source.data) if source.data.startswith(ZIP_START) else None
 
 
-def _unworked(formulas: int) -> tuple[str, ...]:
+def _without_results(formulas: int) -> tuple[str, ...]:
     said = (
         f"Formulas with no saved result ({formulas:,}) are given as they were typed. "
         "Open the file and save it again to work them out."
@@ -92,7 +93,7 @@ def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:
         rows[row][column] = text
     for row, column in details.struck:
         if row < len(rows) and column < len(rows[row]) and rows[row][column].strip():
-            rows[row][column] = f"~~{rows[row][column].strip()}~~"
+            rows[row][column] = struck(rows[row][column].strip())
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for cells in rows[top + 1 : bottom + 1]:  # So that each row can be read by itself.
             if left < min(len(cells), len(rows[top])):

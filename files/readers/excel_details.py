@@ -9,16 +9,19 @@ from zipfile import ZipFile
 from lxml import etree
 
 from files.readers import packages
+from files.readers.formatting import raised
 from files.readers.packages import Element, attribute
 
 # A file need not spell these out. One that is saved outside the United States does, for its own currency.
 DOLLAR_FORMATS = dict.fromkeys(["5", "6", "7", "8", "42", "44"], "$0")
 BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"} | DOLLAR_FORMATS
+PERCENT = "{:.13g}%"
+SHARED_TEXTS = "xl/sharedStrings.xml"
 _SIGN = "[$¢-¥֏৳฿៛\u20a0-\u20cf﷼＄￠￡￥￦]"
 _UNIT = re.compile(rf'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([A-Z]{{0,2}}{_SIGN})|[_*].|\[[^\]]*\]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _SCALED = re.compile(r'[0#](,+(?![,0#?])|[\\!"]\."?[0#])')
-_NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]')
+_NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]|superscript')
 _ON = ("1", "true")
 
 
@@ -50,11 +53,21 @@ class Workbook:
         fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
         struck = {str(number) for number, font in fonts if _is_struck(font)}
         self.struck = {str(number) for number, look in enumerate(looks) if look.get("fontId") in struck}
+        self.raised_texts = dict(self._shared_raised_texts())
+
+    def _shared_raised_texts(self) -> Iterator[tuple[str, str]]:
+        if SHARED_TEXTS in self.names and b"superscript" in self.package.read(SHARED_TEXTS):
+            found = etree.iterparse(self.package.open(SHARED_TEXTS), tag="{*}si", **packages.SAFELY)
+            for number, (_, element) in enumerate(found):
+                if text := _raised_text(element):
+                    yield str(number), text
+                element.clear()
 
     def details(self, sheet: str, on_row: Callable[[int], None]) -> Details:
         path = self.paths.get(sheet, "")
         details = Details(remarks=list(self._remarks(path)))
-        if path in self.names and (self.forms or self.struck or _NOTABLE.search(self.package.read(path))):
+        has_looks = self.forms or self.struck or self.raised_texts
+        if path in self.names and (has_looks or _NOTABLE.search(self.package.read(path))):
             addresses = {link.get("Id"): link.get("Target") for link in self._relations(path)}
             found = etree.iterparse(
                 self.package.open(path), tag=("{*}col", "{*}row", "{*}hyperlink"), **packages.SAFELY
@@ -85,8 +98,10 @@ class Workbook:
 
     def _cell(self, cell: Element, details: Details) -> str:
         kind, form = cell.get("t", "n"), self.forms.get(cell.get("s"))
-        if not form and kind in ("s", "inlineStr"):
-            return ""
+        if kind == "s":
+            return self.raised_texts.get(cell.findtext("{*}v"), "") if self.raised_texts else ""
+        if kind == "inlineStr":
+            return _raised_text(cell)
         inside = {packages.name_of(child): child.text for child in cell}
         value = inside.get("v")
         has_no_result = (value is None and kind != "str") or (value == "0" and self.is_uncalculated)
@@ -96,7 +111,7 @@ class Workbook:
         if value is None:
             return ""
         if kind == "n" and form:
-            return form.format(float(value) * (100 if form.endswith("%") else 1))
+            return form.format(float(value) * (100 if form == PERCENT else 1))
         return value if kind == "e" else ""
 
     def _remarks(self, path: str) -> Iterator[str]:
@@ -123,6 +138,17 @@ class Workbook:
         return packages.xml(self.package.read(path) if path in self.names else b"<none/>")
 
 
+def _raised_text(element: Element) -> str:
+    """Empty unless a part of it is raised."""
+    runs = [
+        (run.findtext("{*}t", ""), attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript")
+        for run in element.iter("{*}r")
+    ]
+    if not any(is_raised for _, is_raised in runs):
+        return ""
+    return "".join(raised(text) if is_raised else text for text, is_raised in runs)
+
+
 def _is_struck(font: Element) -> bool:
     return any(strike.get("val", "1") in _ON for strike in font.iterfind("{*}strike"))
 
@@ -132,7 +158,9 @@ def _form(code: str) -> str:
     code = code.partition(";")[0]
     digits = re.sub(f"[A-Z]*{_SIGN}", "", _LITERAL.sub("", code)).replace("General", "0")
     if "%" in digits:
-        return "{:.13g}%"
+        return PERCENT
+    if re.search(r'[0#] ?(?:" ?%"|\\%)', code):  # Only a label: the value is not a share of 1.
+        return "{:.15g}%"
     if (
         re.search("[0#]", digits)
         and not re.search("[dhmsy]", digits, re.IGNORECASE)

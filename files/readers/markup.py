@@ -3,12 +3,12 @@
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import count
 from textwrap import indent
 
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from files.readers.formatting import raised, spelt
 from files.readers.tables import table
 
 UNSEEN = {"title", "script", "style", "template", "svg", "datalist"}
@@ -29,6 +29,8 @@ MAX_SPAN = 100
 _NOISE = re.compile(r"<\?[^<>]*>|</?font\b[^<>]*>", re.IGNORECASE)  # Old pages nest fonts without end.
 _SELF_CLOSED = re.compile(r"<(?:title|script|style|iframe)\b[^<>]*/>")  # Whole in XHTML, but open in HTML.
 _NOT_SHOWN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_STRUCK = re.compile(r"text-decoration[^;]{0,60}line-through")
+_LIST_FORMS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 
 
 def parse(html: str) -> BeautifulSoup:
@@ -50,6 +52,10 @@ def markdown(page: BeautifulSoup) -> str:
         ):
             element.clear()
             element.name = "span"
+        elif element.name == "strike" or (
+            element.name == "span" and _STRUCK.search(str(element.get("style")))
+        ):
+            element.name = "s"
         elif element.name in BLOCKS:
             element.name = "div"
         elif element.name == "table" and _is_for_layout(element):
@@ -86,7 +92,7 @@ class _Converter(MarkdownConverter):
             escape_underscores=False,
         )
         self.cells: dict[int, str] = {}
-        self.numbers: dict[int, Iterator[int]] = {}
+        self.numbers: dict[int, int] = {}  # Each list's next.
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         address = str(el.get("href", ""))
@@ -117,13 +123,20 @@ class _Converter(MarkdownConverter):
             return f"{text.strip()}\n"  # A deeper list with no item above it.
         bullet = "- "
         if el.parent and el.parent.name == "ol":
-            start = str(el.parent.get("start", ""))
-            numbers = self.numbers.setdefault(id(el.parent), count(int(start) if start.isdecimal() else 1))
-            bullet = f"{next(numbers)}. "
+            bullet = f"{self._number(el, el.parent)}. "
         return bullet + indent(text.strip(), " " * len(bullet)).lstrip() + "\n" if text.strip() else ""
 
+    def _number(self, item: Tag, whole: Tag) -> str:
+        step = -1 if whole.has_attr("reversed") else 1
+        if id(whole) not in self.numbers:
+            first = len(whole.find_all("li", recursive=False)) if step < 0 else 1
+            self.numbers[id(whole)] = _whole_number(whole, "start", first)
+        number = _whole_number(item, "value", self.numbers[id(whole)])
+        self.numbers[id(whole)] = number + step
+        return spelt(number, _LIST_FORMS.get(str(whole.get("type")), ""))
+
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return f"^{text}" if text.lstrip("-−").isdigit() else text  # Or 10² would be 102.
+        return raised(text)
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         self.cells[id(el)] = text
@@ -159,5 +172,9 @@ class _Converter(MarkdownConverter):
 
 
 def _span(cell: Tag, name: str) -> int:
-    stated = str(cell.get(name, "")).strip()
-    return min(max(int(stated[:9]), 1), MAX_SPAN) if stated.isdecimal() else 1
+    return min(max(_whole_number(cell, name, 1), 1), MAX_SPAN)
+
+
+def _whole_number(element: Tag, name: str, default: int) -> int:
+    stated = str(element.get(name, "")).strip()
+    return int(stated[:9]) if stated.isdecimal() else default

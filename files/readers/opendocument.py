@@ -8,7 +8,7 @@ from lxml import etree
 from files.documents import Document, Part
 from files.readers import faults, packages
 from files.readers.formats import ZIP_START
-from files.readers.opendocument_html import SIGNS, Writer, markdown
+from files.readers.opendocument_html import SIGNS, Looks, Writer, markdown
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 from files.readers.sources import Source
 from files.readers.tables import table
@@ -45,15 +45,17 @@ def _parse(content: IO[bytes]) -> tuple[Element, list[Part]]:
     """A sheet's rows are taken as they come, since the whole tree of a long one would fill the memory."""
     sheets, count = [], 0
     rows: list[list[str]] = []
+    looks = None
     events = etree.iterparse(content, tag=["{*}table-row", "{*}table"], **packages.SAFELY)
     for _, element in events:
         if next(element.iterancestors("{*}spreadsheet"), None) is None:
             continue
+        looks = looks or Looks(element.getroottree().getroot())  # The styles come before the first row.
         if name_of(element) == "table":
             name = attribute(element, "name")
             sheets.append(Part(f"sheet {name}", f"# {name}\n\n{table(rows)}"))
             rows = []
-        elif cells := _cells(element):
+        elif cells := _cells(element, looks):
             repeats = int(attribute(element, "number-rows-repeated", "1"))
             faults.check_rows(count := count + repeats)
             rows += [cells] * repeats
@@ -61,23 +63,24 @@ def _parse(content: IO[bytes]) -> tuple[Element, list[Part]]:
     return events.root, sheets
 
 
-def _cells(row: Element) -> list[str]:
+def _cells(row: Element, looks: Looks) -> list[str]:
     cells: list[str] = []
     column = 0
     for cell in row:
         facts = {key.rpartition("}")[2]: value for key, value in cell.items()}
         repeats = min(int(facts.get("number-columns-repeated", 1)), 16_384)
         text = facts.get("date-value", "").removesuffix("T00:00:00").replace("T", " ")
-        text = text or " ".join(_plain(each) for each in cell if name_of(each) == "p")
+        text = text or " ".join(_plain(each, looks) for each in cell if name_of(each) == "p")
         text = text or facts.get("value") or facts.get("string-value") or facts.get("formula", "")
+        text = looks.applied(cell, text)
         for comment in cell.iterchildren("{*}annotation"):
-            text += f" (Comment: {' '.join(map(_plain, comment.iter('{*}p')))})"
+            text += f" (Comment: {' '.join(_plain(each, looks) for each in comment.iter('{*}p'))})"
         if text:
             cells += [""] * (column - len(cells)) + [text] * repeats
         column += repeats
     return cells
 
 
-def _plain(element: Element) -> str:
-    inner = (" " * (name_of(each) in SIGNS) + _plain(each) + (each.tail or "") for each in element)
-    return (element.text or "") + "".join(inner)
+def _plain(element: Element, looks: Looks) -> str:
+    inner = (" " * (name_of(each) in SIGNS) + _plain(each, looks) + (each.tail or "") for each in element)
+    return looks.applied(element, (element.text or "") + "".join(inner))

@@ -1,9 +1,12 @@
 """OpenDocument's XML as HTML, which it is close to."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
 
 from files.readers import markup
+from files.readers.formatting import raised, struck
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 
 TAGS = {
@@ -26,9 +29,40 @@ def markdown(html: str) -> str:
     return markup.markdown(markup.parse(html))
 
 
+class Looks:
+    """The styles that raise text or strike it out."""
+
+    def __init__(self, *roots: Element) -> None:
+        styles = {
+            attribute(settings.getparent(), "name"): settings
+            for root in roots
+            for settings in root.iter("{*}text-properties")
+        }
+        self.raised = {
+            name for name, each in styles.items() if re.match("super|[1-9]", attribute(each, "text-position"))
+        }
+        self.struck = {
+            name
+            for name, each in styles.items()
+            if attribute(each, "text-line-through-style", "none") != "none"
+        }
+
+    def applied(self, element: Element, text: str) -> str:
+        if (self.raised or self.struck) and (style := attribute(element, "style-name")):
+            text = raised(text) if style in self.raised else text
+            return struck(text) if style in self.struck else text
+        return text
+
+
 class Writer:
     def __init__(self, *roots: Element) -> None:
         self.roots = roots
+        self.looks = Looks(*roots)
+        # These three lead to the first of the lists that share a count.
+        self.series: dict[Element, Element] = {}
+        self.by_style: dict[str, Element] = {}
+        self.by_id: dict[str, Element] = {}
+        self.counts: Counter[Element] = Counter()
         self.numbered = {
             attribute(style, "name")
             for root in roots
@@ -68,6 +102,8 @@ class Writer:
         if name in UNSEEN or attribute(element, "display") == "none" or element.prefix == "dc":
             return ""
         inner = SIGNS.get(name) or "".join(self._inside(element))
+        if name in ("span", "p"):
+            inner = self.looks.applied(element, inner)
         match name:
             case "note" | "annotation":
                 body = element.find("{*}note-body")
@@ -103,7 +139,22 @@ class Writer:
             tag = "ol" if style in self.numbered else "ul"
         if tag is None:
             return inner
-        html = f"<{tag}>{PAGE_BREAK * (style in self.on_a_new_page)}{inner}</{tag}>"
+        number = f' value="{self._number(element)}"' if name == "list-item" else ""
+        html = f"<{tag}{number}>{PAGE_BREAK * (style in self.on_a_new_page)}{inner}</{tag}>"
         if name_of(element.getparent()) in ("text", "section", "page"):  # Notes follow their paragraph.
             html += self._waiting_notes()
         return html
+
+    def _number(self, item: Element) -> int:
+        """A list may go on counting from an earlier one."""
+        whole = item.getparent()
+        if whole not in self.series:
+            style = attribute(whole, "style-name")
+            earlier = self.by_style.get(style) if attribute(whole, "continue-numbering") == "true" else None
+            first = self.by_id.get(attribute(whole, "continue-list"), whole if earlier is None else earlier)
+            self.series[whole] = self.by_style[style] = first
+            if own_id := attribute(whole, "id"):
+                self.by_id[own_id] = first
+        first, stated = self.series[whole], attribute(item, "start-value")
+        self.counts[first] = int(stated) if stated.isdecimal() else self.counts[first] + 1
+        return self.counts[first]

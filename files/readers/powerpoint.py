@@ -8,6 +8,7 @@ from pptx.shapes.group import GroupShape
 
 from files.documents import Document, Part
 from files.readers import faults, packages
+from files.readers.formatting import raised, struck
 from files.readers.sources import Source
 from files.readers.tables import table
 
@@ -77,15 +78,11 @@ def _cell(cell: Any) -> str:
 
 
 def _line(paragraph: Any) -> str:
-    """With the formatting that changes its meaning, written as for Word: 10^6, and ~~struck out~~."""
     pieces = []
     for (is_raised, is_struck), runs in groupby(paragraph._p.content_children, _look):
         text = "".join(run.text for run in runs).replace("\v", "\n")
-        if is_raised and text.strip().lstrip("-−").isdigit():
-            text = f"^{text}"
-        if is_struck and text.strip():
-            text = text.replace(text.strip(), f"~~{text.strip()}~~")
-        pieces.append(text)
+        text = raised(text) if is_raised else text
+        pieces.append(struck(text) if is_struck else text)
     return "".join(pieces)
 
 

@@ -1,6 +1,7 @@
 """Mammoth reads a Word file, once what it would pass over has been written out as ordinary text."""
 
 import io
+from itertools import groupby
 from zipfile import ZipFile
 
 import mammoth
@@ -8,6 +9,7 @@ from lxml import etree
 
 from files.documents import Document
 from files.readers import markup, packages
+from files.readers.formatting import raised
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 from files.readers.sources import Source
 from files.readers.word_numbering import Numbering, value
@@ -21,6 +23,7 @@ p[style-name='List Bullet 4'] => ul > li > ul > li > ul > li > ul > li:fresh
 p[style-name='List Bullet 5'] => ul > li > ul > li > ul > li > ul > li > ul > li:fresh
 """
 _OFF = ("0", "false", "off")
+_SIGNS = {"p": " ", "tab": " ", "br": " ", "noBreakHyphen": "-"}
 _OPERATORS = {"den": "/({})", "num": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 
 
@@ -70,8 +73,17 @@ def _is_deleted(element: Element) -> bool:
 
 
 def _words(element: Element) -> str:
-    shown = (each for each in element.iter("{*}p", "{*}tab", "{*}br", "{*}t") if not _is_deleted(each))
-    return " ".join("".join(each.text or "" if name_of(each) == "t" else " " for each in shown).split())
+    pieces = element.iter("{*}p", "{*}tab", "{*}br", "{*}t", "{*}noBreakHyphen")
+    shown = (each for each in pieces if not _is_deleted(each))
+    text = ""
+    for is_raised, group in groupby(shown, _is_raised):
+        run = "".join(_SIGNS.get(name_of(each), each.text or "") for each in group)
+        text += raised(run) if is_raised else run
+    return " ".join(text.split())
+
+
+def _is_raised(piece: Element) -> bool:
+    return value(piece.getparent(), "rPr/vertAlign") == "superscript"
 
 
 def _write_numbers(body: Element, numbering: Numbering) -> None:

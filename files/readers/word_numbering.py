@@ -3,10 +3,8 @@
 import re
 from collections import defaultdict
 
+from files.readers.formatting import spelt
 from files.readers.packages import Element, attribute
-
-_WORTHS = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1]
-_NUMERALS = ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"]
 
 
 def value(element: Element, path: str, default: str = "") -> str:
@@ -57,14 +55,3 @@ class Numbering:
                 break
             found, style = value(style, f"pPr/numPr/{name}"), self.styles.get(value(style, "basedOn"))
         return found
-
-
-def spelt(number: int, form: str) -> str:
-    text = ""
-    if form.endswith("Letter") and 0 < number < 1000:
-        text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif form.endswith("Roman") and 0 < number < 4000:
-        for worth, letters in zip(_WORTHS, _NUMERALS, strict=True):
-            text += letters * (number // worth)
-            number %= worth
-    return (text.upper() if form.startswith("upper") else text) or str(number)

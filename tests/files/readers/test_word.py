@@ -2,7 +2,7 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 
-from files.readers.word_numbering import spelt
+from files.readers.formatting import spelt
 from tests.files.readers.support import picture, read, saved, text_of
 
 pytestmark = pytest.mark.once
@@ -129,3 +129,12 @@ def test_pages_are_those_that_word_recorded_and_are_never_guessed():
         ("page 3", "Three"),
     ]
     assert [part.place for part in read("a.docx", saved(unknown)).parts] == [""]
+
+
+def test_a_header_keeps_its_powers_and_fixed_hyphens():
+    document = holding(run("Body"))
+    power = run("10") + run("6", '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>')
+    span = run(" for 5") + "<w:r><w:noBreakHyphen/></w:r>" + run("10 days")
+    document.sections[0].header.paragraphs[0]._p.extend(elements(power + span))
+
+    assert "10^6 for 5-10 days" in text_of("doses.docx", saved(document))
