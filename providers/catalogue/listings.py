@@ -141,9 +141,7 @@ def _facts(vendor: Vendor, entry: dict[str, Any]) -> ModelFacts:
         ),
         adaptive_thinking=flag(["capabilities.thinking.types.adaptive.supported"], []),
     )
-    if isinstance(
-        dig(entry, "capabilities.reasoning"), dict
-    ):  # LM Studio's, with the settings that it takes.
+    if isinstance(dig(entry, "capabilities.reasoning"), dict):  # LM Studio lists the settings that it takes.
         facts = replace(facts, reasoning=listed(entry, "capabilities.reasoning.allowed_options") != ["off"])
     if hosts := listed(entry, "providers"):
         return facts.over(_worst_host(facts.id, hosts))
@@ -156,10 +154,9 @@ def _facts(vendor: Vendor, entry: dict[str, Any]) -> ModelFacts:
 
 
 def _worst_host(model: str, hosts: list[Any]) -> ModelFacts:
-    """Hugging Face picks a host for each call and does not say what it charged, so assume the dearest."""
-    prices = [
-        price for price in map(_price, hosts) if price and 0 < price.output < MAX_PRICE > price.input >= 0
-    ]
+    """Hugging Face picks a host for each call and does not say what it charged, so assume the highest."""
+    stated = filter(None, map(_price, hosts))
+    prices = [price for price in stated if 0 < price.output < MAX_PRICE and 0 <= price.input < MAX_PRICE]
     lengths = [length for host in hosts if (length := _tokens(host, ["context_length"]))]
     return ModelFacts(
         model,

@@ -74,7 +74,7 @@ def _connection_form(request: UserRequest, saved: Connection | None) -> HttpResp
             form.add_error("name", "That name has just been taken. Choose another.")
         else:
             kept.discard()
-            # Otherwise it leads where it did, and the vault can stay shut.
+            # With its saved key, its address is unchanged, so the vault need not be unlocked.
             if key or headers or not connection.has_secrets:
                 actions.refresh_models(connection, request.user.pk)
             return redirect(connection)

@@ -13,7 +13,16 @@ from providers.dialects.parameters import (
     thinks_unasked,
 )
 from providers.dialects.reading import StreamReader
-from providers.dialects.writing import Part, arguments_of, encoded, mark_shared_start, sign, signed, turns
+from providers.dialects.writing import (
+    Part,
+    arguments_of,
+    encoded,
+    is_object,
+    mark_shared_start,
+    sign,
+    signed,
+    turns,
+)
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
@@ -117,11 +126,11 @@ def _enforceable(schema: Any) -> Any:
     kept = {key: value for key, value in schema.items() if key not in UNENFORCEABLE}
     if bounds := [f"{key}: {value}" for key, value in schema.items() if key in UNENFORCEABLE]:
         kept["description"] = f"{schema.get('description', '')} ({', '.join(bounds)})".lstrip()
-    if schema.get("type") == "object":
+    if is_object(schema):
         kept["additionalProperties"] = False
-    for key in kept.keys() & {"properties", "$defs"}:
+    for key in kept.keys() & {"properties", "$defs", "definitions"}:
         kept[key] = {name: _enforceable(inner) for name, inner in kept[key].items()}
-    for key in kept.keys() & {"anyOf", "allOf"}:
+    for key in kept.keys() & {"anyOf", "allOf", "oneOf"}:
         kept[key] = [_enforceable(inner) for inner in kept[key]]
     if isinstance(kept.get("items"), dict):
         kept["items"] = _enforceable(kept["items"])

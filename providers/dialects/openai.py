@@ -12,7 +12,15 @@ from providers.dialects import failures
 from providers.dialects.loose_json import count, dig, listed, number
 from providers.dialects.parameters import thinking_budget
 from providers.dialects.reading import StreamReader
-from providers.dialects.writing import Part, arguments_of, data_url, mark_shared_start, sign, signed
+from providers.dialects.writing import (
+    Part,
+    arguments_of,
+    data_url,
+    is_object,
+    mark_shared_start,
+    sign,
+    signed,
+)
 from providers.endpoints import Endpoint, Request
 from providers.errors import Failure, ProviderError
 from providers.events import Event, FinishReason, Notice, Reasoning, Usage
@@ -103,11 +111,13 @@ def is_strict(schema: Any) -> bool:
         return all(map(is_strict, schema))
     if not isinstance(schema, dict):
         return True
-    if schema.get("type") == "object":
-        optional = set(schema.get("properties", {})) - set(schema.get("required", []))
-        if optional or schema.get("additionalProperties") is not False:
-            return False
-    return is_strict(list(schema.values()))
+    if not is_object(schema):
+        return is_strict(list(schema.values()))
+    others = dict(schema)
+    properties = others.pop("properties", {})
+    if set(properties) - set(schema.get("required", [])) or schema.get("additionalProperties") is not False:
+        return False
+    return is_strict([*properties.values(), *others.values()])
 
 
 def _message(vendor: Vendor, message: Message) -> dict[str, Any]:

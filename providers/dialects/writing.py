@@ -58,3 +58,9 @@ def mark_shared_start(message: Part, last_words: str) -> None:
     if found and rest.strip():
         shared = {"type": "text", "text": start + found, "cache_control": {"type": "ephemeral"}}
         message["content"] = [shared, first | {"text": rest}, *others]
+
+
+def is_object(schema: dict[str, Any]) -> bool:
+    """A schema may list several types, or name none."""
+    kind = schema.get("type", "object" if isinstance(schema.get("properties"), dict) else None)
+    return kind == "object" or (isinstance(kind, list) and "object" in kind)

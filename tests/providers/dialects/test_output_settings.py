@@ -48,3 +48,20 @@ def test_the_user_is_told_what_was_left_out_or_added(slug, said):
     _, notices = parameters.fit(endpoint(slug), ModelFacts("some-model"), Prompt(HELLO, 100, **ASKED), ())
 
     assert any(said in notice for notice in notices)
+
+
+@pytest.mark.parametrize("kind", [{"type": ["object", "null"]}, {}])
+def test_an_object_is_known_however_its_type_is_written(kind):
+    inner = kind | {"properties": {"age": {"type": "integer", "minimum": 0}}}
+    schema = {
+        "type": "object",
+        "properties": {"person": {"$ref": "#/definitions/person"}},
+        "required": ["person"],
+        "additionalProperties": False,
+        "definitions": {"person": inner},
+    }
+
+    assert request("groq", schema=schema).json["response_format"]["json_schema"]["strict"] is False
+    sent = request("anthropic", schema=schema).json["output_config"]["format"]["schema"]["definitions"]
+    assert sent["person"]["additionalProperties"] is False
+    assert "minimum" not in sent["person"]["properties"]["age"]
