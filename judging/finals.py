@@ -100,7 +100,8 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th) [a-z]")
 _REASON = re.compile(r"\b(?:because|since)\b|, (?:as|from|which)\b")
 _LISTED = re.compile(r"(?:,| and) [$€£¥]?-?\d[\d.]*(?:,|\.?$| and )")
 _WORDS_IN_MATHS = re.compile(r"\\(?:text\w*|mathrm|mbox)\s*\{[A-Za-z ]*\}")
-_FORMULA = re.compile(r"\\[a-z]|[+√π<>≤≥]|\d!|\d ?[abcinrtxyz]\b|\b[a-z] ?-")  # But 5m and 5g have units.
+# As 2x and n - 1 are, but not 5m, "5 a day" or "5 t-shirts".
+_FORMULA = re.compile(r"\\[a-z]|[+√π<>≤≥]|\d!|\d ?[abcinrtxyz]\b(?![ -][a-z]{2})|\b[a-z] ?- ?\d")
 _BEFORE_A_TERM = re.compile(r"(?:√|sqrt|\b(?:more|less|fewer|greater) than |\b[nxyz] ?[-+<>≤≥] ?)[({]?\$?$")
 _AFTER_A_TERM = re.compile(r" ?(?:[π√]|\\(?:pi|sqrt)|[+-] ?\d*i\b)|[a-z] ?[-+] ?\d|[xy]\^")
 _ASKS_A_YEAR = re.compile(r"\b(?:(?:what|which) year|^when)\b", re.IGNORECASE)

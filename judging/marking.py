@@ -221,9 +221,10 @@ def _spelling(formula: str) -> str:
     formula = re.sub(r"\\left|\\right|\\displaystyle|[$°\s]", "", numbers.plain(formula))
     formula = re.sub(r"\\cdot|\*", "", re.sub(r"(?<=\d)(?:\\cdot|\*)(?=\d)", "×", formula))
     formula = re.sub(r"(?:\\sqrt|(?<!\\)sqrt)(?:\((\w+)\)|\{(\w+)\}|(\d+|\w))", r"√\1\2\3;", formula)
-    formula = re.sub(r"([\^_])\{([^{}]*)\}", r"\1(\2)", formula)
+    for _ in range(2):  # Either may be inside the other.
+        formula = re.sub(r"([\^_])\{([^{}]*)\}", r"\1(\2)", formula)
+        formula = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
     formula = re.sub(r"\^\((-\w|-\d+)\)", r"^\1", formula)
-    formula = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
     return _NEEDLESS_BRACKETS.sub(r"\1\2", formula).rstrip(".")
 
 

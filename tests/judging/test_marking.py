@@ -409,6 +409,8 @@ def test_a_term_of_a_formula_or_the_start_of_a_longer_number_is_not_the_answer(s
     ("answer", "right", "wrong"),
     [
         ("\\boxed{x = 2}", "2", "3"),
+        ("\\boxed{\\text{2 t-shirts}}", "2", "3"),
+        ("\\boxed{2 a day}", "2", "3"),
         ("\\boxed{2\\text{m}}", "2", "3"),
         ("\\boxed{2\\text{ t}}", "2", "3"),
         ("The answer is three point one four.", "3.14", "3"),
@@ -433,6 +435,7 @@ def test_a_number_is_read_to_its_end(answer, right, wrong):
         ("\\frac{1}{\\sqrt{2}}", "1/sqrt(2)", "\\frac{1}{2}"),
         ("2x^2", "2x^{2}", "(2x)^2"),
         ("e^{2x}", "e^(2x)", "e^2x"),
+        ("e^{\\frac{x}{2}}", "e^{x/2}", "e^x/2"),
         ("x^{10}", "x^10", "x^{1}"),
         ("2\\cdot 3^n", "2*3^n", "23^n"),
     ],
