@@ -82,6 +82,7 @@ def _owner_context(fight: Fight, fighters: list[Fighter]) -> dict[str, Any]:
     context: dict[str, Any] = {
         "question_form": QuestionForm(),
         "can_have_more": controls.can_have_more_rounds(fight),
+        "has_one_model": len({each.model for each in fighters}) == 1,
         **taking_part(fight, fighters),
     }
     if status == Run.Status.PAUSED:

@@ -25,7 +25,7 @@ LANES_A_PAGE = 40
 MEANINGS = {
     Fate.DODGED: "The other side spoke again and did not answer it.",
     Fate.DROPPED: "It was challenged, and its maker spoke again without defending it.",
-    Fate.CONCEDED: "The other side granted it, or its maker withdrew it.",
+    Fate.CONCEDED: "The other side accepted it, or its maker withdrew it.",
     Fate.CHALLENGED: "It was challenged, and has not been defended since.",
     Fate.DEFENDED: "It was challenged, and its maker answered last.",
     Fate.UNTESTED: "No opponent has had a turn since it was made.",

@@ -29,6 +29,7 @@ class Fate(StrEnum):
 
 
 UNANSWERED = [Fate.DODGED, Fate.DROPPED]
+ANSWERED = [Fate.CONCEDED, Fate.CHALLENGED, Fate.DEFENDED]
 UNMARKED = [Fate.UNTESTED, Fate.UNCLEAR]  # Nothing is known to have happened to these.
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from fights.ledger.fates import ClaimHistory, Kind, Step
+from fights.ledger.fates import ANSWERED, ClaimHistory, Kind, Step
 from fights.ledger.reading import Findings
 from fights.ledger.turn_text import TurnText
 from fights.models import SPOKEN, Attempt, Claim, Fight, Ledger, Move, Question
@@ -74,5 +74,9 @@ def close_round(ledger: Ledger, number: int) -> None:
         by_fate[claim.fate].append(claim.id)
     for fate, claim_ids in by_fate.items():
         Claim.objects.filter(pk__in=claim_ids).update(fate=fate, moved_in=number)
+    # The owner may have pressed a point while the turn that answers it was being written or read.
+    answered = [claim_id for fate in ANSWERED for claim_id in by_fate[fate]]
+    if answered:
+        Question.objects.filter(claim__in=answered, round__gt=ledger.fight.latest_round()).delete()
     ledger.rounds_read = number
     ledger.save(update_fields=["rounds_read"])

@@ -25,6 +25,7 @@ from providers.vendors import ME
 
 PUBLIC_TERMS = ["topic", "mode", "max_rounds", "length"]
 PUBLIC_PARTS = ["name", "position", "persona"]
+NO_ABLE_FIGHTER = "none"  # Tells a proposal that is empty so far from a field that the owner cleared.
 
 
 @dataclass
@@ -165,16 +166,15 @@ class FormState:
     def _propose_ledger(self) -> None:
         """A proposed model follows the fighters, until the owner picks another or clears it."""
         if "ledger_model" in self.values:
-            chosen = self.values["ledger_model"]
-            follows = chosen and chosen == self.values.get("proposed_ledger")
+            follows = (self.values["ledger_model"] or NO_ABLE_FIGHTER) == self.values.get("proposed_ledger")
         elif last := last_ledger_model(self.user):
             self.values["ledger_model"] = last
             follows = last == ledger_model_among(self.user, last_models(self.user))
         else:
-            follows = self.values.get("ledger")  # From the link "Learn a subject".
+            follows = bool(self.values.get("ledger"))  # From the links under "Learn a subject".
         if follows:
             model = ledger_model_among(self.user, self._models)
-            self.values["ledger_model"] = self.values["proposed_ledger"] = model
+            self.values |= {"ledger_model": model, "proposed_ledger": model or NO_ABLE_FIGHTER}
 
     def _seat(self, count: int) -> None:
         if len(self.fighters) < count:

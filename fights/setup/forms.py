@@ -112,8 +112,8 @@ class FightForm(PicksModels, EditorForm):
     memo = forms.BooleanField(
         label="End with a verdict and a memo",
         required=False,
-        help_text="One page of what survived, paid from the same budget. To be fair, one model argues "
-        "every side. Write each of your options as a position below.",
+        help_text="One page of what survived, paid from the same budget. One model argues every side, so "
+        "that no option gets a better speaker. Write each option as a position below.",
     )
     memo_model = PricedModelField(label="The memo's writer", required=False)
 

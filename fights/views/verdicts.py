@@ -92,9 +92,12 @@ def stop(request: UserRequest, fight_id: UUID) -> HttpResponse:
 
 def _proposal(fight: Fight) -> dict[str, Any]:
     """The last panel's judges, or else models that did not fight. One judge alone settles nothing."""
-    if panel := fight.panels.last():
-        return {"model": [each.model for each in panel.judges.all()], "criteria": panel.criteria}
     fighting = [each.model for each in fight.fighters.all()]
+    if panel := fight.panels.last():
+        judges = [each.model for each in panel.judges.all()]
+        if len(judges) == 1 and (second := neutral_model(fight.owner, [*fighting, *judges])):
+            judges.append(second)
+        return {"model": judges, "criteria": panel.criteria}
     models = [model for each in fighting if (model := resolve_or_none(fight.owner, each))]
     peers = [str(each) for each in peers_of(fight.owner, models, JUDGES)] if models else []
     return {"model": peers or neutral_model(fight.owner, fighting), "criteria": fight.criteria}

@@ -7,6 +7,7 @@ from files import limits
 from files.limits import MEGABYTE
 
 NAMED_AT_MOST = 12
+DESCRIBE = "Describe what matters in words. A chat also takes a screenshot."
 RECOGNISE = "Run text recognition (OCR) on it, or attach the pages as images."
 
 
@@ -72,8 +73,7 @@ def unread(**counts: int) -> list[str]:
     named = [
         f"{count:,} {name.replace('_', ' ')}{'s' * (count > 1)}" for name, count in counts.items() if count
     ]
-    remedy = "If it matters, attach a screenshot or describe it."
-    return [f"Not read: {listed(named)}. {remedy}"] if named else []
+    return [f"Not read: {listed(named)}. {DESCRIBE}"] if named else []
 
 
 def listed(names: Sequence[object]) -> str:

@@ -60,7 +60,7 @@ _REMEDIES = {
     ".mobi .azw .azw3": ("a Kindle book", "Convert it to EPUB or PDF."),
     ".7z .rar .tar .gz .tgz .bz2 .xz": ("an archive other than a zip", "Unpack it, or make a zip."),
     ".mp3 .m4a .wav .ogg .flac .mp4 .mov .mkv .webm .avi": ("sound or video", "Use a transcript."),
-    ".png .jpg .jpeg .gif .webp .heic .heif .avif": ("a picture", "Attach it to a chat by itself."),
+    ".png .jpg .jpeg .gif .webp .heic .heif .avif": ("a picture", "Describe it, or attach it to a chat."),
     ".tif .tiff .bmp .ico": ("a picture", "Save it as PNG or JPEG, and attach that to a chat."),
 }
 UNREADABLE = {suffix: why for suffixes, why in _REMEDIES.items() for suffix in suffixes.split()}

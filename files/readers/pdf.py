@@ -61,7 +61,7 @@ def _omissions(troubles: dict[str, list[int]], attached: list[str]) -> Iterator[
     sentences = {
         "scan": f"No text was found on {{}}: scanned, or blank. {faults.RECOGNISE}",
         "damage": f"The text of {{}} is damaged or in a font that cannot be read. {faults.RECOGNISE}",
-        "picture": "Not read: pictures or charts on {}. If they matter, attach a screenshot.",
+        "picture": f"Not read: pictures or charts on {{}}. {faults.DESCRIBE}",
     }
     for trouble, sentence in sentences.items():
         if numbers := troubles[trouble]:

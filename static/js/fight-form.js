@@ -52,8 +52,8 @@ const reshape = (action, part) =>
   });
 
 const changes = new Set();
-async function changeLineup(action) {
-  const change = reshape(action, "#lineup");
+async function changeLineup(action, part = "#lineup") {
+  const change = reshape(action, part);
   changes.add(change);
   await change;
   changes.delete(change);
@@ -83,7 +83,7 @@ form.addEventListener("submit", async (event) => {
 form.addEventListener("change", ({ target }) => {
   remember();
   if (target.name === "mode" || target.name === "memo") changeLineup(target.name);
-  else if (target.matches(".corners .picker input")) form.elements.memo.checked ? changeLineup("") : reshape("", "#readers");
+  else if (target.matches(".corners .picker input")) changeLineup("", form.elements.memo.checked ? "#lineup" : "#readers");
 });
 
 const offer = document.getElementById("as-exhibit");

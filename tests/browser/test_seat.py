@@ -85,3 +85,14 @@ def test_a_seat_taken_just_before_the_form_is_sent_is_kept(page, script):
 
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_label("Your opening")).to_be_visible()
+
+
+def test_the_focus_goes_from_pause_to_the_speech_and_never_to_stop(page, script, provider):
+    gate = threading.Event()
+    provider.script("beta", Says("Coffee wakes you.", gate=gate))
+    page.goto(script.start_fight("local/beta", "me"))
+    page.get_by_role("button", name="Pause").focus()
+
+    gate.set()
+
+    expect(page.get_by_label("Your opening")).to_be_focused()

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from itertools import pairwise
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from fights.exhibits.finding import ExhibitText
@@ -79,6 +79,7 @@ def test_a_memo_keeps_only_points_whose_quotes_are_in_their_place(owner, local, 
     sections_kept = set()
 
     @given(st.fixed_dictionaries({each.value: st.none() | st.lists(point, max_size=6) for each in Section}))
+    @example(WRITTEN)  # Chance alone seldom makes a point that passes as unanswered.
     def holds(answer):
         kept, dropped = checker.check(answer)
 

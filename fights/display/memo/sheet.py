@@ -29,7 +29,7 @@ SHOWN_OF_A_QUESTION, SHOWN_OF_A_SIDE, SHOWN_OF_A_QUOTE, SHOWN_OF_MODELS = 300, 1
 SHOWN_OF_SOURCES = 400
 FATES: dict[str, str] = {
     Fate.DODGED: "never answered",
-    Fate.CONCEDED: "granted by the other side",
+    Fate.CONCEDED: "conceded by the other side",
     Fate.DEFENDED: "challenged and defended",
     Fate.CHALLENGED: "still disputed",
 }
@@ -56,7 +56,7 @@ class Line:
     @property
     def lead(self) -> str:
         """Who conceded or raised it. A reason stands under its side."""
-        verbs: dict[str, str] = {Section.CONCEDED: "grants", Section.UNANSWERED: "raised"}
+        verbs: dict[str, str] = {Section.CONCEDED: "concedes", Section.UNANSWERED: "raised"}
         verb = verbs.get(self.point.section)
         return f"{self.point.fighter} {verb}:" if verb else ""
 
@@ -158,7 +158,7 @@ class Sheet:
         counts = [
             f"{count} {words}" for flaw, words in FLAWS.items() if (count := self.memo.dropped.get(flaw))
         ]
-        dropped = f"{self.dropped or 'No'} point{pluralize(self.dropped, ' was,s were')} dropped"
+        dropped = f"{self.dropped or 'No'} point{pluralize(self.dropped, ' was,s were')} removed"
         check = (
             f"Every quote here was found in its source. {dropped}{': ' * bool(counts)}{', '.join(counts)}."
         )

@@ -91,3 +91,11 @@ def test_another_referee_makes_the_pair_unlike(owner):
     Referee.objects.filter(fight=rematch_of(fight).row).update(model_id="gamma")
 
     assert not pair_of(fight.row, OWNER).is_like_for_like
+
+
+@pytest.mark.parametrize(("second", "swaps"), [("local/beta", True), ("local/alpha", False)])
+def test_the_button_promises_a_swap_only_if_the_models_differ(owner, local, second, swaps):
+    fight = stage(owner, "local/alpha", second, max_rounds=2)
+    fight.run()
+
+    assert f"Rematch{', sides swapped' * swaps}</button>" in fight.page()

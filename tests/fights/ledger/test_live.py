@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from fights.models import Claim, Ledger
 from fights.modes import MODES
+from providers.builtin import offer
 from streams.engine import worker
 from streams.models import Run
 from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
@@ -118,6 +119,30 @@ def test_a_dodge_is_put_to_that_fighter_alone_and_the_ledger_shows_what_came_of_
     assert "has just asked this speaker" in said_in(provider.requests_to("gamma")[-1])
     assert standings(midway)[ASTHMA] == "challenged"
     assert "Put to Blue in round 4, who then challenged it." in midway.page()
+
+
+@pytest.mark.parametrize(("move", "is_put"), [(("concedes", "I grant it."), False), (IGNORES, True)])
+def test_a_point_that_is_answered_before_its_round_is_not_put(owner, local, provider, move, is_put):
+    fourth, fifth = threading.Event(), threading.Event()
+    provider.script("alpha", Says(TURNS[0]), Says(TURNS[2]), Says("So much for that.", gate=fifth))
+    provider.script("beta", Says(TURNS[1]), Says("I grant it.", gate=fourth))
+    provider.script("gamma", *ANSWERS[:3], says(move, IGNORES, IGNORES, IGNORES))
+    fight = staged(owner, provider, max_rounds=6)
+    fight.post("start")
+    with driving():
+        try:
+            wait_until(lambda: len(provider.requests_to("beta")) == 2)
+            read_what_there_is()
+            press(fight)
+            fourth.set()
+            wait_until(lambda: len(provider.requests_to("alpha")) == 3)
+            read_what_there_is()
+        finally:
+            fourth.set(), fifth.set()
+        wait_until(lambda: not fight.row.run.is_live)
+
+    assert ("you have not answered" in said_in(provider.requests_to("beta")[2])) == is_put
+    assert ("Put to Blue" in fight.page()) == is_put
 
 
 def test_a_fighter_with_no_turn_left_cannot_be_pressed_until_the_fight_has_ended(
@@ -231,7 +256,7 @@ def test_another_worker_takes_it_up_where_a_killed_one_left_it(midway, provider)
 def test_it_is_priced_with_the_draft_and_counted_in_the_fights_spend(owner, local, provider):
     provider.script("paid", *[says(usage=(1000, 0))] * 3)
     fight = staged(owner, provider, "local/paid", max_rounds=2, budget_usd=50)
-    assert re.search(r"With the ledger \(\$[\d.]+ of the likely cost", fight.page())
+    assert re.search(r"The ledger, by .*local/\w+</span>: \$[\d.]+ of the likely cost", fight.page())
 
     assert float(fight.run()["cost_usd"]) == 2
     exported = fight.run("more", rounds=1)
@@ -288,6 +313,17 @@ def test_a_proposed_ledger_model_follows_the_fighters_until_it_is_changed(owner,
     reshaped = owner.post("/fights/new/", fight_form("local/beta", "local/beta", **fields))
 
     assert ledger_proposed(reshaped)["ledger_model"] == kept
+
+
+def test_the_ledger_is_proposed_once_a_fighter_is_able_to_keep_it(owner, local, monkeypatch):
+    monkeypatch.setattr(offer, "is_offered", lambda: True)
+    stage(owner, "builtin/smollm2-135m", "builtin/smollm2-135m")
+    fields = ledger_proposed(owner.get("/fights/new/?ledger=on"))
+    assert fields["ledger_model"] == ""
+
+    reshaped = owner.post("/fights/new/", fight_form("local/alpha", "local/paid", reshape="", **fields))
+
+    assert ledger_proposed(reshaped)["ledger_model"] == "local/paid"
 
 
 @pytest.fixture(params=["kept as it ran", "drawn up afterwards"])

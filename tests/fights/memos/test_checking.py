@@ -56,7 +56,7 @@ def test_a_point_that_its_quote_does_not_bear_is_dropped_and_counted(owner, prov
 
     assert [each["text"] for each in lines(memo)] == ["It is calm."]
     assert (memo["dropped"], memo["dropped_because"]) == (1, {flaw: 1})
-    assert "1 point was dropped" in fight.page()
+    assert "1 point was removed" in fight.page()
 
 
 def test_a_figure_of_the_question_is_not_an_invented_one(owner, provider):

@@ -27,8 +27,8 @@ def models_in(response):
 def test_one_choice_orders_judges_and_a_writer(owner, provider):
     playing(provider)
     fight = stage(owner, *ONE_MODEL, max_rounds=2, memo="on")
-    assert "With the panel" in fight.page()
-    assert "With the memo" in fight.page()
+    assert "The panel, by" in fight.page()
+    assert "The memo, by" in fight.page()
 
     export = fight.run()
 

@@ -29,8 +29,8 @@ def dear(local, provider):
 def test_it_follows_the_fight_and_counts_in_its_cost(owner, provider, dear):
     fight = stage(owner, *SIDES, max_rounds=2, judge_model=["local/gamma", ""], criteria="Thrift")
     draft = fight.page()
-    assert "for the panel" in draft
-    assert "local/gamma" in draft
+    assert 'The panel, by <span class="model-name">local/gamma</span>: $' in draft
+    assert "of the budget is set aside for it" in draft
     assert "custom/gamma" in draft  # As readers would see it.
     assert fight.export()["verdict"] is None
 
@@ -163,3 +163,12 @@ def test_it_follows_a_fight_that_has_a_live_ledger_too(owner, provider):
     export = fight.run()
 
     assert (export["verdict"]["winner"], bool(provider.requests_to("delta"))) == ("Red", True)
+
+
+def test_after_a_panel_of_one_a_second_judge_is_proposed(owner, provider, dear):
+    fight = stage(owner, *SIDES, max_rounds=2, judge_model=["local/gamma"])
+    fight.run()
+
+    proposed = owner.get(f"{fight.url}verdict/").context["form"].initial["model"]
+
+    assert proposed == ["local/gamma", "local/delta"]
