@@ -317,7 +317,7 @@ def test_a_proposed_ledger_model_follows_the_fighters_until_it_is_changed(owner,
 
 def test_the_ledger_is_proposed_once_a_fighter_is_able_to_keep_it(owner, local, monkeypatch):
     monkeypatch.setattr(offer, "is_offered", lambda: True)
-    stage(owner, "builtin/smollm2-135m", "builtin/smollm2-135m")
+    stage(owner, "built-in/smollm2-135m", "built-in/smollm2-135m")
     fields = ledger_proposed(owner.get("/fights/new/?ledger=on"))
     assert fields["ledger_model"] == ""
 
