@@ -19,9 +19,11 @@ Watcher = Callable[[Export], Awaitable[None]]
 
 POLL_SECONDS = 0.3
 PATIENCE_SECONDS = 90  # With a site that has answered before. It may be restarting.
+FIRST_PATIENCE_SECONDS = 3  # With one that has not, if it may have acted. Its address may be wrong.
 STOP_SECONDS = 20
 TIMEOUT = httpx.Timeout(240, connect=10)  # Reading a long file takes minutes.
-PASSING = (502, 503, 504)
+TEMPORARY_STATUSES = (502, 503, 504)
+WORTH_WAITING = ("too_many_requests", "in_progress")  # The API's codes.
 
 
 @dataclass
@@ -106,9 +108,9 @@ class Site:
                 job.may_have_started = bool(job.address) or failure.is_unclear
 
     async def _ask(self, method: str, address: str, **request: Any) -> httpx.Response:
-        deadline = time.monotonic() + (PATIENCE_SECONDS if self.has_answered and not self.is_private else 0)
-        is_unclear = False
+        deadline, is_unclear = None, False
         while True:
+            is_temporary = True
             try:
                 response = await self.http.request(method, address, **request)
             except UnicodeEncodeError:
@@ -123,14 +125,19 @@ class Site:
                 failure, after = self._failure(response), response.headers.get("Retry-After", "")
                 is_unclear |= response.is_server_error
                 wait = int(after) if after.isdecimal() else 1
-                if failure.code == "too_many_requests":
-                    deadline = max(deadline, time.monotonic() + wait + 1)
-                elif response.status_code not in PASSING:
-                    deadline = 0
-            if time.monotonic() + wait > deadline:
-                failure.is_unclear = is_unclear
-                raise failure
+                is_temporary = response.status_code in TEMPORARY_STATUSES
+            if failure.code not in WORTH_WAITING:
+                deadline = deadline or time.monotonic() + self._patience(is_unclear and method == "POST")
+                if not is_temporary or time.monotonic() + wait > deadline:
+                    failure.is_unclear = is_unclear
+                    raise failure
             await asyncio.sleep(wait)
+
+    def _patience(self, may_have_acted: bool) -> int:
+        """For how many seconds a request is sent again, from its first failure."""
+        if self.is_private:
+            return 0
+        return PATIENCE_SECONDS if self.has_answered else FIRST_PATIENCE_SECONDS if may_have_acted else 0
 
     def _failure(self, response: httpx.Response) -> Failure:
         if response.is_redirect:

@@ -141,6 +141,8 @@ class Line(Output):
     """The same for the same prompt in any set."""
     prompt: str
     expected: str
+    open: bool
+    """It has no right answer, and so needs a judge or you."""
     scores: dict[str, Any]
     """From 0 to 1, by entry. Empty while the prompt is blind."""
     answers: list[SetAnswer]

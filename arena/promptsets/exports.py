@@ -159,6 +159,7 @@ def _line(line: Line) -> dict[str, Any]:
         "prompt": prompt.text,
         "follow_ups": prompt.follow_ups,
         "expected": prompt.expected,
+        "open": prompt.is_open,
         "categories": prompt.categories,
         "scores": {name: scores[pk] for pk, name in names.items() if pk in scores},
         "answers": [_answer(line, answer, names) for answer in line.answers],

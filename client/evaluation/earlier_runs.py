@@ -25,11 +25,16 @@ class EarlierRun:
         if len(names) == len(self.scores) == 1:
             return {names[0]: next(iter(self.scores))}
         # A site's connections and the vendors of a private one have other names for the same model.
-        by_model = {name.partition("/")[2]: name for name in self.scores}
-        found = {
-            name: name if name in self.scores else by_model.get(name.partition("/")[2]) for name in names
-        }
-        return {name: earlier for name, earlier in found.items() if earlier}
+        now, before = _by_model(set(names) - set(self.scores)), _by_model(set(self.scores) - set(names))
+        renamed = {name: before[model] for model, name in now.items() if model in before}
+        return {name: name for name in names if name in self.scores} | renamed
+
+
+def _by_model(names: set[str]) -> dict[str, str]:
+    """Without a model that is there on two connections."""
+    models = {name: name.partition("/")[2] for name in names}
+    counts = Counter(models.values())
+    return {model: name for name, model in models.items() if counts[model] == 1}
 
 
 def load(file: Upload) -> EarlierRun:

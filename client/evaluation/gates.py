@@ -63,12 +63,25 @@ def percent(rate: float) -> str:
     return f"{100 * rate:.2f}".rstrip("0").rstrip(".") + "%"
 
 
+def _lost_shares(export: Export, entry: Export) -> dict[str, float]:
+    """By rate: accuracy covers the prompts that have a right answer, and the pass rate the rest."""
+    asked_open = export["open_prompts"] * export["repeats"]
+    asked_keyed = export["prompts"] * export["repeats"] - asked_open
+    keyed = (answer for line in export["lines"] if not line["open"] for answer in line["answers"])
+    lost_keyed = asked_keyed - sum(each["entry"] == entry["name"] and bool(each["result"]) for each in keyed)
+    lost_open = max(lost_by(export, entry) - lost_keyed, 0)
+    return {"accuracy": lost_keyed / (asked_keyed or 1), "pass_rate": lost_open / (asked_open or 1)}
+
+
 def _rates(export: Export, entry: Export, least: float) -> list[Check]:
-    checks, lost, judge = [], lost_by(export, entry), export["judge"]
+    checks, lost, judge = [], _lost_shares(export, entry), export["judge"]
     for key, words in RATES.items():
         if (rate := entry[key]) is None:
+            if lost[key] == 1 and (judge or key == "accuracy"):
+                sentence = f"Every answer for its {words} was lost. {_error_of(export, entry['name'])}"
+                checks.append(Check(entry["name"], f"has its {words}", COULD_NOT_RUN, sentence.strip()))
             continue
-        known = 1 - lost / (export["prompts"] * export["repeats"])
+        known = 1 - lost[key]
         if key == "pass_rate" and judge and judge["failed"]:
             known *= judge["judged"] / (judge["judged"] + judge["failed"])
         said = f"Its {words} is {percent(rate)}"

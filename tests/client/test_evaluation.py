@@ -26,6 +26,7 @@ def run_of(marks, name="local/alpha", status="finished"):
             "key": str(number),
             "prompt": f"Prompt {number}",
             "expected": "4",
+            "open": False,
             "scores": {} if mark == "?" else {name: float(mark == "+")},
             "answers": [answer | {"result": results[mark], "error": "Overloaded." if mark == "?" else None}],
         }
@@ -62,6 +63,43 @@ def saved(export, encoding="utf-8"):
 )
 def test_lost_answers_never_make_a_rate_pass(marks, least, status):
     assert gates.exit_status(gates.check(run_of(marks), least, None)) == status
+
+
+@pytest.mark.parametrize(
+    ("keyed", "judged", "status"),
+    [
+        ("+???", "+" * 40, 2),
+        ("????", "+" * 40, 2),
+        ("+" * 40, "+???", 2),
+        ("+" * 40, "????", 2),
+        ("++++", "+" * 37 + "???", 0),
+        ("+" * 37 + "???", "++++", 0),
+    ],
+)
+def test_each_rate_of_a_mixed_set_answers_for_its_own_lost_answers(keyed, judged, status):
+    export = run_of(keyed + judged)
+    export |= {"open_prompts": len(judged), "judge": {"judged": judged.count("+"), "failed": 0}}
+    for line in export["lines"][len(keyed) :]:
+        line["open"] = True
+    for rate, marks in {"accuracy": keyed, "pass_rate": judged}.items():
+        export["entries"][0][rate] = 1.0 if "+" in marks else None
+
+    assert gates.exit_status(gates.check(export, 0.8, None)) == status
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "pairs"),
+    [
+        ("a/m b/n", "x/m y/n", {"x/m": "a/m", "y/n": "b/n"}),
+        ("a/m b/m", "a/m y/m", {"a/m": "a/m", "y/m": "b/m"}),
+        ("a/m b/m", "x/m y/m", {}),
+        ("a/m b/n", "a/m y/m", {"a/m": "a/m"}),
+    ],
+)
+def test_one_model_on_two_connections_is_paired_only_where_that_is_clear(before, now, pairs):
+    earlier = earlier_runs.EarlierRun({name: {} for name in before.split()})
+
+    assert earlier.names_for({"entries": [{"name": name} for name in now.split()]}) == pairs
 
 
 def test_a_set_that_did_not_finish_does_not_pass():

@@ -48,3 +48,21 @@ def test_an_argument_in_another_encoding_is_refused_and_starts_nothing():
     with pytest.raises(Failure, match="not UTF-8"):
         asyncio.run(site.follow(job, lambda: site.post("chats", {"prompt": prompt}), ignore))
     assert not job.may_have_started
+
+
+@pytest.mark.parametrize("has_answered", [False, True])
+def test_a_start_whose_answer_was_lost_is_asked_for_again_with_its_key(has_answered):
+    """Or the run would go on unseen, and whoever tried again would pay twice."""
+    going = {"code": "in_progress", "field": None, "message": "Still going.", "others": []}
+    answers = [httpx.Response(504), httpx.Response(409, json=going), httpx.Response(201, json={"id": 1})]
+    keys = []
+
+    def answer(request):
+        keys.append(request.headers["Idempotency-Key"])
+        return answers.pop(0)
+
+    site = site_that(answer)
+    site.has_answered = has_answered
+
+    assert asyncio.run(site.post("fights", {})) == {"id": 1}
+    assert len(set(keys)) == 1
