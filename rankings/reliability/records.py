@@ -91,6 +91,11 @@ class Figures:
         return self.calls >= ENOUGH_CALLS
 
     @property
+    def needs_a_fix(self) -> bool:
+        """More calls would tell nothing until the user has corrected a key, an address or a setting."""
+        return not self.calls and self.speed.lost > 0
+
+    @property
     def known_cost_nanos(self) -> int | None:
         return None if self.unpriced and not self.cost_nanos else self.cost_nanos
 

@@ -27,6 +27,7 @@ def page(request: UserRequest) -> HttpResponse:
         "periods": PERIODS.items(),
         "verdict": verdict_on(period.records),
         "enough": ENOUGH_CALLS,
+        "all_need_a_fix": all(each.needs_a_fix for each in period.records),
         "rows": [(record, charts.bars(period, record)) for record in period.records],
         "is_chosen": bool(chosen),
         "drawn": drawn,

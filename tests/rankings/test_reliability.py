@@ -193,3 +193,14 @@ def test_the_page_makes_no_more_queries_as_it_grows(owner, made):
 @pytest.mark.parametrize("address", ["/providers/", "/providers/{}/", "/leaderboard/mine/"])
 def test_it_is_linked_from_where_models_are_weighed(owner, local, address):
     assert f'href="{PAGE}"' in owner.get(address.format(local.pk)).text
+
+
+def test_calls_that_all_failed_by_the_users_fault_are_not_called_too_few(owner, made):
+    made("a/m", 12, outcome="failed", error_kind="bad_key")
+    assert verdict(owner).startswith("The calls failed for a reason that you can fix.")
+    assert "Too few" not in owner.get(PAGE).text
+
+    made("b/m")
+    page = owner.get(PAGE).text
+    assert verdict(owner).startswith("Too few calls to tell.")
+    assert (page.count("Needs a fix"), page.count("Too few to tell")) == (1, 1)
