@@ -1,8 +1,6 @@
 from django.utils.text import Truncator
 
-from arena.limits import (
-    MAX_TITLE,
-)
+from arena.limits import MAX_TITLE
 
 TITLE_CHARACTERS = 60
 

@@ -1,5 +1,6 @@
 """A chat as JSON and as Markdown, and a comparison as the text of a note."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import groupby
@@ -23,6 +24,7 @@ from streams.models import Reply
 from streams.viewers import OWNER, SeenReply, Viewer
 
 EXCHANGES_AT_ONCE = 20
+FENCE = re.compile(r"^( {0,3})(`{3,}+(?!.*`)|~{3,}+)(.*)", re.MULTILINE)
 
 
 def _exchanges(chat: Chat) -> Iterator[tuple[Version, list[tuple[int, Version]]]]:
@@ -170,7 +172,7 @@ def chat_paragraphs(chat: Chat, viewer: Viewer) -> Iterator[str]:
     beside_columns = board.viewer if board else viewer
     yield f"# {chat}"
     if chat.system_prompt:
-        yield from ["## System prompt", chat.system_prompt]
+        yield from ["## System prompt", _closed(chat.system_prompt)]
     if tuning := [f"{name}: {value}" for name, value in chat.overrides.items() if name != "system_prompt"]:
         yield f"*{' · '.join(tuning)}*"
     for current, others in _exchanges(chat):
@@ -264,7 +266,7 @@ def _marks(entry: Entry, board: ShownComparison) -> list[str]:
 
 def _asked(heading: str, question: Question) -> list[str]:
     attached = [each["name"] for each in _attachments(question)]
-    return [heading, question.text, *([f"*Attached: {', '.join(attached)}*"] if attached else [])]
+    return [heading, _closed(question.text), *([f"*Attached: {', '.join(attached)}*"] if attached else [])]
 
 
 def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
@@ -272,10 +274,18 @@ def _answered(heading: str, reply: SeenReply, *remarks: str) -> list[str]:
     remark = " · ".join(
         " ".join(each.split()) for each in [reply.figures, *remarks, ending, reply.error] if each
     )
-    # An answer that was stopped inside a code block would swallow all that follows it.
-    fences = sum(line.startswith("```") for line in reply.text.splitlines())
-    text = reply.text.strip() + ("\n```" if fences % 2 else "")
-    return [part for part in [heading, remark and f"*{remark}*", text] if part]
+    return [part for part in [heading, remark and f"*{remark}*", _closed(reply.text.strip())] if part]
+
+
+def _closed(text: str) -> str:
+    """A code block that is left open, as in a stopped answer, would take in all that follows it."""
+    open_indent = open_fence = ""
+    for indent, fence, rest in FENCE.findall(text):
+        if not open_fence:
+            open_indent, open_fence = indent, fence
+        elif fence.startswith(open_fence) and not rest.strip():
+            open_fence = ""
+    return f"{text}\n{open_indent}{open_fence}" if open_fence else text
 
 
 def save_as_note(comparison: Comparison) -> Note:

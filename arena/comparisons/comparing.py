@@ -89,6 +89,8 @@ def ask_as_follow_up(chat: Chat) -> None:
         close_comparison(chat)
         first.is_open = chat.threads = True
         first.created_at = timezone.now()  # It is the chat's latest run now.
+        if second.check_kind:
+            first.check_kind, first.check_text = second.check_kind, second.check_text
         threads.follow_up(chat, first, joined([second.question]))
 
 

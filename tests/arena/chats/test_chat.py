@@ -1,8 +1,11 @@
+from itertools import pairwise
+
 import pytest
 from django.urls import reverse
 
 from arena.locks import delete_with_room
 from arena.models import Chat
+from streams.markdown.rendering import parse
 from streams.models import Charge, Reply
 from tests.arena.support import ChatPage, turns
 from tests.support.provider import Says, hangs, refuses
@@ -240,6 +243,29 @@ def test_deleting_takes_the_chat_and_leaves_its_charges(chat):
     assert not Chat.objects.exists()
     assert not Reply.objects.exists()
     assert Charge.objects.count() == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "~~~\nopen",
+        "````md\n```\nopen",
+        "````md\n```\n````",
+        "```a``` b",
+        "1. Run\n   ```\n   open",
+        "```\n```py",
+    ],
+)
+def test_no_code_block_swallows_the_rest_of_the_markdown_export(chat, provider, text):
+    provider.script("alpha", Says(text))
+    chat.post("settings", system_prompt=text)
+    chat.say(text)
+    chat.say("Thanks")
+
+    tokens = parse(chat.client.get(f"{chat.address}export.md").text)
+
+    headings = [text.content for each, text in pairwise(tokens) if each.type == "heading_open"]
+    assert headings[1:] == ["System prompt", *["You", "local/alpha"] * 2]
 
 
 def test_the_markdown_export_closes_an_open_code_block(chat, provider):

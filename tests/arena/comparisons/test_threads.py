@@ -177,6 +177,17 @@ def test_a_second_single_shot_prompt_offers_to_be_asked_as_a_follow_up(chat, pro
     chat.post("follow-up", expect=409)
 
 
+def test_a_prompt_that_is_asked_as_a_follow_up_keeps_its_check(chat):
+    chat.arena("alpha", "beta")
+    chat.say("First")
+    chat.say("As JSON", check="json")
+
+    chat.post("follow-up")
+    drive_all()
+
+    assert [each["summary"] for each in chat.columns] == ["Not valid JSON"] * 2
+
+
 def test_threads_go_on_when_their_connection_is_renamed(owner, threads, local, provider):
     owner.post(f"/providers/{local.pk}/edit/", {"name": "renamed"})
     threads.say("Third")
