@@ -21,7 +21,7 @@ class Bargain:
 
     @property
     def verdict(self) -> str:
-        if self.row.all_bad > self.row.contests:  # To match a leader that mostly fails is no merit.
+        if self.row.all_bad > self.row.contests:  # Even if the leader mostly fails too.
             return "bad"
         if self.row.provisional:
             return "unsure"

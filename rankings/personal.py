@@ -18,7 +18,7 @@ from streams.models import Reply, Request
 from streams.speed import Speed, Timed
 
 WON, LOST, TIED = range(3)
-# Not the seed, which changes no merit.
+# Not the seed, which makes a model no better or worse.
 SETTINGS = ["temperature", "effort", "system_prompt", "json_mode", "schema", "stop"]
 
 

@@ -8,7 +8,7 @@ from rankings.standings import CENTRE, Row
 
 MOST_PLOTTED = 12
 MOST_HEAD_TO_HEAD = 8
-FREE_X, CHEAPEST_X, DEAREST_X = 4, 20, 96
+FREE_X, CHEAPEST_X, COSTLIEST_X = 4, 20, 96
 
 
 class RatingAxis:
@@ -64,7 +64,7 @@ def cost_plot(rows: Sequence[Row]) -> Plot | None:
     def across(nanos: int | None) -> float:
         if not nanos:
             return FREE_X
-        return round(left + (DEAREST_X - left) * (math.log10(nanos) - least) / (most - least), 2)
+        return round(left + (COSTLIEST_X - left) * (math.log10(nanos) - least) / (most - least), 2)
 
     axis = RatingAxis(priced)
     points: list[Point] = []

@@ -202,7 +202,7 @@ class ShownComparison:
         return self._least("cost_nanos")
 
     def _least(self, figure: str) -> Column | None:
-        """Among threads of finished answers: one that was cut short is quick and cheap for no merit."""
+        """Only finished answers count: one that was cut short would look quick and cheap."""
         known = {
             each.entry.column: value for each in self.lettered if (value := each.usual(figure)) is not None
         }

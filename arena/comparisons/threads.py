@@ -53,7 +53,7 @@ def take_over(source: Comparison, comparison: Comparison) -> None:
 
 
 def lettered_alike(comparison: Comparison) -> QuerySet[Comparison]:
-    """It, and the other runs of its threads. To name the models of one is to name those of all."""
+    """It, and the other runs of its threads. Naming the models of one names those of all."""
     first = comparison.lettered_as or comparison.pk
     return comparison.chat.comparisons.filter(Q(pk=first) | Q(lettered_as=first))
 

@@ -230,7 +230,7 @@ def test_search_looks_in_titles_prompts_and_answers(owner, stranger, chat, provi
         found = owner.get("/chats/", {"q": query}).text
         assert chat.address in found
         assert other.address not in found
-    assert "No chat holds" in owner.get("/chats/", {"q": "(é[\0"}).text
+    assert "No chat contains" in owner.get("/chats/", {"q": "(é[\0"}).text
     assert chat.address not in stranger.get("/chats/", {"q": "wool"}).text
 
 
