@@ -15,7 +15,7 @@ from files.readers.excel_details import Details, Workbook
 from files.readers.formats import ZIP_START
 from files.readers.formatting import struck
 from files.readers.sources import Source
-from files.readers.tables import table
+from files.readers.tables import mark_hidden, table
 
 
 def read(source: Source) -> Document:
@@ -98,13 +98,7 @@ def _rows(sheet: calamine.CalamineSheet, details: Details) -> list[list[str]]:
         for cells in rows[top + 1 : bottom + 1]:  # So that each row can be read by itself.
             if left < min(len(cells), len(rows[top])):
                 cells[left] = rows[top][left]
-    for cells in (rows[row] for row in details.hidden_rows if row < len(rows)):
-        if (first := next((column for column, text in enumerate(cells) if text), None)) is not None:
-            cells[first] = f"(hidden row) {cells[first]}"
-    width = max(map(len, rows), default=0)
-    for column in (column for span in details.hidden_columns for column in span if column < width):
-        if head := next((cells for cells in rows if column < len(cells) and cells[column]), None):
-            head[column] = f"(hidden column) {head[column]}"
+    mark_hidden(rows, details.hidden_rows, details.hidden_columns)
     return rows
 
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from files.readers import packages
-from files.readers.formatting import raised
+from files.readers.formatting import shifted
 from files.readers.packages import Element, attribute
 
 # A file need not spell these out. One that is saved outside the United States does, for its own currency.
@@ -21,7 +21,7 @@ _SIGN = "[$¢-¥֏৳฿៛\u20a0-\u20cf﷼＄￠￡￥￦]"
 _UNIT = re.compile(rf'\[\$([^\]-]*)[^\]]*\]|"([^"]*)"|\\(.)|([A-Z]{{0,2}}{_SIGN})|[_*].|\[[^\]]*\]')
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _SCALED = re.compile(r'[0#](,+(?![,0#?])|[\\!"]\."?[0#])')
-_NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]|superscript')
+_NOTABLE = re.compile(rb'<(\w+:)?(f|hyperlink)[ >]|t="e"|hidden="[1t]|superscript|subscript')
 _ON = ("1", "true")
 
 
@@ -53,20 +53,20 @@ class Workbook:
         fonts = enumerate(styles.iterfind("{*}fonts/{*}font"))
         struck = {str(number) for number, font in fonts if _is_struck(font)}
         self.struck = {str(number) for number, look in enumerate(looks) if look.get("fontId") in struck}
-        self.raised_texts = dict(self._shared_raised_texts())
+        self.shifted_texts = dict(self._shared_shifted_texts())
 
-    def _shared_raised_texts(self) -> Iterator[tuple[str, str]]:
-        if SHARED_TEXTS in self.names and b"superscript" in self.package.read(SHARED_TEXTS):
+    def _shared_shifted_texts(self) -> Iterator[tuple[str, str]]:
+        if SHARED_TEXTS in self.names and re.search(rb"su(?:per|b)script", self.package.read(SHARED_TEXTS)):
             found = etree.iterparse(self.package.open(SHARED_TEXTS), tag="{*}si", **packages.SAFELY)
             for number, (_, element) in enumerate(found):
-                if text := _raised_text(element):
+                if text := _shifted_text(element):
                     yield str(number), text
                 element.clear()
 
     def details(self, sheet: str, on_row: Callable[[int], None]) -> Details:
         path = self.paths.get(sheet, "")
         details = Details(remarks=list(self._remarks(path)))
-        has_looks = self.forms or self.struck or self.raised_texts
+        has_looks = self.forms or self.struck or self.shifted_texts
         if path in self.names and (has_looks or _NOTABLE.search(self.package.read(path))):
             addresses = {link.get("Id"): link.get("Target") for link in self._relations(path)}
             found = etree.iterparse(
@@ -99,9 +99,9 @@ class Workbook:
     def _cell(self, cell: Element, details: Details) -> str:
         kind, form = cell.get("t", "n"), self.forms.get(cell.get("s"))
         if kind == "s":
-            return self.raised_texts.get(cell.findtext("{*}v"), "") if self.raised_texts else ""
+            return self.shifted_texts.get(cell.findtext("{*}v"), "") if self.shifted_texts else ""
         if kind == "inlineStr":
-            return _raised_text(cell)
+            return _shifted_text(cell)
         inside = {packages.name_of(child): child.text for child in cell}
         value = inside.get("v")
         has_no_result = (value is None and kind != "str") or (value == "0" and self.is_uncalculated)
@@ -138,15 +138,15 @@ class Workbook:
         return packages.xml(self.package.read(path) if path in self.names else b"<none/>")
 
 
-def _raised_text(element: Element) -> str:
-    """Empty unless a part of it is raised."""
+def _shifted_text(element: Element) -> str:
+    """Empty unless a part of it is raised or lowered."""
     runs = [
-        (run.findtext("{*}t", ""), attribute(run.find("{*}rPr/{*}vertAlign"), "val") == "superscript")
+        (run.findtext("{*}t", ""), attribute(run.find("{*}rPr/{*}vertAlign"), "val"))
         for run in element.iter("{*}r")
     ]
-    if not any(is_raised for _, is_raised in runs):
+    if not any(position.endswith("script") for _, position in runs):
         return ""
-    return "".join(raised(text) if is_raised else text for text, is_raised in runs)
+    return "".join(shifted(text, position) for text, position in runs)
 
 
 def _is_struck(font: Element) -> bool:

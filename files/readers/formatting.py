@@ -4,6 +4,8 @@ import re
 
 _POWER = re.compile(r"[-+−–]?(?:\d[\d.,–-]*|[kmntxy])")
 _LONG_POWER = re.compile(r"(?:[-+−–/]?(?:\d+[kmntxy]?|[kmntxy]))(?:[-+−–/](?:\d+|[kmntxy]))*")
+_DIGITS = re.compile(r"(<[^<>]*>|&#\w+;|\]\([^()]*\))|\d+")  # Those of a tag or a link stay.
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _WORTHS = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1]
 _NUMERALS = ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"]
 
@@ -16,6 +18,16 @@ def raised(text: str) -> str:
     if _LONG_POWER.fullmatch(core):
         return text.replace(core, f"^({core})")
     return f"^{text}" if core[:1].isdigit() else text
+
+
+def lowered(text: str) -> str:
+    """With subscript digits, or 101₂ would be 1012."""
+    return _DIGITS.sub(lambda found: found[1] or found[0].translate(_SUBSCRIPTS), text)
+
+
+def shifted(text: str, position: str) -> str:
+    """By its position as Office names it."""
+    return raised(text) if position == "superscript" else lowered(text) if position == "subscript" else text
 
 
 def struck(text: str) -> str:

@@ -8,7 +8,7 @@ from textwrap import indent
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from files.readers.formatting import raised, spelt
+from files.readers.formatting import lowered, raised, spelt
 from files.readers.tables import table
 
 UNSEEN = {"title", "script", "style", "template", "svg", "datalist"}
@@ -137,6 +137,9 @@ class _Converter(MarkdownConverter):
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return raised(text)
+
+    def convert_sub(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return lowered(text)
 
     def convert_td(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         self.cells[id(el)] = text

@@ -1,6 +1,7 @@
 """OpenDocument texts, sheets, slides and drawings."""
 
 import io
+from collections.abc import Iterator
 from typing import IO
 
 from lxml import etree
@@ -11,7 +12,7 @@ from files.readers.formats import ZIP_START
 from files.readers.opendocument_html import SIGNS, Looks, Writer, markdown
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 from files.readers.sources import Source
-from files.readers.tables import table
+from files.readers.tables import mark_hidden, table
 
 
 def read(source: Source) -> Document:
@@ -53,14 +54,29 @@ def _parse(content: IO[bytes]) -> tuple[Element, list[Part]]:
         looks = looks or Looks(element.getroottree().getroot())  # The styles come before the first row.
         if name_of(element) == "table":
             name = attribute(element, "name")
+            mark_hidden(rows, (), _hidden_columns(element))
             sheets.append(Part(f"sheet {name}", f"# {name}\n\n{table(rows)}"))
             rows = []
         elif cells := _cells(element, looks):
             repeats = int(attribute(element, "number-rows-repeated", "1"))
             faults.check_rows(count := count + repeats)
+            if _is_hidden(element):
+                mark_hidden([cells], [0], ())
             rows += [cells] * repeats
         element.clear()
     return events.root, sheets
+
+
+def _is_hidden(element: Element) -> bool:
+    return attribute(element, "visibility") in ("collapse", "filter")
+
+
+def _hidden_columns(sheet: Element) -> Iterator[range]:
+    end = 0
+    for column in sheet.iter("{*}table-column"):
+        start, end = end, end + int(attribute(column, "number-columns-repeated", "1"))
+        if _is_hidden(column):
+            yield range(start, end)
 
 
 def _cells(row: Element, looks: Looks) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 
 from files.readers import markup
-from files.readers.formatting import raised, struck
+from files.readers.formatting import lowered, raised, struck
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 
 TAGS = {
@@ -30,7 +30,7 @@ def markdown(html: str) -> str:
 
 
 class Looks:
-    """The styles that raise text or strike it out."""
+    """The styles that raise text, lower it or strike it out."""
 
     def __init__(self, *roots: Element) -> None:
         styles = {
@@ -41,6 +41,9 @@ class Looks:
         self.raised = {
             name for name, each in styles.items() if re.match("super|[1-9]", attribute(each, "text-position"))
         }
+        self.lowered = {
+            name for name, each in styles.items() if re.match("sub|-[1-9]", attribute(each, "text-position"))
+        }
         self.struck = {
             name
             for name, each in styles.items()
@@ -48,8 +51,9 @@ class Looks:
         }
 
     def applied(self, element: Element, text: str) -> str:
-        if (self.raised or self.struck) and (style := attribute(element, "style-name")):
+        if (self.raised or self.lowered or self.struck) and (style := attribute(element, "style-name")):
             text = raised(text) if style in self.raised else text
+            text = lowered(text) if style in self.lowered else text
             return struck(text) if style in self.struck else text
         return text
 

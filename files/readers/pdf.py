@@ -15,6 +15,7 @@ import pypdfium2.raw as raw
 from common.refusals import Invalid
 from files.documents import Document, Part
 from files.readers import faults, layout
+from files.readers.formatting import lowered
 from files.readers.layout import Box
 from files.readers.sources import Source
 
@@ -108,12 +109,12 @@ def _words(page: pdfium.PdfTextPage) -> Iterator[Box]:
         opposite = (complex(box.right, box.top) for box in (first, last))
         along = [(corner * turn).real for corner in (*corners, *opposite)]
         baseline = (complex(x.value, y.value) * turn).imag
-        letters = _with_raised_digits(handle, word, turn).replace("\x02", "-").replace("\ufffe", "-")
+        letters = _with_shifted_digits(handle, word, turn).replace("\x02", "-").replace("\ufffe", "-")
         yield Box(letters, min(along), baseline - 0.2 * size, max(along), baseline + 0.8 * size)
 
 
-def _with_raised_digits(handle: Any, word: re.Match[str], turn: complex) -> str:
-    """Sets a power or a footnote's mark apart, or $500² would be $5002."""
+def _with_shifted_digits(handle: Any, word: re.Match[str], turn: complex) -> str:
+    """Sets a power, a subscript or a footnote's mark apart, or $500² would be $5002."""
     if not (last_digit := _LAST_DIGIT.search(word[0])):
         return word[0]
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
@@ -129,10 +130,13 @@ def _with_raised_digits(handle: Any, word: re.Match[str], turn: complex) -> str:
     if abs(level(0) - level(last_digit.start() or len(word[0]) - 1)) < 0.5:
         return word[0]
     usual = max(range(len(word[0])), key=size)
-    above, smaller = level(usual) + 0.15 * size(usual), 0.9 * size(usual)
+    above, below = level(usual) + 0.15 * size(usual), level(usual) - 0.08 * size(usual)
+    smaller = 0.9 * size(usual)
     pieces: list[str] = []
     for is_raised, run in groupby(range(len(word[0])), lambda at: level(at) > above and size(at) < smaller):
-        piece = "".join(word[0][at] for at in run)
+        piece = "".join(
+            lowered(word[0][at]) if level(at) < below and size(at) < smaller else word[0][at] for at in run
+        )
         if is_raised and _LAST_DIGIT.search(piece):
             piece = f"^{piece}" if pieces else f"{piece} "
         pieces.append(piece)

@@ -8,7 +8,7 @@ from pptx.shapes.group import GroupShape
 
 from files.documents import Document, Part
 from files.readers import faults, packages
-from files.readers.formatting import raised, struck
+from files.readers.formatting import shifted, struck
 from files.readers.sources import Source
 from files.readers.tables import table
 
@@ -34,7 +34,7 @@ def _slide(slide: Any) -> Iterator[str]:
         yield "(This slide is hidden in the show.)"
     title = slide.shapes.title
     if title is not None and title.has_text_frame and title.text.strip():
-        yield f"# {' '.join(title.text.split())}"
+        yield "# " + " ".join(" ".join(map(_line, title.text_frame.paragraphs)).split())
     yield from _shapes(shape for shape in slide.shapes if shape != title)
     # The library passes over a shape that holds a formula.
     for choice in slide.element.iterfind(".//{*}AlternateContent/{*}Choice"):
@@ -79,17 +79,18 @@ def _cell(cell: Any) -> str:
 
 def _line(paragraph: Any) -> str:
     pieces = []
-    for (is_raised, is_struck), runs in groupby(paragraph._p.content_children, _look):
+    for (position, is_struck), runs in groupby(paragraph._p.content_children, _look):
         text = "".join(run.text for run in runs).replace("\v", "\n")
-        text = raised(text) if is_raised else text
+        text = shifted(text, position)
         pieces.append(struck(text) if is_struck else text)
     return "".join(pieces)
 
 
-def _look(run: packages.Element) -> tuple[bool, bool]:
+def _look(run: packages.Element) -> tuple[str, bool]:
     style = run.find("{*}rPr")
     rise, strike = packages.attribute(style, "baseline"), packages.attribute(style, "strike")
-    return rise[:1] not in ("", "0", "-"), strike in ("sngStrike", "dblStrike")
+    position = {"": "", "0": "", "-": "subscript"}.get(rise[:1], "superscript")
+    return position, strike in ("sngStrike", "dblStrike")
 
 
 def _chart(content: bytes) -> str:

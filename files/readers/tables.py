@@ -19,3 +19,14 @@ def table(rows: Iterable[Sequence[str]]) -> str:
 
 def _cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
+
+
+def mark_hidden(rows: list[list[str]], hidden_rows: Iterable[int], hidden_columns: Iterable[range]) -> None:
+    """Says so in the first filled cell of each."""
+    for cells in (rows[row] for row in hidden_rows if row < len(rows)):
+        if (first := next((column for column, text in enumerate(cells) if text), None)) is not None:
+            cells[first] = f"(hidden row) {cells[first]}"
+    width = max(map(len, rows), default=0)
+    for column in (column for span in hidden_columns for column in range(span.start, min(span.stop, width))):
+        if head := next((cells for cells in rows if column < len(cells) and cells[column]), None):
+            head[column] = f"(hidden column) {head[column]}"

@@ -9,7 +9,7 @@ from lxml import etree
 
 from files.documents import Document
 from files.readers import markup, packages
-from files.readers.formatting import raised
+from files.readers.formatting import shifted
 from files.readers.packages import PAGE_BREAK, Element, attribute, name_of
 from files.readers.sources import Source
 from files.readers.word_numbering import Numbering, value
@@ -76,14 +76,14 @@ def _words(element: Element) -> str:
     pieces = element.iter("{*}p", "{*}tab", "{*}br", "{*}t", "{*}noBreakHyphen")
     shown = (each for each in pieces if not _is_deleted(each))
     text = ""
-    for is_raised, group in groupby(shown, _is_raised):
+    for position, group in groupby(shown, _position):
         run = "".join(_SIGNS.get(name_of(each), each.text or "") for each in group)
-        text += raised(run) if is_raised else run
+        text += shifted(run, position)
     return " ".join(text.split())
 
 
-def _is_raised(piece: Element) -> bool:
-    return value(piece.getparent(), "rPr/vertAlign") == "superscript"
+def _position(piece: Element) -> str:
+    return value(piece.getparent(), "rPr/vertAlign")
 
 
 def _write_numbers(body: Element, numbering: Numbering) -> None:

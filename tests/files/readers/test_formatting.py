@@ -2,7 +2,9 @@
 
 import io
 
+import docx
 import openpyxl
+import pptx
 import pytest
 import xlsxwriter
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -22,6 +24,7 @@ pytestmark = pytest.mark.once
         ("10<sup>6 </sup>cells", "10^6 cells"),
         ("2<sup>n</sup>", "2^n"),
         ("2<sup>n+1</sup>", "2^(n+1)"),
+        ("101<sub>2</sub> and log<sub>2</sub>8", "101₂ and log₂8"),
         ("4<sup>th</sup>", "4th"),
         ("1969<sup>[1]</sup>", "1969[1]"),
         ("<strike>$9</strike> $7", "~~$9~~ $7"),
@@ -40,6 +43,7 @@ def flat(body):
     spaces = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in names)
     looks = {
         "up": 'text-position="super 58%"',
+        "down": 'text-position="sub 58%"',
         "level": 'text-position="0% 100%"',
         "out": 'text-line-through-style="solid"',
     }
@@ -64,9 +68,10 @@ def flat(body):
 )
 def test_in_opendocument(around):
     spans = [("level", "10"), ("up", "6"), ("level", " at "), ("out", "$9"), ("level", " $7")]
+    spans += [("level", " 101"), ("down", "2")]
     line = "".join(f'<text:span text:style-name="{style}">{text}</text:span>' for style, text in spans)
 
-    assert "10^6 at ~~$9~~ $7" in text_of("offer.fodt", flat(around.format(f"<text:p>{line}</text:p>")))
+    assert "10^6 at ~~$9~~ $7 101₂" in text_of("offer.fodt", flat(around.format(f"<text:p>{line}</text:p>")))
 
 
 def test_an_opendocument_list_keeps_its_numbers_after_an_interruption():
@@ -102,5 +107,41 @@ def test_in_a_workbook_that_shares_its_texts():
         sheet = book.add_worksheet()
         sheet.write("A1", "Dose")
         sheet.write_rich_string("B1", "10", book.add_format({"font_script": 1}), "6")
+        sheet.write_rich_string("C1", "101", book.add_format({"font_script": 2}), "2")
 
-    assert "| Dose | 10^6 |" in text_of("doses.xlsx", buffer.getvalue())
+    assert "| Dose | 10^6 | 101₂ |" in text_of("doses.xlsx", buffer.getvalue())
+
+
+def test_a_subscript_in_word_and_powerpoint():
+    document, show = docx.Document(), pptx.Presentation()
+    for paragraph in (document.add_paragraph("101"), document.sections[0].header.add_paragraph("Mode 77")):
+        paragraph.add_run("8").font.subscript = True
+    line = show.slides.add_slide(show.slide_layouts[0]).shapes.title.text_frame.paragraphs[0]
+    line.text = "101"
+    run = line.add_run()
+    run.text = "2"
+    run.font._element.set("baseline", "-25000")
+
+    assert text_of("a.docx", saved(document)).split()[-2:] == ["77₈", "101₈"]
+    assert "101₂" in text_of("a.pptx", saved(show))
+
+
+def test_hidden_rows_and_columns_of_an_opendocument_sheet_say_so():
+    columns = '<table:table-column table:number-columns-repeated="2"/>'
+    columns += '<table:table-column table:visibility="collapse" table:number-columns-repeated="16000"/>'
+    rows = "".join(
+        f'<table:table-row table:visibility="{visibility}">'
+        + "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in cells.split())
+        + "</table:table-row>"
+        for visibility, cells in [
+            ("visible", "Tea 9 Margin"),
+            ("collapse", "Cake 4 1"),
+            ("filter", "Pie 5 2"),
+        ]
+    )
+    sheet = f"<office:spreadsheet><table:table>{columns}{rows}</table:table></office:spreadsheet>"
+
+    found = text_of("a.fods", flat(sheet))
+
+    assert "| Tea | 9 | (hidden column) Margin |" in found
+    assert found.endswith("| (hidden row) Cake | 4 | 1 |\n| (hidden row) Pie | 5 | 2 |")

@@ -200,7 +200,8 @@ def test_a_word_broken_across_pages_is_joined_past_the_footer_and_header(end, st
         ("About 10", "-12", 4, ", or less.", "About 10^-12, or less."),
         ("", "1", 4, "500 people came.", "1 500 people came."),
         ("On the 21", "st", 4, " of May.", "On the 21st of May."),
-        ("Less CO", "2", -2, " is made.", "Less CO2 is made."),
+        ("Less CO", "2", -2, " is made.", "Less CO₂ is made."),
+        ("Write 101", "2", -2, " in decimal.", "Write 101₂ in decimal."),
     ],
 )
 def test_a_raised_digit_does_not_become_part_of_a_number(before, small, rise, after, expected):
