@@ -18,10 +18,13 @@ T = TypeVar("T")
 
 _STATEMENT = re.compile(
     r"(?<!wrong )(?<!incorrect )(?<!tempting )(?<!find the )(?<!get the )(?<!step )(?<!detailed )"
-    r"(?:\b(?:answers?|(?:correct|right|best) (?:option|choice)s?)\b(?: to [^\n.:]{1,60}?| here)?[*_\"]{0,3}"
-    r"(?: ?(?:is|are|would be|should be|must be|will be)\b ?:?| ?[:=])"
+    r"(?<!other )"
+    r"(?:\b(?:(?:final_)?answers?|(?:correct|right|best) (?:option|choice)s?|(?<=\")choice(?=\"))\b"
+    r"(?: to [^\n.:]{1,60}?| here|, (?:therefore|then),)?[*_\"]{0,3}"
+    r"(?: ?(?:is|are|(?:would|should|must|will) (?:therefore |then )?be)\b ?:?| ?[:=]| [-–—] )"
+    r"|^[#* ]{0,8}final answer[* ]{0,4}$"
     r"|答案(?:是|为|:)+|^####(?= *[-$]?[\d.,/]+ *$))"
-    r"(?![*_ ]{0,4}(?:not|n't)\b)[\s*_]{0,10}+",
+    r"(?![*_ ]{0,4}(?:not|n't)\b)(?:[\s*_✅]|\\\[|\$\$\n){0,10}+",
     re.IGNORECASE | re.MULTILINE,
 )
 _SUPPOSED = re.compile(
@@ -33,16 +36,27 @@ _RETRACTION = re.compile(
     r"\b(?:(?:wait|actually)\W{1,3}no\b(?! \w)|no\W{1,3}wait\b|wait\W{1,3}actually\b|correction\W{0,2}:"
     r"|I (?:made an? (?:mistake|error)|mis(?:counted|calculated|read)|was wrong)\b[^.,:;!=\n]{0,80}"
     r"|scratch that\b|(?:wait|sorry|oops|hmm)\W{1,3}that(?:['’]s| is) (?:wrong|incorrect|not right)\b"
-    r"|on second thoughts?\b|actually,? (?=it(?:['’]s| is) \S{1,20}\s*$))\W{0,3}?[ \n]*",
+    r"|on second thoughts?\b|(?<=actually, )on reflection\b|(?<=\.\.\. )no,(?= \S{1,20}\s*$)"
+    r"|(?:actually|(?<=\? )no),? (?=it(?:['’]s| is) (?!not\b)\S{1,20}\s*$))\W{0,3}?[ \n]*",
     re.IGNORECASE,
 )
 _TAGGED = re.compile(r"<answer>\s*([^<]{1,400})</answer>", re.IGNORECASE)
 _DOUBT = re.compile(
-    r"(?:n['’]t|not) (?:know|say|tell|sure|certain|determine) (?:if|whether)\b[^.,;\n]{0,200}", re.IGNORECASE
+    r"(?:(?:n['’]t|not) (?:know|say|tell|sure|certain|determine) (?:if|whether)|\bI do(?:n['’]t| not) think"
+    r"|\b(?:(?:al)?though|however,) (?:many|some|most)(?: people| would)? (?:think|assume|believe|argue))\b"
+    r"(?:(?! so | but )[^.,;\n]){0,200}",
+    re.IGNORECASE,
+)
+_STRUCK = re.compile(r"~~[^~\n]{1,200}~~")
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:actually|wait|correction|sorry|hmm|however|but|so|therefore|thus)\b"
+    r"|\b(?:check|look|reconsider|rethink|mistak|instead|in fact)",
+    re.I,
 )
 _NO_OPTION = re.compile(r"(?i:none|neither)\b|\(?[A-Z](?:[.)]|$)")
 _NONE_OF_THEM = re.compile(r"none of (?:the above|these|them)$")
-_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
+_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{(?!\s*\})")
+_EITHER_BOX = re.compile(r"\\boxed\{[^{}]{1,40}\}[$\\) ]{0,4}or[$\\( ]{1,4}boxed\{[^{}]{1,40}\}[^{}]*\Z")
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n+")
 
 _LETTER = (
@@ -51,7 +65,8 @@ _LETTER = (
 _NAMED = rf"(?i:(?:option|choice|letter)[ ])?[\"“']?{_LETTER}"
 _FILLER = r"(?i:(?:therefore|thus|then|clearly|probably|definitely|most likely|likely|actually),?[ ])?"
 _OR_ANOTHER = re.compile(
-    r"(?:,? (?:or|and) (?:maybe |possibly )?|[,/] ?| & )\(?[A-Z]\)?(?=[.,/]| or | and |\s*$)"
+    r"(?:,? \(?(?:or|and) (?:maybe |possibly |perhaps )?|[,/] ?| & )\(?[A-Z]\)?(?=[.,/]| or | and |\s*$)"
+    r"| if [^.\n]{1,80}\b(?:and|or|but) \(?[A-Z]\)? (?:if|otherwise)\b"
 )
 _CHOSEN = [
     re.compile(pattern, re.MULTILINE)
@@ -67,9 +82,11 @@ _MARKER = re.compile(
     r"^[ #>-]*(?:(?i:option|choice) )?[(\[]?([A-Za-z])(?:[)\].:]+(?!\w)| [-–—] | *$)(.*)", re.M
 )
 _RULED_OUT = re.compile(
-    r"[^.\n]{0,3} (?:is|are|seems|looks) (?:also |clearly )?(?:wrong|incorrect|false|not\b|out\b)|"
+    r"[^.\n]{0,3} (?:is|are|seems|looks) (?:also |clearly )?(?:wrong|incorrect|false|not\b|out\b"
+    r"|tempting|a (?:common )?(?:mis|distract|trap))|"
     r" (?:isn['’]t|can['’]t|cannot|does not|doesn['’]t)"
 )
+_SET_ASIDE = re.compile(r"(?i)\b(?:except|anything but|eliminate|exclude|rules? out) (?:option )?$")
 _SEVERAL = re.compile(
     r"[(\[]?[A-Z]{1,10}\b\)?(?:(?:,? and |[,;/] ?| & | )\(?[A-Z]\b\)?){0,25}+\]?"
     r"(?=\.?\s*$|\. [A-Z]\w* |,? (?:because|since|as)\b)"
@@ -83,22 +100,25 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,80})\*\*")
 _ASIDE = re.compile(r"\([^()\n]*\)")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|tember|ober|ember)?"
 _DAY = re.compile(rf"\b{_MONTH} \d\d?(?:st|nd|rd|th)?(?=,? \d{{4}})|\b\d\d?(?:st|nd|rd|th)? (?={_MONTH}\b)")
+_POSITIONS = re.compile(r"\bpositions \d+(?:(?:,|,? and) \d+){1,20}")  # Of the letters that it counted.
 _WORKING = re.compile(r"=|\b(?:so|therefore|thus|hence|total|in all|then|actually|wait|finally)\b", re.I)
 _CHECKING = re.compile(
     r"\W*(?:check|to (?:check|verify)|verif|note\b|let me know|for (?:comparison|ref)|confidence\W{0,2}:"
-    r"|would you like)",
+    r"|would you like|(?:let(?:['’]s| me| us) )?double.check)",
     re.IGNORECASE,
 )
-_TURN = re.compile(r"[=≈]|\b(?:so|but|therefore|actually|equals|giving|leaving|making)\b", re.IGNORECASE)
+_BELOW_A_CHECK = re.compile(r"(?im)^(\W{0,6}(?:check|verification)[*: ]{1,4})\n+")
+_GOES_ON = re.compile(r"(?:=|\b(?:so|therefore|thus|hence)\b)[^\n]{0,80}\d", re.IGNORECASE)
+_TURN = re.compile(r"[=≈→]|\b(?:so|but|therefore|actually|equals|giving|leaving|making)\b", re.IGNORECASE)
 _LEADS_TO_IT = re.compile(
     r"(?:\b(?:is|are|was|were|be|makes?|made|has|have|gets?|needs?|takes?|costs?|earns?|pays?|gives?|leaves)"
     r"|(?:total|profit) of|['’]s|:) (?:about |approximately |exactly |only )?[$€£¥]?$",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(r"\d%? ?(?:or|or maybe|to|-|–) ?[$€£¥]?\d")
+_HEDGE = re.compile(r"\d%? ?(?:or|or maybe|to|-|–) ?[$€£¥]?\d|(?:\bis|\bbe|['’]s|where|^) ?between \S+ and ")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th) [a-z]")
 _REASON = re.compile(r"\b(?:because|since)\b|, (?:as|from|which)\b")
-_LISTED = re.compile(r"(?:,| and) [$€£¥]?-?\d[\d.]*(?:,|\.?$| and )")
+_LISTED = re.compile(r"(?:,| and) [$€£¥]?-?\d[\d.]*(?:,|\.?$| and )| ?[+×] ?\d[\d.]*$")
 _WORDS_IN_MATHS = re.compile(r"\\(?:text\w*|mathrm|mbox)\s*\{[A-Za-z ]*\}")
 # As 2x and n - 1 are, but not 5m, "5 a day" or "5 t-shirts".
 _FORMULA = re.compile(r"\\[a-z]|[+√π<>≤≥]|\d!|\d ?[abcinrtxyz]\b(?![ -][a-z]{2})|\b[a-z] ?- ?\d")
@@ -106,7 +126,12 @@ _BEFORE_A_TERM = re.compile(r"(?:√|sqrt|\b(?:more|less|fewer|greater) than |\b
 _AFTER_A_TERM = re.compile(r" ?(?:[π√]|\\(?:pi|sqrt)|[+-] ?\d*i\b)|[a-z] ?[-+] ?\d|[xy]\^")
 _ASKS_A_YEAR = re.compile(r"\b(?:(?:what|which) year|^when)\b", re.IGNORECASE)
 
-_YES_OR_NO = re.compile(r"\b(not )?(yes|true|false|no(?! (?!it\b|because\b)[a-z]))\b", re.IGNORECASE)
+_YES_OR_NO = re.compile(
+    r"(?<!cannot say )(?<!can't say )(?:\b|(?=n['’]t))((?:not|n['’]t) (?:necessarily |always )?)?"
+    r"\b(yes|true|false|no(?! (?!(?:it|they|he|she|there|the|because|since|as)\b)[a-z]))\b",
+    re.IGNORECASE,
+)
+_CONCLUDED = re.compile(r"(?:\bso|\n=|\bevaluates to),? ((?:yes|no|true|false)\W*)\Z", re.IGNORECASE)
 _BOTH_WAYS = re.compile(r"\b(?:true|yes) ?(?:or|/|and) ?(?:false|no)\b", re.IGNORECASE)
 
 
@@ -141,8 +166,7 @@ def _statements(text: str) -> list[int]:
 
 def _standing(answer: str, read: Callable[[str], T | None]) -> T | None:
     """What it says once it has thought aloud and taken back its mistakes."""
-    text = ends_of(answer.rpartition("</think>")[2].strip() or answer)
-    text = _DOUBT.sub("", _TAGGED.sub(r"\nAnswer: \1\n", text))
+    text = _asserted(ends_of(_after_thinking(answer)))
     *earlier, last = _RETRACTION.split(text)
     found = read(last) if earlier else None
     return read(text) if found is None else found
@@ -150,10 +174,20 @@ def _standing(answer: str, read: Callable[[str], T | None]) -> T | None:
 
 def final_text(answer: str) -> str:
     """Without what it thought aloud or took back. A long one is left whole, since any part may answer."""
-    text = _DOUBT.sub("", _TAGGED.sub(r"\nAnswer: \1\n", answer.rpartition("</think>")[2].strip() or answer))
+    text = _asserted(_after_thinking(answer))
     *earlier, last = _RETRACTION.split(text)
     is_replaced = any(earlier) and re.search(r"\w", last) and not re.match(r"(?i)\W*yes\b", last)
     return (last if is_replaced else text).strip()
+
+
+def _after_thinking(answer: str) -> str:
+    """Thinking that never ends has come to no answer."""
+    text = answer.rpartition("</think>")[2].strip() or answer
+    return "" if text.lstrip().startswith("<think>") and "</think>" not in text else text
+
+
+def _asserted(text: str) -> str:
+    return _STRUCK.sub("", _DOUBT.sub("", _TAGGED.sub(r"\nAnswer: \1\n", text)))
 
 
 def ends_of(text: str) -> str:
@@ -198,7 +232,12 @@ def _choice_in(answer: str, options: Sequence[str]) -> str | None:
         tail = text[end : end + 400].partition("\n")[0]
         if (named := _named_first(tail, options, letters)) or _NO_OPTION.match(tail):
             claims.append((end, named[0] if len(named) == 1 else None))
+    stated_at = claims[-1][0] if claims else len(text)
     for found in (each for pattern in _CHOSEN for each in pattern.finditer(text)):
+        # What follows a stated answer explains it, unless the model thinks again.
+        explains = found.start() > stated_at and not _SECOND_THOUGHT.search(text, stated_at, found.end())
+        if (explains and found.re is _CHOSEN[0]) or is_denied(text, found.start()):
+            continue
         if found[1].upper() in letters and not re.search(r"\b(?:if|whether) $", text[: found.start()], re.I):
             is_hedged = _OR_ANOTHER.match(text, found.end()) or re.search(
                 r"[A-Z] or $", text[: found.start()]
@@ -252,6 +291,7 @@ def _mentioned(text: str, letters: str) -> list[str]:
         and not _AS_A_WORD.match(text, found.start())
         and not _RULED_OUT.match(text, found.end())
         and not is_denied(text, found.start())
+        and not _SET_ASIDE.search(text[: found.start()][-30:])
     ]
 
 
@@ -278,20 +318,27 @@ def final_number(answer: str, question: str = "") -> Number | None:
 
 def _number_in(answer: str, question: str) -> Number | None:
     text = ends_of(answer)
-    if (box := boxed(text)) is not None:
+    if _EITHER_BOX.search(text):
+        return None
+    is_restated = any(map(numbers.as_number, stated(_BOX.split(text)[-1])))
+    if (box := boxed(text)) is not None and not is_restated:
         if _FORMULA.search(numbers.plain(_WORDS_IN_MATHS.sub(" ", box)).rpartition("=")[2]):
             return None
         return _single(numbers.numbers_in(numbers.plain(box).rpartition("=")[2]))
     text, question = numbers.plain(text), numbers.plain(ends_of(question))
-    for tail in stated(text):
+    for end in reversed(_statements(text)):
+        tail = text[end : end + 400].partition("\n")[0]
         sentence = _SENTENCE_END.split(tail.replace("*", ""))[0]
+        if _opens_working(text, end, sentence):
+            break
         if found := numbers.numbers_in(sentence) or numbers.spelt_in(sentence):
             claim = _REASON.split(_ASIDE.sub("", sentence))[0]
             if found[0].start > 1 or "=" in claim or _HEDGE.search(claim):
                 return _in_sentence(sentence, question)
             is_listed = _LISTED.match(sentence, found[0].start + len(found[0].written))
             return None if is_listed or _is_a_term(found[0], sentence) else found[0]
-    text = _DAY.sub("", _without_steps(text))
+    text = _DAY.sub("", _BELOW_A_CHECK.sub(r"\1 ", _without_steps(text)))
+    text = _POSITIONS.sub("positions", text)
     read = numbers.numbers_in if numbers.numbers_in(text) else numbers.spelt_in
     sentences = [each for each in _SENTENCE_END.split(text) if read(each)]
     sentences = [each for each in sentences if not _CHECKING.match(each)] or sentences
@@ -311,6 +358,17 @@ def _number_in(answer: str, question: str) -> Number | None:
         asked = _words(question)
         return _in_sentence(max(reversed(sentences), key=lambda each: len(asked & _words(each))), question)
     return _in_sentence(sentences[-1], question)
+
+
+def _opens_working(text: str, start: int, sentence: str) -> bool:
+    """A reply may begin "Answer:" and only then work the answer out."""
+    if not re.fullmatch(r"(?i)\W*answer\W*:\W*", text[:start]):
+        return False
+    if sentence == "1.":
+        return len(_STEP.findall(text)) > 1
+    rest = [each for each in _SENTENCE_END.split(text[start:])[1:] if not _CHECKING.match(each)]
+    is_prose = re.match(r"[A-Za-z]+ [a-z]+ ", sentence) and not _BOLD.search(text, start)
+    return bool(is_prose and any(map(_GOES_ON.search, rest)))
 
 
 def _without_steps(text: str) -> str:
@@ -359,7 +417,7 @@ def final_yes_or_no(answer: str) -> bool | None:
 
 def _yes_or_no_in(answer: str) -> bool | None:
     text = _BOTH_WAYS.sub("", re.sub(r"[*_`\"]", "", numbers.plain(ends_of(answer)))).lstrip(" :?\n")
-    for stretch in [boxed(answer) or "", *stated(text), text]:
+    for stretch in [boxed(answer) or "", *stated(text), *_CONCLUDED.findall(text), text]:
         if found := _YES_OR_NO.match(numbers.plain(stretch)):
             return _affirms(found)
     said = {_affirms(found) for found in _YES_OR_NO.finditer(text)}

@@ -21,6 +21,10 @@ _LETTERS = re.compile(r"[A-J](?:(?:,? and |[,;] ?)[A-J])+")
 _LISTED = re.compile(r"^\(?([A-Z])[.):] +(.+)", re.MULTILINE)
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\w{3})", re.IGNORECASE)
 _NAMED_OUTRIGHT = re.compile(r"\b[Tt]he answer is \**((?:[A-Z]\w+ ){0,2}[A-Z]\w{3,})\**\.(?:\s|$)")
+_ABOVE_THE_LAST_LINE = re.compile(r"(?im)^[#* ]{0,8}final answer[*: ]{0,4}\n+(?=.+\Z)")
+_IN_MATHS = re.compile(r"\$([^$]+)\$[a-z .]*")
+_UNIT_IN_WORDS = re.compile(r"(?<=\d)\s*\\(?:text|mbox)\{ [a-z ]+\}(?:\^\d)?$")
+_UNBRACED_FRACTION = re.compile(r"\\[dt]?frac" + r" ?(\\pi|\w|\{[^{}]*\})" * 2)
 _MEASURE = re.compile(r"(.{0,40}?\d) ?([a-z]{1,12})")
 
 # Around one factor, or around a product that is no divisor, power or base: (2x)^2 is not 2x^2.
@@ -212,12 +216,17 @@ def _formula(answer: str, value: str) -> Mark:
     taken = next(filter(None, [finals.boxed(answer), *finals.stated(answer), *last, *alone]), None)
     if taken is None:
         return _unclear()
+    taken = found[1] if (found := _IN_MATHS.fullmatch(taken)) else taken
+    if re.fullmatch(r"\\text\{[A-Za-z ]{2,}\}", value):  # A word, whose case says nothing.
+        return _is(_spelling(taken).casefold() == _spelling(value).casefold(), taken)
     given = {_spelling(taken), _spelling(taken.rpartition("=")[2])}
-    return _is(_spelling(re.sub(r"^[a-z] ?= ?", "", value)) in given or _spelling(value) in given, taken)
+    meant = [value, re.sub(r"^[a-z] ?(?:=|\\in\b) ?", "", value), _UNIT_IN_WORDS.sub("", value)]
+    return _is(not given.isdisjoint(map(_spelling, meant)), taken)
 
 
 def _spelling(formula: str) -> str:
     formula = formula[:1000].replace("π", "\\pi").replace("√", "\\sqrt").replace("∞", "\\infty")
+    formula = _UNBRACED_FRACTION.sub(_braced, formula.replace("\\\\", ";"))
     formula = re.sub(r"\\left|\\right|\\displaystyle|[$°\s]", "", numbers.plain(formula))
     formula = re.sub(r"\\cdot|\*", "", re.sub(r"(?<=\d)(?:\\cdot|\*)(?=\d)", "×", formula))
     formula = re.sub(r"(?:\\sqrt|(?<!\\)sqrt)(?:\((\w+)\)|\{(\w+)\}|(\d+|\w))", r"√\1\2\3;", formula)
@@ -226,6 +235,10 @@ def _spelling(formula: str) -> str:
         formula = re.sub(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"(\1)/(\2)", formula)
     formula = re.sub(r"\^\((-\w|-\d+)\)", r"^\1", formula)
     return _NEEDLESS_BRACKETS.sub(r"\1\2", formula).rstrip(".")
+
+
+def _braced(fraction: re.Match[str]) -> str:
+    return "\\frac" + "".join(f"{{{part.strip('{}')}}}" for part in fraction.groups())
 
 
 def _words(attempt: Attempt, value: str, rivals: Sequence[str]) -> Mark:
@@ -237,7 +250,9 @@ def _words(attempt: Attempt, value: str, rivals: Sequence[str]) -> Mark:
     if day and any(each == day and not is_denied(said, at) for at, each in dates.dates_in(said)):
         return _is(True, taken)
     if not has_phrase(phrase, text):
-        return _is(False, taken)
+        phrase, text = _without_latex(phrase), _without_latex(text)
+        if not has_phrase(phrase, text):
+            return _is(False, taken)
     question, text = finals.ends_of(attempt.question), finals.ends_of(text)
     known = {_ARTICLE.sub("", each) for each in rivals}
     groups = (group for group in wording.alternatives(question) if bare(phrase) in map(bare, group))
@@ -253,9 +268,13 @@ def _words(attempt: Attempt, value: str, rivals: Sequence[str]) -> Mark:
     return _is(True, taken)
 
 
+def _without_latex(text: str) -> str:
+    return re.sub(r"_\{?(\d+)\}?", r"\1", numbers.plain(text))
+
+
 def _stated_words(answer: str, value: str) -> str:
     """If it ends by stating its answer."""
-    last_line = answer.rpartition("\n")[2]
+    last_line = _ABOVE_THE_LAST_LINE.sub("Final answer: ", answer).rpartition("\n")[2]
     is_stated = re.search(r"(?i)answer\W{0,3}:|final", last_line)
     if taken := finals.boxed(answer) or next(iter(finals.stated(last_line) if is_stated else []), ""):
         return taken

@@ -12,12 +12,13 @@ _AROUND = " \"'*_。"
 _LETTER = re.compile(rf"[^\W_{UNSPACED}\uac00-\ud7a3]")  # Korean joins its endings to a word.
 _DENIAL = re.compile(
     r"(?:\bnot|n['’]t|\brather than|\binstead of|\bneither|\bnor) "
+    r"(?:necessarily |logically |actually |really )?"
     r"(?:be |in |at |on )?(?:the |an? |option )?[$(]?$|\bnon[- ]$",
     re.IGNORECASE,
 )
 _RULED_OUT = re.compile(r" is (?:wrong|incorrect)\b")
 _JOINER = re.compile(r"(?<=[^\W\d_])[-_](?=[^\W\d_])")
-_INITIAL = re.compile(r"(?<=\b[a-z])\.")
+_INITIAL = re.compile(r"(?:(?<=\b[a-z])|(?<=\b(?:st|mt|dr|mr|jr)))\.")
 _LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|ics|\bnews|\bmeans|\bgoods|\b\w{0,2}s)$")
 
@@ -31,7 +32,7 @@ def bare(text: str) -> str:
 def loose(text: str) -> str:
     """As a name is the same with or without its accents, hyphens and the stops of its initials."""
     text = _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", bare(text)))
-    return _INITIAL.sub("", _JOINER.sub(" ", text))
+    return _INITIAL.sub("", _JOINER.sub(" ", text)).replace(" & ", " and ").replace(" °", "°")
 
 
 def has_phrase(phrase: str, text: str) -> bool:

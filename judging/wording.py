@@ -32,6 +32,7 @@ _ENDS_ON = re.compile(
 _PLACE = re.compile(r"\b(?:in|into|inside|to|on|under) the (\w+)(?=[.,])")
 _ALTERNATIVES = re.compile(r"\b(?:(\w+), )?(\w+),? or (?:an? |the )?(\w+)")
 _HEDGE = re.compile(
+    rf"\A{_NAME} or {_NAME}\W*\Z|"
     r"\b(?:[Ee]ither|could be|might be|may be)\b[^.;\n]{0,60} or [^,.;\n]{1,40}"
     r"|[^,.;\n]{1,40},? or (?:maybe|perhaps|possibly) [^,.;\n]{1,40}"
 )
@@ -79,6 +80,8 @@ def final_phrases(answer: str, phrases: Collection[str], question: str = "") -> 
 
 def is_hedged(answer: str, phrase: str) -> bool:
     """As Lima is in "It could be Lima or Quito"."""
+    if " or " in phrase.casefold():
+        return False
     return has_phrase(phrase, answer) and not has_phrase(phrase, _HEDGE.sub(" ", answer))
 
 

@@ -444,3 +444,86 @@ def test_brackets_and_signs_that_change_a_formula_count(expected, same, other):
     verdicts = [marked(f"\\boxed{{{each}}}", expected, "formula").verdict for each in (same, other)]
 
     assert verdicts == ["right", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "right", "wrong"),
+    [
+        ("Answer: ✅ B\n\nA is released.", "B", "A"),
+        ("A. Released\nB. Absorbed\n\nAnswer - B", "B", "A"),
+        ("Answer: B\n\nOther answers: A is released.", "B", "A"),
+        ("Answer: B\n\nFor animals, A is correct.", "B", "A"),
+        ("Answer: A\n\nHmm, I see that B is correct.", "B", "A"),
+        ("A and C fail. My final answer would therefore be B.", "B", "A"),
+        ('{"reasoning": "A is released", "choice": "B"}', "B", "A"),
+        ("Answer: B\n\nActually, on reflection, it's C.", "C", "B"),
+        ("I first thought the answer is A. After checking, B is correct.", "B", "A"),
+        ("The answer is B. However, some would argue that A is better.", "B", "A"),
+        ("Trick or Treat", "Trick or treat", "Truth or dare"),
+        ("The answer is B... no, C.", "C", "B"),
+        ('{"final_answer": 18, "confidence": 0.9}', "18", "0.9"),
+        ("9 eggs × $2/egg → $18", "18", "9"),
+        ("She makes $18.\n\nLet's double-check: 9 + 3 + 4 = 16.", "18", "16"),
+        ("She makes $18.\n\nCheck:\n9 + 3 + 4 = 16", "18", "16"),
+        ("**Answer:**\n1. Left: 16 - 7 = 9\n2. Income: 9 × 2 = 18", "18", "1"),
+        ("Answer: She has 9 eggs left. So she makes $18.", "18", "9"),
+        ("\\boxed{18}\n\nI put it in \\boxed{} as asked.", "18", "9"),
+        ("\\boxed{18}\n\nThat forgot the muffins.\n\nFinal answer: 20", "20", "18"),
+        ("The answer is 18? No, it's 20.", "20", "18"),
+        ("The difference between 20 and 2 is 18.", "18", "2"),
+        ("There are two, at positions 3 and 4.", "2", "4"),
+        ("The answer is no since they differ.", "no", "yes"),
+        ("That isn't true.", "false", "true"),
+        ("True and not True\n= True and False\n= False", "false", "true"),
+        ("Yes, I can help! The two differ, so no.", "no", "yes"),
+        ("Is it true? Let's see.\n\n### Final Answer\nNo", "no", "yes"),
+        ("Paris is large.\n\n**Final Answer:**\nLyon", "Lyon", "Paris"),
+        ("It's Lyon, although many think Paris.", "Lyon", "Paris"),
+        ("~~Paris~~ Lyon", "Lyon", "Paris"),
+        ("Water is $\\text{H}_2\\text{O}$.", "H2O", "H2O2"),
+        ("It boils at 100 °C.", "100°C", "100°F"),
+        ("Profit and loss", "Profit & loss", "Profit & cost"),
+        ("St Louis", "St. Louis", "St. Paul"),
+    ],
+)
+def test_the_answer_is_told_from_what_surrounds_it(answer, right, wrong):
+    assert (marked(answer, right).verdict, marked(answer, wrong).verdict) == ("right", "wrong")
+
+
+@pytest.mark.parametrize(
+    ("answer", "mentioned"),
+    [
+        ("Answer: B (or possibly C)", "B"),
+        ("B is tempting, but it fails.", "B"),
+        ("Neither A nor B is correct.", "B"),
+        ("I don't think B is correct.", "B"),
+        ("We can eliminate B.", "B"),
+        ("The answer is B if it is day, and A if it is night.", "B"),
+        ("It is between 16 and 18.", "18"),
+        ("Answer: 18 + 2", "18"),
+        ("\\boxed{20} or \\boxed{18}", "18"),
+        ("<think>Maybe the answer is 18 but let me", "18"),
+        ("Paris or Lyon.", "Paris"),
+        ("I cannot say yes.", "yes"),
+        ("The argument is not logically valid.", "valid"),
+    ],
+)
+def test_what_is_doubted_or_set_aside_is_not_the_answer(answer, mentioned):
+    assert marked(answer, mentioned).verdict != "right"
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer"),
+    [
+        ("\\text{even}", "\\boxed{\\text{Even}}"),
+        ("3\\sqrt{13}", "The answer is $3\\sqrt{13}$ units."),
+        ("\\frac{\\pi}{2}", "\\boxed{\\frac\\pi2}"),
+        ("x \\in [-2,7]", "\\boxed{[-2, 7]}"),
+        ("864 \\mbox{ inches}^2", "\\boxed{864}"),
+        ("2\\pi", "The answer is:\n\\[\n2\\pi\n\\]"),
+        ("\\begin{pmatrix} 1 \\\\ 2 \\end{pmatrix}", "\\boxed{\\begin{pmatrix}1\\\\2\\end{pmatrix}}"),
+    ],
+)
+def test_a_formula_may_be_set_in_another_way(expected, answer):
+    assert marked(answer, expected, "formula").verdict == "right"
+    assert marked("\\boxed{1}", expected, "formula").verdict == "wrong"
