@@ -80,6 +80,16 @@ def is_conversation(value: Any) -> bool:
     return isinstance(first, dict) and bool({"role", "from", "content"} & first.keys())
 
 
+def said_in(value: Any) -> str:
+    """A cell's text, or the words of the one message that it holds."""
+    message = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return _turn(message)[1] if isinstance(message, dict) and _is_message(message) else text_of(value)
+
+
+def _is_message(value: dict[str, Any]) -> bool:
+    return text_of(value.get("role")) in SPEAKERS and bool({"content", "parts"} & value.keys())
+
+
 def turns_of(value: Any) -> list[Turn]:
     """Messages in OpenAI's or ShareGPT's form, or pairs of a question and its answer."""
     turns: list[Turn] = []
@@ -154,6 +164,11 @@ def answers_of(value: Any) -> list[str]:
     """Any one of them is right."""
     if isinstance(value, str) and re.match(r"""\s*(\[\s*['"]|\{'text':)""", value):
         value = unpacked(value)
+    if isinstance(value, dict) and value.keys() >= {"number", "date", "spans"}:  # As DROP has them.
+        date = value["date"].values() if isinstance(value["date"], dict) else []
+        return answers_of([value["number"], " ".join(filter(None, map(text_of, date))), value["spans"]])
+    if isinstance(value, dict) and value.keys() == {"answer"}:
+        return answers_of(value["answer"])
     if isinstance(value, dict):  # As SQuAD and TriviaQA have them.
         inner = [value[key] for key in ("value", "text", "aliases", "spans") if key in value]
         return answers_of(inner) if inner else [text_of(value)]

@@ -9,7 +9,7 @@ from functools import cached_property
 from string import ascii_uppercase
 
 from arena.promptsets.reading import cells
-from arena.promptsets.reading.cells import BadCell, Options, text_of
+from arena.promptsets.reading.cells import BadCell, Options
 from arena.promptsets.reading.columns import Columns
 from arena.promptsets.reading.layouts import NUMBERINGS, Role
 from arena.promptsets.reading.names import name_of
@@ -29,7 +29,8 @@ class Choices:
         self.columns, self.table, self.layout = columns, columns.table, columns.layout
 
     def options(self, record: Record) -> Options | None:
-        if wrong := [text_of(value) for _, value in self.columns.cells(record, Role.DISTRACTOR)]:
+        listed = [value for _, value in self.columns.cells(record, Role.DISTRACTOR)]
+        if wrong := [each for value in listed for each in cells.answers_of(value)]:
             if not (right := self.columns.answers(record)):
                 raise BadCell("has wrong options and no right answer")
             return _shuffled(replace(cells.options_of([right[0], *wrong]), right=[0]))

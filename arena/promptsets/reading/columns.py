@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena.promptsets.reading.cells import answers_of, text_of
+from arena.promptsets.reading.cells import answers_of, said_in
 from arena.promptsets.reading.layouts import Layout, Role
 from arena.promptsets.reading.records import Record, Table, is_filled
 
@@ -21,7 +21,7 @@ class Columns:
 
     def joined(self, record: Record, role: Role, first: str = "", *, labelled: bool = False) -> str:
         labelled = labelled and len(self[role]) > 1
-        texts = [f"{column}: " * labelled + text_of(value) for column, value in self.cells(record, role)]
+        texts = [f"{column}: " * labelled + said_in(value) for column, value in self.cells(record, role)]
         return "\n\n".join(filter(None, [first, *texts]))
 
     def answers(self, record: Record) -> list[str]:

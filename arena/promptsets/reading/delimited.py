@@ -50,7 +50,9 @@ def table_of(text: str, *, is_table: bool, has_header: bool = True, known: Colle
         table = paragraphs.table_of(text)
         table.remarks.append("Each paragraph was read as one prompt.")
         return table
-    return _table(_rows(text, shape.delimiter, is_table=is_table or shape.header is not None), shape)
+    table = _table(_rows(text, shape.delimiter, is_table=is_table or shape.header is not None), shape)
+    table.has_semicolons = shape.delimiter == ";"
+    return table
 
 
 def _has_quoted_lines(rows: list[Cells]) -> bool:

@@ -1,5 +1,6 @@
 """How the answers to a row without options are marked: by keys, or by a judge with a reference."""
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -56,6 +57,8 @@ class Keys:
         elif match != Kind.JSON:
             is_maths = not match and any(map(self._is_maths, answers, worked))
             values = [final or answer for final, answer in zip(worked, answers, strict=True)]
+            if match not in CHECKS and self._has_decimal_commas:
+                values = list(map(_in_english, values))
             row.keys.append(Key(Kind.FORMULA if is_maths else match or Kind.CONTAINS, values))
 
     def _is_maths(self, answer: str, worked: str | None) -> bool:
@@ -68,6 +71,14 @@ class Keys:
             "\\boxed" in text_of(value) for column in solutions for value in self.table.values(column)[:5]
         )
 
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Then 1,125 is a little over one, as the 2,5 in another row shows."""
+        columns = self.columns[Role.EXPECTED] if self.table.has_semicolons else []
+        written = [text_of(value) for column in columns for value in self.table.values(column)]
+        marks = {found[1] for each in written if (found := re.fullmatch(r"-?\d+([.,])\d\d?", each))}
+        return marks == {","}
+
     def validate(self, keys: list[Key]) -> None:
         for check in {check for key in keys for check in key.checks} - self._valid:
             try:
@@ -75,6 +86,11 @@ class Keys:
             except BadCheck as fault:
                 raise BadCell(f"has a check that cannot be used. {str(fault).rstrip('.')}") from None
             self._valid.add(check)
+
+
+def _in_english(value: str) -> str:
+    is_ambiguous = re.fullmatch(r"-?[1-9]\d{0,2}[.,]\d{3}", value)
+    return value.replace(".", "").replace(",", ".") if is_ambiguous else value
 
 
 def add_rivals(rows: list[Row]) -> None:

@@ -224,12 +224,15 @@ class _Guess:
         several = [column for column in several if name_of(column) not in used]
         self._give(Role.OPTIONS, self._called(names.OPTIONS)[:1] or (several if len(several) > 1 else []))
         if not self._with(Role.OPTIONS):
-            self._give(
-                Role.DISTRACTOR, [each for each in self.free if names.WRONG_OPTION.fullmatch(name_of(each))]
-            )
+            wrong = [each for each in self.free if names.WRONG_OPTION.fullmatch(name_of(each))]
+            listed = self._called(["incorrect answers"]) if self._called(["correct answer"]) else []
+            are_lists = all(isinstance(value, list) for each in listed for value in self.table.values(each))
+            self._give(Role.DISTRACTOR, wrong or (listed if are_lists else []))
 
     def _answers(self) -> None:
         has_options = bool(self._with(Role.OPTIONS, Role.DISTRACTOR))
+        if self._called(["reference", "ground truth"]):  # Beside these, it is what some model once said.
+            self._give(Role.UNUSED, self._called(["response"]))
         has_turns = any(name_of(column) == "turns" for column in self._with(Role.PROMPT))
         for column in self._called(names.EXPECTED):
             is_worked = self._share(column, final_of_key) > 0.5

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from arena.promptsets.reading import names, promptfoo
+from arena.promptsets.reading.cells import is_conversation
 from arena.promptsets.reading.names import name_of
 from arena.promptsets.reading.records import MAX_NAME, Record, Table, Unreadable
 from common.text import typed_text
@@ -13,7 +14,7 @@ from common.text import typed_text
 MAX_DEPTH = 20
 MAX_VALUES = 3_000_000  # Each takes far more memory than it does room in the file.
 # What the rows inside an object get from it. The rest, such as a task's name, describes the file.
-INHERITED = {*names.CONTEXT, *names.SYSTEM, *names.CATEGORY[:3], *names.PROMPT}
+INHERITED = {*names.CONTEXT, *names.SYSTEM, *names.CATEGORY[:3], *names.PROMPT, "definition"}
 KEPT_WHOLE = {*names.OPTIONS, *names.EXPECTED, *names.ASIDE, *names.CONTEXT} - {"metadata"}
 WRAPPERS = ("vars", "row", "doc", "data", "item", "inputs", "input", "outputs")
 _START = re.compile(r'(?:\s*+(?://|#)[^\n]*+\n)*+\s*+(?:\[\s*+)*+\{\s*+"')
@@ -88,6 +89,11 @@ def _rows_in(
         return
     largest = max(lists, key=lambda key: len(lists[key]))
     doubts += [f"The list “{key[:60]}” is not read. “{largest[:60]}” is." for key in lists if key != largest]
+    doubts += [
+        f"“{key[:60]}” is not read, since it is outside the rows of “{largest[:60]}”."
+        for key in value
+        if name_of(key) in names.EXPECTED and key not in lists
+    ]
     shared = {key: each for key, each in value.items() if name_of(key) in INHERITED and key not in lists}
     if isinstance(prompts := shared.get("prompts"), list) and len(prompts) == 1:
         shared["prompts"] = prompts[0]
@@ -147,6 +153,8 @@ def _flat(cells: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict) and name_of(key) not in KEPT_WHOLE and "role" not in value:
             prefix = "" if key in WRAPPERS and not (value.keys() - {key}) & cells.keys() else f"{key}."
             flat |= {f"{prefix}{inner}"[:MAX_NAME]: each for inner, each in value.items()}
+        elif key == "contents" and is_conversation(value) and "messages" not in cells:  # Gemini's name.
+            flat["messages"] = value
         else:
             flat[key[:MAX_NAME] or "(no name)"] = value
     return flat

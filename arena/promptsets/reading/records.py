@@ -36,6 +36,7 @@ class Table:
     doubts: list[str] = field(
         default_factory=list
     )  # The same, but the owner must confirm these before Start.
+    has_semicolons: bool = False  # As spreadsheets save CSV where the comma is the decimal mark.
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> "Table":

@@ -1,6 +1,8 @@
 """Applies a layout to a table, and says what the owner should know or decide before it starts."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from arena.promptsets.reading import cells, names
@@ -13,11 +15,13 @@ from arena.promptsets.reading.names import name_of
 from arena.promptsets.reading.records import Record, Table, Unreadable
 from arena.promptsets.reading.requests import Requests
 from arena.promptsets.reading.row import MAX_CHARACTERS, Row
-from judging.marking import CHECKS, Key
+from judging.marking import CHECKS, Key, Kind
+from judging.numbers import as_number
 
 MAX_TOTAL_CHARACTERS = 100_000_000  # A template, or a passage that many rows share, is sent with each.
 MAX_CATEGORIES, MAX_TAGS = 100, 10
 OTHER = "(others)"
+_SHEET_ERROR = re.compile(r"#(?:N/A|NV|NAME\?|[A-Z¡/0]{3,8}!)")
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,23 @@ def _limit_categories(rows: list[Row]) -> None:
         row.categories = list(dict.fromkeys(name if name in kept else OTHER for name in row.categories))
 
 
+def _odd_answers(rows: list[Row]) -> list[str]:
+    """Expected answers that would be marked in a way that the owner hardly means."""
+    said: dict[str, str] = {}
+    for values in (key.values for row in rows for key in row.keys if key.kind == Kind.CONTAINS):
+        if _SHEET_ERROR.fullmatch(values[0]):
+            said.setdefault("error", f"A row expects “{values[0]}”, which looks like a spreadsheet's error.")
+        elif len(values) > 1 and _are_different_numbers(values[:10]):
+            listed = ", ".join(values[:10])[:60]
+            said.setdefault("list", f"A row expects a list ({listed}). Any one of these counts as right.")
+    return list(said.values())
+
+
+def _are_different_numbers(values: Sequence[str]) -> bool:
+    found = list(map(as_number, values))
+    return all(found) and len({each.value for each in found if each}) > 1
+
+
 class _Reader:
     def __init__(self, columns: Columns) -> None:
         self.columns, self.table, self.layout = columns, columns.table, columns.layout
@@ -110,7 +131,7 @@ class _Reader:
         return said
 
     def doubts(self, rows: list[Row]) -> list[str]:
-        return [*self.table.doubts, *self._unexplained_labels(rows)]
+        return [*self.table.doubts, *self._unexplained_labels(rows), *_odd_answers(rows)]
 
     def questions(self, rows: list[Row]) -> list[str]:
         asked = [] if self.layout.is_confirmed else self.doubts(rows)
@@ -130,12 +151,13 @@ class _Reader:
     def _unexplained_labels(self, rows: list[Row]) -> list[str]:
         """A set for classifiers has bare texts and the numbers of their classes, and asks nothing."""
         is_bare = all(name_of(column) not in names.PROMPT for column in self.columns[Role.PROMPT])
-        if not is_bare or self.layout.template or any(row.options or row.system for row in rows):
+        if self.layout.template or any(row.options or row.system for row in rows):
             return []
+        label = re.compile(r"\d+" if is_bare else "[01]")  # Beside a question, others may be its result.
         return [
             f"The column “{column}” holds numbers, and the prompts may not say what they stand for. "
             "A template can ask the question."
             for column in self.columns[Role.EXPECTED]
             if name_of(column) == "label"
-            and all(text_of(each).isdigit() for each in self.table.values(column))
+            and all(label.fullmatch(text_of(each)) for each in self.table.values(column))
         ]

@@ -730,3 +730,71 @@ def test_a_header_below_a_title_may_begin_with_a_column_of_numbers(name):
 @pytest.mark.parametrize("prompts", [{"a": "b"}, True])
 def test_shared_prompts_that_are_no_list_do_not_stop_the_reading(prompts):
     assert len(read_text(json.dumps({"prompts": prompts, "examples": [{"answer": "1"}]})).records) == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Frage;Antwort\nQ?;Lima",
+        "Question;Réponse\nQ?;Lima",
+        "Вопрос\tОтвет\nQ?\tLima",
+        "问题,答案\nQ?,Lima",
+        "Input,Expected result\nQ?,Lima",
+        [{"input": {"question": "Q?"}, "expected": {"answer": "Lima"}}],
+        [{"question": "Q?", "answer": {"number": "", "date": {"day": ""}, "spans": ["Lima"]}}],
+        [{"user_input": "Q?", "response": "Quito", "reference": "Lima"}],
+    ],
+)
+def test_a_question_and_its_answer_by_other_names(content):
+    row = only(content)
+
+    assert (row.text, keys(row), row.reference) == ("Q?", [("contains", ["Lima"])], "")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Question,Right answer,Wrong 1,Wrong 2\nQ?,Mercury,Moon,Mars",
+        [{"question": "Q?", "correct_answer": "Mercury", "incorrect_answers": ["Moon", "Mars"]}],
+        [{"question": "Q?", "ans0": "Mercury", "ans1": "Moon", "ans2": "Mars", "label": 0}],
+    ],
+)
+def test_options_by_other_names(content):
+    row = only(content)
+
+    assert sorted(row.options) == sorted(THREE)
+    assert keys(row) == [("choice", ["ABC"[row.options.index("Mercury")]])]
+
+
+def test_messages_as_files_for_tuning_hold_them():
+    def gemini(role, text):
+        return {"role": role, "parts": [{"text": text}]}
+
+    contents = [gemini("user", "Q?"), gemini("model", "Lima")]
+    row = only([{"systemInstruction": gemini("system", "Be brief."), "contents": contents}])
+    other = only([{"prompt": "Q?", "completion": [{"role": "assistant", "content": "Lima"}]}])
+
+    assert (row.system, row.text, row.reference, other.reference) == ("Be brief.", "Q?", "Lima", "Lima")
+
+
+@pytest.mark.parametrize(
+    ("content", "asked"),
+    [
+        ([{"question": "Sort 3 1 2", "answer": [1, 2, 3]}], "Any one of these"),
+        ("question,answer\nQ?,Lima\nR?,#DIV/0!", "spreadsheet's error"),
+        ([{"question": "is it so", "passage": "It is.", "label": 1}], "holds numbers"),
+        ([{"story": "S.", "questions": ["Q?", "R?"], "answers": {"input_text": ["x", "y"]}}], "“answers”"),
+        ([{"Definition": ["Classify it."], "Instances": [{"input": "Fine", "output": "pos"}]}], "Definition"),
+    ],
+)
+def test_what_could_be_misread_is_asked_about(content, asked):
+    (question,) = read(content).questions
+
+    assert asked in question
+
+
+@pytest.mark.parametrize(("other", "meant"), [("2,5", ["1.125", "1500"]), ("2.5", ["1,125", "1.500"])])
+def test_other_answers_show_what_the_decimal_mark_is(other, meant):
+    rows = read(f"question;answer\nP?;1,125\nQ?;1.500\nR?;{other}").rows
+
+    assert [row.keys[0].values[0] for row in rows[:2]] == meant
