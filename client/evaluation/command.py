@@ -83,8 +83,11 @@ def _require_ready(draft: Export, options: Namespace, earlier: EarlierRun | None
     is_gated = options.fail_under is not None or earlier
     if is_gated and draft["open_prompts"] == draft["prompts"] and not options.judge:
         raise Failure("No prompt of this set has a right answer, so nothing would be checked. Add --judge.")
-    if earlier and not earlier.names_for(draft):
-        raise Failure(f"The earlier run has none of these models. It has {', '.join(earlier.scores)}.")
+    if earlier:
+        if not (paired := earlier.names_for(draft)):
+            raise Failure(f"The earlier run has none of these models. It has {', '.join(earlier.scores)}.")
+        for name in (entry["name"] for entry in draft["entries"] if entry["name"] not in paired):
+            terminal.tell(f"{name} is not in the earlier run, so it is not checked for a regression.")
 
 
 async def _run_set(site: Site, job: Job, address: str, options: Namespace) -> Export:

@@ -192,6 +192,9 @@ def test_an_evaluation_passes_regresses_and_cannot_run(shell, provider):
     assert (shell.folder / "out/summary.md").read_text() == worse.stdout
     assert ElementTree.parse(shell.folder / "out/junit.xml").getroot().get("failures") == "9"
 
+    added = shell.run("eval", "sums.csv", *model, "-m", "local/beta", "--against", "run.json")
+    assert re.findall(r"(\S+) is not in the earlier run", added.stderr) == ["local/beta"]
+
     provider.script(
         "gamma", *(Says(json.dumps({"reason": "Read.", "passes": each})) for each in (True, False))
     )
