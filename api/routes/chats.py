@@ -114,8 +114,7 @@ def send(request: ApiRequest, chat_id: UUID, body: schemas.Message) -> HttpRespo
     """Sends another prompt: to the chat's model or, in the arena, to every column."""
     chat = owned_chat(request, chat_id)
     message = _message(request.user, body)
-    with transaction.atomic():
-        conversation.send(chat, message)
+    conversation.send(chat, message, from_composer=False)
     return answer(_chat(request, chat), 202)
 
 

@@ -95,9 +95,10 @@ def kept_images(chat: Chat, ids: Sequence[UUID]) -> list[Attachment]:
     return images
 
 
-def store_images(chat: Chat, uploads: Sequence[Attachment], kept: Sequence[UUID] = ()) -> None:
-    """Those of an earlier refused send go, unless they are `kept`."""
-    chat.attachments.filter(questions=None).exclude(pk__in=kept).delete()
+def store_images(chat: Chat, uploads: Sequence[Attachment], kept: Sequence[UUID] | None = ()) -> None:
+    """Those of an earlier refused send go, unless they are `kept`. With None, all stay."""
+    if kept is not None:
+        chat.attachments.filter(questions=None).exclude(pk__in=kept).delete()
     for image in uploads:
         image.chat = chat
         image.save(force_insert=True)

@@ -72,16 +72,22 @@ def change_settings(chat: Chat, settings: SettingsSpec, opened: str = "") -> Non
                 _save(chat)
 
 
-def send(chat: Chat, message: MessageSpec) -> None:
-    """If the vault is locked or the chat is busy, the message waits in the composer."""
+def send(chat: Chat, message: MessageSpec, *, from_composer: bool = True) -> None:
+    """If the vault is locked or the chat is busy, the message waits in the composer.
+
+    One that comes from elsewhere leaves whatever waits there alone.
+    """
     notes = attachments.whole_notes(chat.owner, message.notes)
     images = [*attachments.kept_images(chat, message.kept), *message.images]
     files = store.owned(chat.owner, message.stored)
     passages = attachments.passages_for(chat, message)
     try:
         with changing(chat):
-            attachments.store_images(chat, message.images, message.kept)
-            question = ask(chat, message.prompt, images, notes, passages, held_files.hold(chat, files))
+            attachments.store_images(chat, message.images, message.kept if from_composer else None)
+            attached = held_files.hold(
+                chat, files, spared=[] if from_composer else held_files.waiting_in(chat)
+            )
+            question = ask(chat, message.prompt, images, notes, passages, attached)
             if contenders := list(chat.contenders.all()):
                 comparing.compare(chat, question, contenders, message.samples, message.check)
             elif message.samples > 1 or message.check.kind:
@@ -90,9 +96,12 @@ def send(chat: Chat, message: MessageSpec) -> None:
                 _answer(chat, question, chat.next_number())
             if message.budget_usd is not None:
                 limit_latest_run(chat, message.budget_usd)
-            chat.title, chat.draft = chat.title or title_from(message.prompt), ""
+            chat.title = chat.title or title_from(message.prompt)
+            if from_composer:
+                chat.draft = ""
     except (VaultLocked, Conflict):
-        keep_draft(chat, message)
+        if from_composer:
+            keep_draft(chat, message)
         raise
 
 

@@ -37,16 +37,19 @@ def keep_waiting(chat: Chat, files: Sequence[File]) -> None:
     HeldFile.objects.bulk_create([HeldFile(chat=chat, file=file) for file in files], ignore_conflicts=True)
 
 
-def hold(chat: Chat, files: Sequence[File]) -> list[File]:
-    """They go with every prompt from now on. For one that the chat has already, it returns that."""
+def hold(chat: Chat, files: Sequence[File], spared: Sequence[File] = ()) -> list[File]:
+    """They go with every prompt from now on. For one that the chat has already, it returns that.
+
+    Of those that wait in the composer, only the `spared` wait on.
+    """
     if not (files or chat.held_files.exists()):
         return []
     held = {(file.name, file.content_id): file for file in sent_in(chat)}
     attached = list(dict.fromkeys(held.setdefault((file.name, file.content_id), file) for file in files))
     if len(held) > MAX_FILES:
         raise Invalid("too_many_files", TOO_MANY_FILES, field="files")
-    keep_waiting(chat, attached)
-    chat.held_files.update(is_sent=True)
+    keep_waiting(chat, [*attached, *spared])
+    chat.held_files.filter(file__in=attached).update(is_sent=True)
     store.release(file.pk for file in files if file not in attached)
     return attached
 

@@ -3,9 +3,10 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from arena.chats import held_files
 from arena.models import Profile
 from tests.api.support import COMPARISON
-from tests.arena.support import picture
+from tests.arena.support import ChatPage, picture
 from tests.support.provider import Says
 from tests.support.runs import drive_all
 
@@ -111,3 +112,22 @@ def test_an_image_goes_with_a_prompt(api, local, provider):
     assert chat["messages"][0]["attachments"] == [{"name": "cat.png", "kind": "image"}]
     assert "data:image/" in provider.requests[0].text
     assert api.refusal("POST", "chats", body | {"images": [image | {"data": "AAAA"}]})[::2] == (400, "images")
+
+
+def test_a_send_leaves_what_waits_in_the_composer(owner, api, local, provider):
+    chat = ChatPage.start(owner, "local/alpha")
+    files = [
+        picture(),
+        SimpleUploadedFile("mine.txt", b"Not for now."),
+        SimpleUploadedFile("bad.pdf", b"%PDF-"),
+    ]
+    owner.post(f"{chat.address}send/", {"prompt": "Refused for one file.", "files": files})
+    sent = api.post("files", {"file": SimpleUploadedFile("rivers.txt", b"The Nile is long.")})
+
+    api.post(f"chats/{chat.row.pk}/send", {"prompt": "From a script.", "files": [sent["id"]]})
+    drive_all()
+
+    assert re.findall("Nile|Not for now", provider.requests[-1].text) == ["Nile"]
+    assert chat.row.draft == "Refused for one file."
+    assert [each.name for each in held_files.waiting_in(chat.row)] == ["mine.txt"]
+    assert chat.row.attachments.filter(questions=None).count() == 1
