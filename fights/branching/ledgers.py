@@ -2,7 +2,7 @@
 
 from common.rows import copy
 from fights.branching.rows import copy_replies
-from fights.ledger import store
+from fights.ledger import pace, store
 from fights.models import Attempt, Claim, Fight, Move, TurnReading
 from streams.models import Reply
 
@@ -15,7 +15,10 @@ def copy_ledger(
     source = ledger and fight.ledgers.filter(follows=True, model_id=ledger.model_id).last()
     if not (ledger and source):
         return {}, []
-    ledger.rounds_read = last = min(source.rounds_read, branch.latest_round())
+    latest = branch.latest_round()
+    # The branch finishes a round that was cut short, so its ledger has that round still to read.
+    whole = latest if pace.all_have_spoken(fight, latest) else latest - 1
+    ledger.rounds_read = last = min(source.rounds_read, whole)
     ledger.save(update_fields=["rounds_read"])
     claims: dict[int | None, Claim] = {
         each.pk: copy(each, ledger=ledger) for each in source.claims.filter(round__lte=last).order_by("pk")

@@ -190,7 +190,8 @@ class History:
         return sorted(turns, key=lambda turn: turn.match)
 
     def _question(self, question: Question, shown: Round) -> ShownQuestion:
-        if any(turn.is_speech for turn in shown.turns):
+        turns = [turn for turn in shown.turns if question.fighter_id in (None, turn.fighter.pk)]
+        if any(turn.is_speech for turn in turns):
             return ShownQuestion(question, is_answered=True)
         if shown.number < self.latest_round:
             note = "Nobody answered it."

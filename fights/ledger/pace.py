@@ -14,9 +14,13 @@ def last_whole_round(fight: Fight) -> int:
     latest = fight.latest_round()
     if not latest or fight.run.status == Run.Status.FINISHED:
         return latest
-    spoken = speeches().filter(turn__fight=fight, turn__round=latest)
-    due = fight.rules.speakers(progress_of(fight, list(fight.fighters.all())), latest)
-    return latest if set(due) <= set(spoken.values_list("turn__fighter__seat", flat=True)) else latest - 1
+    return latest if all_have_spoken(fight, latest) else latest - 1
+
+
+def all_have_spoken(fight: Fight, number: int) -> bool:
+    spoken = speeches().filter(turn__fight=fight, turn__round=number)
+    due = fight.rules.speakers(progress_of(fight, list(fight.fighters.all())), number)
+    return set(due) <= set(spoken.values_list("turn__fighter__seat", flat=True))
 
 
 def spare_slots(fight: Fight, reader: UsesModel) -> int:

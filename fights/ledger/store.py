@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -9,8 +10,10 @@ from fights.ledger.fates import ANSWERED, ClaimHistory, Kind, Step
 from fights.ledger.reading import Findings
 from fights.ledger.turn_text import TurnText
 from fights.models import SPOKEN, Attempt, Claim, Fight, Ledger, Move, Question
+from fights.record.progress import progress_of
 from fights.record.queries import attempts_of
 from judging.quotes import Quote
+from providers.vendors import HUMAN
 
 
 def spoken_turns(fight: Fight) -> QuerySet[Attempt]:
@@ -74,9 +77,28 @@ def close_round(ledger: Ledger, number: int) -> None:
         by_fate[claim.fate].append(claim.id)
     for fate, claim_ids in by_fate.items():
         Claim.objects.filter(pk__in=claim_ids).update(fate=fate, moved_in=number)
-    # The owner may have pressed a point while the turn that answers it was being written or read.
-    answered = [claim_id for fate in ANSWERED for claim_id in by_fate[fate]]
-    if answered:
-        Question.objects.filter(claim__in=answered, round__gt=ledger.fight.latest_round()).delete()
+    if answered := [claim_id for fate in ANSWERED for claim_id in by_fate[fate]]:
+        _withdraw_questions(ledger.fight, answered)
     ledger.rounds_read = number
     ledger.save(update_fields=["rounds_read"])
+
+
+def _withdraw_questions(fight: Fight, claim_ids: list[int]) -> None:
+    """The owner may have pressed a point while the turn that answers it was being written or read.
+
+    The caller holds the lock of the ledger's run. The step that opens a model's round takes that lock too
+    (`alongside.follow`), so no round opens between the check and the deletion.
+    """
+    waiting = Question.objects.filter(claim__in=claim_ids, round__gt=fight.latest_round())
+    # A person's round is stored only once they have spoken, so they may be typing the answer now.
+    for question in waiting.exclude(fighter__vendor=HUMAN):
+        if not _decides_who_speaks(fight, question.round):
+            question.delete()
+
+
+def _decides_who_speaks(fight: Fight, number: int) -> bool:
+    """Whether this round went to a pressed fighter out of turn. Only its question records that."""
+    progress = progress_of(fight, list(fight.fighters.all()))
+    others = {each: seat for each, seat in progress.pressed.items() if each != number}
+    speakers = fight.rules.speakers
+    return speakers(progress, number) != speakers(replace(progress, pressed=others), number)

@@ -239,6 +239,22 @@ def test_a_live_ledger_goes_on_from_the_copied_rounds(owner, provider):
     assert len(provider.requests_to("gamma")) == 6
 
 
+def test_the_ledger_reads_a_turn_that_a_branch_adds_to_an_unfinished_round(owner, provider):
+    provider.script("alpha", Says(TURNS[0]))
+    provider.script("beta", Says(TURNS[1]))
+    provider.script("gamma", refuses(401), Says(TURNS[2]))
+    provider.script("delta", *[says()] * 5)
+    fight = stage(owner, *MODELS, mode="free-for-all", max_rounds=2, ledger_model="local/delta")
+    fight.run()
+    fight.run("stop")
+    assert fight.run("ledger", model="local/delta")["ledger"]["rounds_read"] == 1
+
+    branch = branch_of(fight, 1)
+    branch.run("resume")
+
+    assert branch.row.ledgers.get().readings.filter(attempt__turn__round=1, result="read").count() == 3
+
+
 def test_a_new_branch_can_have_another_ledger_judge_and_memo_writer(owner, provider):
     playing(provider)
     argue = provider.default

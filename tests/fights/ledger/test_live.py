@@ -6,15 +6,18 @@ from datetime import timedelta
 from html import unescape
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
+from common import locks
 from fights.models import Claim, Ledger
 from fights.modes import MODES
 from providers.builtin import offer
 from streams.engine import worker
 from streams.models import Run
 from tests.fights.ledger.debate import ANSWERS, IGNORES, TURNS, says
-from tests.fights.support import Staged, card, said_in, stage
+from tests.fights.support import MODELS, Staged, card, said_in, stage
+from tests.streams.engine.test_lock_order import someone_waits_for_us
 from tests.support.forms import fight_form
 from tests.support.provider import Says, hangs, refuses
 from tests.support.runs import drive_all, driving
@@ -67,7 +70,7 @@ def midway(owner, local, provider):
                 wait_until(lambda: not fight.row.run.is_live)
                 drive_all()
 
-            fight.go_on = go_on
+            fight.go_on, fight.gate = go_on, gate
             yield fight
         finally:
             gate.set()
@@ -143,6 +146,56 @@ def test_a_point_that_is_answered_before_its_round_is_not_put(owner, local, prov
 
     assert ("you have not answered" in said_in(provider.requests_to("beta")[2])) == is_put
     assert ("Put to Blue" in fight.page()) == is_put
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no row locks")
+def test_no_round_opens_during_a_step_in_which_the_ledger_may_withdraw_a_point(midway, provider):
+    press(midway)
+
+    with locks.locked(ledger_run()):  # As its worker does for each step.
+        midway.gate.set()
+        wait_until(someone_waits_for_us)
+        assert (midway.row.latest_round(), len(provider.requests_to("beta"))) == (3, 1)
+
+
+def test_a_point_stays_if_a_round_was_added_for_its_fighter_out_of_turn(owner, local, provider, midway):
+    provider.script("gamma", ANSWERS[2], says(("concedes", "this is a question of freedom"), *[IGNORES] * 3))
+    midway.gate.set()
+    wait_until(lambda: not midway.row.run.is_live)
+
+    press(midway, rounds=1)
+    read_what_there_is()
+    assert standings(midway)[ASTHMA] == "conceded"
+    drive_all()
+
+    assert midway.spoken()[3:] == [(4, "Blue"), (5, "Blue")]
+    assert [each["round"] for each in midway.export()["questions"]] == [5]
+
+
+def test_a_point_that_the_owner_may_be_typing_an_answer_to_stays(owner, local, provider):
+    provider.script("alpha", Says(TURNS[0]), Says(TURNS[2]), Says("So much for that."))
+    provider.script("gamma", *ANSWERS[:3], says(("concedes", "I grant it."), *[IGNORES] * 3))
+    fight = stage(owner, "local/alpha", "me", max_rounds=6, ledger_model="local/gamma")
+    fight.run()
+    fight.run("speak", text=TURNS[1])
+    fight.post("speak", text="I grant it.")
+    press(fight)
+
+    drive_all()
+    assert standings(fight)[ASTHMA] == "conceded"
+    exported = fight.run("speak", text="As I said, I grant it.")
+
+    assert [(each["round"], each["answered"]) for each in exported["questions"]] == [(6, True)]
+
+
+def test_a_point_is_not_answered_by_another_fighter_of_the_same_round(owner, local, provider):
+    provider.script("beta", Says(TURNS[1]), refuses(401))
+    fight = stage(owner, *MODELS, mode="free-for-all", max_rounds=2)
+    fight.row.questions.create(round=2, fighter=fight.row.fighters.get(seat=1), text="Answer this.")
+
+    assert [each["answered"] for each in fight.run()["questions"]] == [False]
+    assert (2, "Red") in fight.spoken()
+    assert [each["answered"] for each in fight.run("resume")["questions"]] == [True]
 
 
 def test_a_fighter_with_no_turn_left_cannot_be_pressed_until_the_fight_has_ended(
