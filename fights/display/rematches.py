@@ -49,12 +49,12 @@ class Pair:
 
     @property
     def is_like_for_like(self) -> bool:
-        """False if an edit, more rounds or a change of model left more than the sides different."""
+        """False if more than the sides differ: by an edit, a question, more rounds or another model."""
         first, second = self.legs
-        models = [_model(each) for each in first.fighters]
+        models = [_tuned_model(each) for each in first.fighters]
         return (
             _terms(first) == _terms(second)
-            and [_model(each) for each in second.fighters] == models[1:] + models[:1]
+            and [_tuned_model(each) for each in second.fighters] == models[1:] + models[:1]
             and not any(each.substituted for each in first.fighters + second.fighters)
             and not any(leg.changed_referee for leg in self.legs)
         )
@@ -108,6 +108,7 @@ def _terms(leg: Leg) -> list[object]:
     fight = leg.fight
     exhibits = list(fight.exhibits.values_list("file__content", "excerpt"))
     pressed = fight.questions.exclude(fighter=None).exists() and fight.pk  # It changed the order of speakers.
+    heard = list(fight.questions.filter(round__lte=fight.latest_round()).values_list("round", "text"))
     return [
         fight.topic,
         fight.mode,
@@ -118,7 +119,12 @@ def _terms(leg: Leg) -> list[object]:
         referee,
         exhibits,
         pressed,
+        heard,
     ]
+
+
+def _tuned_model(fighter: Fighter) -> tuple[object, ...]:
+    return *_model(fighter), fighter.temperature, fighter.effort, fighter.max_tokens
 
 
 def _model(member: UsesModel) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from fights.display.rematches import pair_of
 from fights.models import Fight, Referee
 from streams.viewers import OWNER
 from tests.fights.support import MODELS, Staged, judging, stage
+from tests.support.runs import drive_all
 
 pytestmark = pytest.mark.usefixtures("local")
 
@@ -91,6 +92,31 @@ def test_another_referee_makes_the_pair_unlike(owner):
     Referee.objects.filter(fight=rematch_of(fight).row).update(model_id="gamma")
 
     assert not pair_of(fight.row, OWNER).is_like_for_like
+
+
+@pytest.mark.parametrize("tuning", [{"temperature": 1.5}, {"effort": "high"}, {"max_tokens": 50}])
+def test_a_model_must_keep_its_tuning_for_the_pair_to_be_alike(owner, tuning):
+    fight = stage(owner)
+    fight.row.fighters.filter(seat=0).update(**tuning)
+    rematch = rematch_of(fight)
+    assert pair_of(fight.row, OWNER).is_like_for_like
+
+    rematch.row.fighters.update(temperature=None, effort="", max_tokens=None)
+
+    assert not pair_of(fight.row, OWNER).is_like_for_like
+
+
+@pytest.mark.parametrize(("again", "is_alike"), [("Is tea not poison?", True), ("", False)])
+def test_a_question_that_only_one_fight_heard_makes_the_pair_unlike(owner, again, is_alike):
+    sides = [{"model": MODELS[0], "position": "Tea"}, {"model": MODELS[1], "position": "Coffee"}]
+    fight = stage(owner, *sides, max_rounds=2)
+    for leg, question in [(fight, "Is tea not poison?"), (rematch_of(fight), again)]:
+        leg.post("start")
+        if question:
+            leg.post("ask", question=question)
+        drive_all()
+
+    assert pair_of(fight.row, OWNER).is_like_for_like == is_alike
 
 
 @pytest.mark.parametrize(("second", "swaps"), [("local/beta", True), ("local/alpha", False)])
