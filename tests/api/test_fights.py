@@ -40,8 +40,9 @@ def test_a_fight_on_documents_ends_in_a_memo_and_reads_as_its_page_does(owner, a
         (kind, "finished") for kind in ("fight", "panel", "memo")
     ]
     assert api.get(f"{address}/verdict") == fight["verdict"]
-    assert api.get(f"{address}/memo")["markdown"] == owner.get(f"/{address}/memo/export.md").text
-    assert "http" not in api.get(f"{address}/memo?links=false")["markdown"]
+    unlinked = api.get(f"{address}/memo?links=false")["markdown"]
+    assert unlinked == owner.get(f"/{address}/memo/export.md").text
+    assert ("http" in unlinked, "http" in api.get(f"{address}/memo")["markdown"]) == (False, True)
     assert not any("Private" in request.text for request in provider.requests)
     assert api.refusal("DELETE", f"files/{file['id']}")[:2] == (409, "in_use")
     assert [each["id"] for each in api.get("fights?q=coffee")["items"]] == [fight["id"]]

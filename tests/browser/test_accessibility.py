@@ -127,7 +127,7 @@ def test_a_fight_is_set_up_started_and_stopped_by_keyboard(page, script, provide
     press(page, page.get_by_role("button", name="Set up the fight"))
     press(page, page.get_by_role("button", name="Start"))
     expect(page.locator(".turn .prose")).to_have_text(["Tea calms.", "Coffee wakes."])
-    press(page, page.get_by_role("button", name="Stop"))
+    press(page, page.get_by_role("button", name="Stop", exact=True))
 
     expect(page.locator("#bar")).to_contain_text("Finished")
 

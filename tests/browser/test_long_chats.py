@@ -43,6 +43,7 @@ def test_a_long_chat_is_scrolled_linked_to_printed_and_branched(page, script, pr
     page.locator("#exchange-20").get_by_label("Branch from here").click()
     page.get_by_role("button", name="New chat").click()
     expect(page.locator("h1")).to_have_text("prompt1x (branch)")
+    expect(page.locator(".exchange")).to_have_count(20)
     assert page.evaluate(NUMBERS) == list(range(1, 21))
 
     page.goto("/providers/reliability/")

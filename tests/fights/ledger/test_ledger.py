@@ -280,7 +280,7 @@ def test_its_cost_is_shown_first_without_a_call(fight, owner, provider):
     offer = owner.get(f"{fight.get_absolute_url()}ledger/cost/", {"model": "local/paid"}).text
 
     assert re.search(r"About \$\d", offer)
-    assert "$50.00 left" in offer
+    assert "on top of the fight's budget" in offer
     assert provider.requests == []
 
 
