@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import math
 import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Self
 from uuid import UUID
 
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 CANCEL_AGAIN_SECONDS = 0.25
 HEARTBEAT_SECONDS = 2  # An empty frame, by which viewers notice that they missed the last ones.
 QUIET_PAUSE_SECONDS = 0.5
+RENDERING_SECONDS = 0.003  # Of one frame, while tokens wait.
 
 _publishers: set["Publisher"] = set()
 
@@ -79,7 +81,7 @@ class Publisher:
             self.number += 1
             position = {"series": self.series, "number": self.number}
             streams = [len(each.replies) for each in _publishers if each.replies]
-            html = self._from_each(partial(LiveReply.news, render_seconds=render_seconds(sum(streams))))
+            html = self._news(render_seconds(sum(streams)))
             frame = {"type": "frame", "html": html, "changed": self.changed, **position}
             if self.changed:
                 frame["replies"] = [reply.id for reply in self.replies.values()]
@@ -91,6 +93,18 @@ class Publisher:
                     async with asyncio.timeout(messaging.SEND_SECONDS):
                         await self.layer.send(channel, {"type": "snapshot", "html": so_far, **position})
             await _wait(self.urgent, self.pace.pause(len(streams)))
+
+    def _news(self, usual_seconds: float) -> str:
+        """Columns often close a block together. Once one has taken long, the rest wait for the next frame."""
+        deadline = time.thread_time() + RENDERING_SECONDS
+
+        def news_of(reply: LiveReply) -> str:
+            if time.thread_time() < deadline:
+                return reply.news(usual_seconds)
+            self.due.set()
+            return reply.news(math.inf)
+
+        return self._from_each(news_of)
 
     def _from_each(self, swaps_of: Callable[[LiveReply], str]) -> str:
         swaps = []

@@ -1,4 +1,5 @@
 import asyncio
+import math
 from contextlib import suppress
 from types import SimpleNamespace
 from uuid import uuid4
@@ -38,7 +39,30 @@ def test_a_reply_that_cannot_be_shown_does_not_stop_the_others(monkeypatch):
             publisher.news(urgent=True)
             return await sent.get()
 
-    monkeypatch.setattr(frames.LiveReply, "news", lambda reply, **pace: reply.text)
+    monkeypatch.setattr(frames.LiveReply, "news", lambda reply, render_seconds: reply.text)
     monkeypatch.setattr(messaging, "send", lambda group, message: sent.put(message))
 
     assert asyncio.run(publish())["html"] == "words"
+
+
+def test_after_a_slow_rendering_the_other_replies_are_only_typed_until_the_next_frame(monkeypatch):
+    clock, sent = SimpleNamespace(now=0), asyncio.Queue()
+
+    def news(reply, render_seconds):
+        if reply.is_rendered or render_seconds == math.inf:
+            return "typed "
+        reply.is_rendered, clock.now = True, clock.now + 1
+        return "rendered "
+
+    async def publish():
+        async with asyncio.timeout(30), frames.Publisher(uuid4(), on_nudge=print) as publisher:
+            publisher.replies = {name: SimpleNamespace(id=name, is_rendered=False) for name in "ab"}
+            publisher.news(urgent=True)
+            return [(await sent.get())["html"] for _ in range(2)]
+
+    monkeypatch.setattr(frames, "time", SimpleNamespace(thread_time=lambda: clock.now))
+    monkeypatch.setattr(frames, "HEARTBEAT_SECONDS", 60)
+    monkeypatch.setattr(frames.LiveReply, "news", news)
+    monkeypatch.setattr(messaging, "send", lambda group, message: sent.put(message))
+
+    assert asyncio.run(publish()) == ["rendered typed ", "typed rendered "]
