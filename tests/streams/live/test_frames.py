@@ -34,12 +34,11 @@ def test_a_reply_that_cannot_be_shown_does_not_stop_the_others(monkeypatch):
         async with asyncio.timeout(30), frames.Publisher(uuid4(), on_nudge=print) as publisher:
             publisher.replies = {
                 "broken": SimpleNamespace(id="broken"),
-                "sound": SimpleNamespace(id="sound", text="words"),
+                "sound": SimpleNamespace(id="sound", news=lambda render_seconds: "words"),
             }
             publisher.news(urgent=True)
             return await sent.get()
 
-    monkeypatch.setattr(frames.LiveReply, "news", lambda reply, render_seconds: reply.text)
     monkeypatch.setattr(messaging, "send", lambda group, message: sent.put(message))
 
     assert asyncio.run(publish())["html"] == "words"
@@ -48,21 +47,23 @@ def test_a_reply_that_cannot_be_shown_does_not_stop_the_others(monkeypatch):
 def test_after_a_slow_rendering_the_other_replies_are_only_typed_until_the_next_frame(monkeypatch):
     clock, sent = SimpleNamespace(now=0), asyncio.Queue()
 
-    def news(reply, render_seconds):
-        if reply.is_rendered or render_seconds == math.inf:
-            return "typed "
-        reply.is_rendered, clock.now = True, clock.now + 1
-        return "rendered "
+    class SlowToRender:
+        is_rendered = False
+
+        def news(self, render_seconds):
+            if self.is_rendered or render_seconds == math.inf:
+                return "typed "
+            self.is_rendered, clock.now = True, clock.now + 1
+            return "rendered "
 
     async def publish():
         async with asyncio.timeout(30), frames.Publisher(uuid4(), on_nudge=print) as publisher:
-            publisher.replies = {name: SimpleNamespace(id=name, is_rendered=False) for name in "ab"}
+            publisher.replies = {"first": SlowToRender(), "second": SlowToRender()}
             publisher.news(urgent=True)
             return [(await sent.get())["html"] for _ in range(2)]
 
     monkeypatch.setattr(frames, "time", SimpleNamespace(thread_time=lambda: clock.now))
     monkeypatch.setattr(frames, "HEARTBEAT_SECONDS", 60)
-    monkeypatch.setattr(frames.LiveReply, "news", news)
     monkeypatch.setattr(messaging, "send", lambda group, message: sent.put(message))
 
     assert asyncio.run(publish()) == ["rendered typed ", "typed rendered "]
