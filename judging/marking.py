@@ -10,6 +10,9 @@ from string import ascii_uppercase
 from judging import checks, dates, finals, numbers, wording
 from judging.checking import results_of
 from judging.checks import Check, Result
+from judging.final_choices import UNLISTED_OPTIONS, final_choice, final_choices
+from judging.final_numbers import final_number
+from judging.final_truths import final_yes_or_no
 from judging.phrases import bare, has_phrase, is_denied, loose
 
 MAX_TAKEN = 200
@@ -148,7 +151,7 @@ def _by_value(attempt: Attempt, key: Key, value: str) -> Mark:
             return _exact(answer, value)
     value = final_of_key(value) or value
     if number := numbers.as_number(value):
-        found = finals.final_number(answer, attempt.question)
+        found = final_number(answer, attempt.question)
         return _is(found.equals(number), found.written) if found else _unclear()
     if key.kind == Kind.FORMULA or (re.search(r"\\[a-z]{2}", value) and re.search(r"[{}^]|\\pi", value)):
         return _formula(answer, value)
@@ -157,7 +160,7 @@ def _by_value(attempt: Attempt, key: Key, value: str) -> Mark:
     if _LETTERS.fullmatch(value) and (options := _listed_in(attempt.question, "A")):
         return _choices(replace(attempt, options=options), value)
     if (truth := TRUTHS.get(bare(value))) is not None:
-        said = finals.final_yes_or_no(answer)
+        said = final_yes_or_no(answer)
         words = ("No", "Yes") if bare(value) in ("yes", "no") else ("False", "True")
         return _unclear() if said is None else _is(said == truth, words[said])
     return _measure(attempt, value) or _words(attempt, value, key.rivals)
@@ -168,7 +171,7 @@ def _measure(attempt: Attempt, value: str) -> Mark | None:
     key = _MEASURE.fullmatch(bare(value))
     if not key or not (unit := numbers.unit_of(key[2])) or not (number := numbers.as_number(key[1])):
         return None
-    if not (found := finals.final_number(attempt.answer, attempt.question)):
+    if not (found := final_number(attempt.answer, attempt.question)):
         return None
     if found.units:
         values = dict(zip(found.units, [found.value, *found.in_smaller_units], strict=True))
@@ -181,12 +184,12 @@ def _measure(attempt: Attempt, value: str) -> Mark | None:
 
 
 def _choice(attempt: Attempt, right: str) -> Mark:
-    letter = finals.final_choice(attempt.answer, attempt.options or _listed_in(attempt.question, right))
+    letter = final_choice(attempt.answer, attempt.options or _listed_in(attempt.question, right))
     return _is(letter == right, letter) if letter else _unclear()
 
 
 def _choices(attempt: Attempt, right: str) -> Mark:
-    letters = finals.final_choices(attempt.answer, attempt.options)
+    letters = final_choices(attempt.answer, attempt.options)
     return _is(letters == ",".join(sorted(re.findall("[A-Z]", right))), letters) if letters else _unclear()
 
 
@@ -196,7 +199,7 @@ def _listed_in(question: str, right: str) -> list[str]:
     is_list = len(listed) > 1 and "".join(listed) == ascii_uppercase[: len(listed)] and right in listed
     if is_list:
         return list(listed.values())
-    return [""] * len(ascii_uppercase) if right not in ascii_uppercase[: finals.UNLISTED_OPTIONS] else []
+    return [""] * len(ascii_uppercase) if right not in ascii_uppercase[:UNLISTED_OPTIONS] else []
 
 
 def _exact(answer: str, value: str) -> Mark:

@@ -5,7 +5,9 @@ from fractions import Fraction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging import dates, finals, numbers
+from judging import dates, numbers
+from judging.final_choices import final_choice, final_choices
+from judging.final_numbers import final_number
 from judging.marking import Attempt, Key, Kind, Verdict, marks_of
 from judging.opinions import Scorecard
 from judging.phrases import bare, has_phrase, places_of
@@ -46,15 +48,15 @@ def test_any_answer_gets_a_mark(answer, value, kind, question, others):
 
 @given(WORKING, st.integers(-(10**9), 10**9), st.sampled_from(["Answer: {}", "\\boxed{{{}}}", "#### {}"]))
 def test_a_stated_number_is_final_whatever_the_working(working, number, form):
-    assert finals.final_number(f"{working}\n{form.format(number)}").value == number
+    assert final_number(f"{working}\n{form.format(number)}").value == number
 
 
 @given(WORKING, st.sets(st.sampled_from("ABCDE"), min_size=1), st.sampled_from([", ", " and ", ","]))
 def test_stated_letters_are_final_whatever_the_working(working, letters, between):
     answer = f"{working}\nAnswer: {between.join(sorted(letters, reverse=True))}"
 
-    assert finals.final_choices(answer) == ",".join(sorted(letters))
-    assert finals.final_choice(answer) == (min(letters) if len(letters) == 1 else None)
+    assert final_choices(answer) == ",".join(sorted(letters))
+    assert final_choice(answer) == (min(letters) if len(letters) == 1 else None)
 
 
 @given(st.decimals(-(10**12), 10**12, places=2), st.sampled_from(["{}", "{:,}", "${:,}", "**{}**."]))
