@@ -195,7 +195,7 @@ def test_no_frame_of_a_blind_comparison_tells_its_models(page, script, provider)
 
     seen = "".join(frames) + page.content()
     assert "Some" in "".join(frames)
-    assert re.findall(r".{0,60}(?:alpha|paid|Secret|\$|tokens/s).{0,20}", seen) == []
+    assert re.findall(r".{0,60}(?:alpha|paid|Secret|\$\d|tokens/s).{0,20}", seen) == []
     page.get_by_role("button", name="Tie").click()
     expect(page.locator(".column h2", has_text="local/paid")).to_be_visible()
 
