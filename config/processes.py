@@ -1,5 +1,6 @@
 """What the serve and worker commands share."""
 
+import faulthandler
 import gc
 import os
 import sys
@@ -41,8 +42,9 @@ def start_worker() -> threading.Thread:
 
 
 def settle_in() -> None:
-    """Call once everything is imported. Keeps pauses of the event loops, and so of streams, short."""
-    gc.freeze()  # Or every full collection would walk all of Django.
+    """Call once everything is imported."""
+    faulthandler.enable()  # Or a crash of Python itself would leave nothing in the log.
+    gc.freeze()  # Or every full collection would walk all of Django, and pause every stream.
     gc.set_threshold(NEW_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
 
