@@ -33,16 +33,16 @@ def last_ledger_model(user: User) -> str:
 
 def ledger_model_among(user: User, fighting: list[str]) -> str:
     """The dearest fighter, since marking takes skill, and so that no other vendor gets the debate."""
-    able = [each for each in _resolved(user, fighting) if each.facts.price and each.vendor != BUILTIN]
+    able = [each for each in resolved(user, fighting) if each.facts.price and each.vendor != BUILTIN]
     return str(max(able, key=dearness, default=""))
 
 
 def neutral_model(user: User, fighting: list[str]) -> str:
     """`neutral_referee`, as the form writes models."""
-    return str(neutral_referee(user, _resolved(user, fighting)) or "")
+    return str(neutral_referee(user, resolved(user, fighting)) or "")
 
 
-def _resolved(user: User, models: list[str]) -> list[Choice]:
+def resolved(user: User, models: list[str]) -> list[Choice]:
     return [model for written in models if (model := choices.resolve_or_none(user, written))]
 
 

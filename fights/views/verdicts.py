@@ -15,7 +15,7 @@ from common.refusals import Refusal
 from fights.display.verdicts import verdict_context
 from fights.models import Fight
 from fights.setup.memo_cast import JUDGES, peers_of
-from fights.setup.suggestions import neutral_model
+from fights.setup.suggestions import neutral_model, resolved
 from fights.verdicts import panels
 from fights.verdicts.forms import PanelForm
 from fights.verdicts.panels import PanelSpec
@@ -98,7 +98,7 @@ def _proposal(fight: Fight) -> dict[str, Any]:
         if len(judges) == 1 and (second := neutral_model(fight.owner, [*fighting, *judges])):
             judges.append(second)
         return {"model": judges, "criteria": panel.criteria}
-    models = [model for each in fighting if (model := resolve_or_none(fight.owner, each))]
+    models = resolved(fight.owner, fighting)
     peers = [str(each) for each in peers_of(fight.owner, models, JUDGES)] if models else []
     return {"model": peers or neutral_model(fight.owner, fighting), "criteria": fight.criteria}
 
