@@ -69,6 +69,7 @@ class Checker:
     def _check(self, attempt: Attempt) -> list[CheckedQuote]:
         text, quotes = plain(attempt.reply.text), []
         heard = cache(partial(self._heard_before, attempt))
+        opponents = cache(partial(self._opponents, attempt))
         for each in citations_in(attempt.reply.text, text):
             if not each.numbers and each.word_count < FEWEST_WORDS:
                 continue
@@ -76,9 +77,9 @@ class Checker:
             place = self.finder.find_anywhere(each.words, named)
             is_found = place and (place.exhibit in each.numbers or not each.numbers)
             if not is_found:
-                if is_a_figure_of_speech(each, self._opponents(attempt)):
+                if is_a_figure_of_speech(each, opponents()):
                     continue
-                may_repeat = not each.numbers or is_put_to_another(each, self._opponents(attempt))
+                may_repeat = not each.numbers or is_put_to_another(each, opponents())
                 if may_repeat and heard().find(each.words):
                     continue
             exhibit = place.exhibit if place and is_found else next(iter(named), None)
